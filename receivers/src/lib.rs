@@ -1,0 +1,1 @@
+//! DTS, OTLP, Prometheus and NetFlow receivers, and their control probes.

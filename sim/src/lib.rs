@@ -1,0 +1,1 @@
+//! A simulated DOCA behind the same C ABI, with faults and quirks.
