@@ -1,0 +1,8 @@
+//! Tests that use the binary as a user would.
+
+mod install;
+mod layouts;
+mod otlp_send;
+mod reports;
+mod sign_off;
+mod sim_install;

@@ -1,0 +1,14 @@
+//! What a run stores: its plan, and what each attempt at a case found.
+
+mod attempt;
+mod environment;
+mod plan;
+mod verdict;
+
+pub use attempt::{Attempt, Evidence, Finding, Measurement, Plot, PlotKind, Series};
+pub use environment::{CardFacts, Environment, Expectations, ExpectedCard, LoadedLibrary, Side};
+pub use plan::{CaseKey, Clause, Plan, PlannedCase, Profile, Untested};
+pub use verdict::{Layer, Standing, Verdict};
+
+/// The version of the run record that this build writes.
+pub const FORMAT: u32 = 1;
