@@ -1,1 +1,3 @@
 //! DTS, OTLP, Prometheus and NetFlow receivers, and their control probes.
+
+pub mod probe;

@@ -1,0 +1,1 @@
+//! The OTLP client: the control for OTLP receivers, and `doca-hil otlp send`.
