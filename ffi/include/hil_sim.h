@@ -1,0 +1,23 @@
+/* Controls of the simulator. No real DOCA has them. An int result of 0 is success, unless stated. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Describes the simulator's configuration. Its presence marks a library as the simulator. */
+const char *hil_sim_marker(void);
+
+/* 1 if the simulated release lacks the function; the loader then treats it as missing. */
+int hil_sim_hides_symbol(const char *name);
+
+int hil_sim_set_traffic(
+    const char *pci_addr, uint64_t rx_packets_per_s, uint32_t rx_frame_bytes, uint64_t tx_packets_per_s,
+    uint32_t tx_frame_bytes);
+
+int hil_sim_stimulate(const char *pci_addr, const char *stimulus, uint64_t amount);
+
+/* The true value of a quantity, untouched by faults. */
+int hil_sim_witness(const char *pci_addr, const char *quantity, uint64_t *value);
+
+/* The keys are part, serial, mode, firmware, driver and link. */
+int hil_sim_card_fact(const char *pci_addr, const char *key, char *text, size_t size);
