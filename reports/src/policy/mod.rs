@@ -1,0 +1,131 @@
+//! What results are judged by, beyond their clauses: waivers, a baseline and the date.
+
+pub(crate) mod signature;
+pub(crate) mod version;
+mod waiver;
+
+use std::path::{Path, PathBuf};
+
+use chrono::{NaiveDate, Utc};
+use serde::{Deserialize, Serialize};
+
+pub use version::VersionRange;
+pub use waiver::Waiver;
+
+use crate::snapshot::Snapshot;
+use crate::{Attempt, CaseKey, Plan, RecordError, files};
+
+const WAIVERS_LIMIT_MIB: u64 = 4;
+const KEPT_WAIVERS: &str = "waivers.toml";
+const KEPT_BASELINE: &str = "baseline.txt";
+
+/// A part that is `None` is taken from what each run kept.
+#[derive(Clone, Debug)]
+pub struct Policy {
+    pub waivers: Option<Vec<Waiver>>,
+    pub baseline: Option<Snapshot>,
+    pub today: NaiveDate,
+}
+
+impl Default for Policy {
+    fn default() -> Self {
+        Self {
+            waivers: None,
+            baseline: None,
+            today: Utc::now().date_naive(),
+        }
+    }
+}
+
+impl Policy {
+    /// Whether a live waiver describes the way in which this attempt failed.
+    pub fn waives(&self, plan: &Plan, attempt: &Attempt) -> bool {
+        let version = plan.environment.doca_version.as_deref();
+        attempt.verdict.fails(true)
+            && attempt.finding.as_ref().is_some_and(|finding| {
+                self.waiver_for(&attempt.key, &finding.signature(), version)
+                    .is_some()
+            })
+    }
+
+    pub(crate) fn waiver_for(
+        &self,
+        key: &CaseKey,
+        signature: &str,
+        version: Option<&str>,
+    ) -> Option<&Waiver> {
+        self.waivers.iter().flatten().find(|waiver| {
+            waiver.names(key)
+                && waiver.signature == signature
+                && waiver.covers_version(version)
+                && self.today <= waiver.expires
+        })
+    }
+
+    /// This policy, with its gaps filled from those that the runs kept.
+    pub(crate) fn or_kept<'a>(&self, kept: impl Iterator<Item = &'a Self>) -> Self {
+        let mut all = Self {
+            today: self.today,
+            ..Self::default()
+        };
+        for policy in kept {
+            for waiver in policy.waivers.iter().flatten() {
+                let waivers = all.waivers.get_or_insert_default();
+                if !waivers.contains(waiver) {
+                    waivers.push(waiver.clone());
+                }
+            }
+            if let Some(baseline) = &policy.baseline {
+                all.baseline
+                    .get_or_insert_default()
+                    .add(baseline.sections.iter().cloned());
+            }
+        }
+        Self {
+            waivers: self.waivers.clone().or(all.waivers),
+            baseline: self.baseline.clone().or(all.baseline),
+            today: self.today,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct PolicyFiles {
+    pub waivers: Option<PathBuf>,
+    /// A snapshot file, or a folder that `golden accept` fills.
+    pub baseline: Option<PathBuf>,
+}
+
+impl PolicyFiles {
+    pub fn load(&self) -> Result<Policy, RecordError> {
+        let read_waivers = |path| waiver::parse(path, &files::read_text(path, WAIVERS_LIMIT_MIB)?);
+        Ok(Policy {
+            waivers: self.waivers.as_deref().map(read_waivers).transpose()?,
+            baseline: self.baseline.as_deref().map(Snapshot::read).transpose()?,
+            ..Policy::default()
+        })
+    }
+
+    pub(crate) fn copy_to(&self, dir: &Path) -> Result<(), RecordError> {
+        if let Some(path) = &self.waivers {
+            files::make_dir(dir)?;
+            files::write_atomically(
+                &dir.join(KEPT_WAIVERS),
+                files::read(path, WAIVERS_LIMIT_MIB)?,
+            )?;
+        }
+        if let Some(path) = &self.baseline {
+            files::make_dir(dir)?;
+            files::write_atomically(&dir.join(KEPT_BASELINE), Snapshot::read(path)?.to_string())?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn kept_in(dir: &Path) -> Self {
+        let kept = |name| Some(dir.join(name)).filter(|path| path.exists());
+        Self {
+            waivers: kept(KEPT_WAIVERS),
+            baseline: kept(KEPT_BASELINE),
+        }
+    }
+}

@@ -1,0 +1,155 @@
+//! `results.json`.
+
+use std::collections::BTreeMap;
+use std::io;
+
+use chrono::{DateTime, Utc};
+use serde::Serialize;
+
+use crate::report::{CaseResult, Site};
+use crate::{
+    CaseKey, Environment, Evidence, Expectations, FORMAT, Finding, Layer, Profile, Report, Side,
+    Standing, Untested, Verdict, Waiver,
+};
+
+#[derive(Serialize)]
+struct Results<'a> {
+    format: u32,
+    simulated: bool,
+    exit_code: u8,
+    counts: BTreeMap<Verdict, usize>,
+    warnings: &'a [String],
+    runs: Vec<RunFacts<'a>>,
+    cases: Vec<Case<'a>>,
+    untested: Vec<LeftOut<'a>>,
+}
+
+#[derive(Serialize)]
+struct RunFacts<'a> {
+    run_id: &'a str,
+    started: DateTime<Utc>,
+    profile: Profile,
+    filters: &'a [String],
+    strict: bool,
+    seed: u64,
+    environment: &'a Environment,
+    expected: &'a Expectations,
+}
+
+#[derive(Serialize)]
+struct Case<'a> {
+    #[serde(flatten)]
+    key: &'a CaseKey,
+    host: &'a str,
+    side: Side,
+    clause: &'a str,
+    standing: Standing,
+    verdict: Verdict,
+    flaky: bool,
+    layer: Option<Layer>,
+    message: &'a str,
+    duration_ms: u64,
+    call: Option<&'a str>,
+    expected: Option<&'a str>,
+    observed: Option<&'a str>,
+    next_step: Option<&'a str>,
+    signature: Option<String>,
+    waiver: Option<&'a Waiver>,
+    rerun: String,
+    attempts: Vec<AttemptFacts<'a>>,
+    evidence: Option<&'a Evidence>,
+}
+
+#[derive(Serialize)]
+struct AttemptFacts<'a> {
+    started: DateTime<Utc>,
+    duration_ms: u64,
+    verdict: Verdict,
+    message: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+struct LeftOut<'a> {
+    #[serde(flatten)]
+    case: &'a Untested,
+    host: &'a str,
+    side: Side,
+}
+
+pub fn render(report: &Report) -> io::Result<String> {
+    let plans = report
+        .sites
+        .iter()
+        .flat_map(|site| &site.runs)
+        .map(|run| &run.plan);
+    let results = Results {
+        format: FORMAT,
+        simulated: report.simulated,
+        exit_code: report.exit_code(),
+        counts: Verdict::ALL
+            .into_iter()
+            .map(|verdict| (verdict, report.count(verdict)))
+            .collect(),
+        warnings: &report.warnings,
+        runs: plans
+            .map(|plan| RunFacts {
+                run_id: &plan.run_id,
+                started: plan.started,
+                profile: plan.profile,
+                filters: &plan.filters,
+                strict: plan.strict,
+                seed: plan.seed,
+                environment: &plan.environment,
+                expected: &plan.expected,
+            })
+            .collect(),
+        cases: report.cases().map(|(_, result)| case(result)).collect(),
+        untested: report.sites.iter().flat_map(left_out).collect(),
+    };
+    Ok(serde_json::to_string_pretty(&results)? + "\n")
+}
+
+fn left_out(site: &Site) -> impl Iterator<Item = LeftOut<'_>> {
+    let Environment { host, side, .. } = &site.environment;
+    site.untested.iter().map(move |case| LeftOut {
+        case,
+        host,
+        side: *side,
+    })
+}
+
+fn case(case: &CaseResult) -> Case<'_> {
+    let detail = |field: fn(&Finding) -> &Option<String>| {
+        case.finding().and_then(|finding| field(finding).as_deref())
+    };
+    let attempts = case.attempts.iter().map(|attempt| AttemptFacts {
+        started: attempt.started,
+        duration_ms: attempt.duration_ms,
+        verdict: attempt.verdict,
+        message: attempt
+            .finding
+            .as_ref()
+            .map(|finding| finding.message.as_str()),
+    });
+    Case {
+        key: &case.key,
+        host: &case.origin.plan.environment.host,
+        side: case.origin.plan.environment.side,
+        clause: &case.clause.id,
+        standing: case.clause.standing,
+        verdict: case.verdict,
+        flaky: case.flaky,
+        layer: case.finding().and_then(|finding| finding.layer),
+        message: case.message(),
+        duration_ms: case.duration_ms(),
+        call: detail(|finding| &finding.call),
+        expected: detail(|finding| &finding.expected),
+        observed: detail(|finding| &finding.observed),
+        next_step: detail(|finding| &finding.next_step),
+        signature: case.signature(),
+        waiver: case.waiver.as_ref(),
+        rerun: case.rerun(),
+        attempts: attempts.collect(),
+        evidence: case.evidence(),
+    }
+}

@@ -1,0 +1,119 @@
+//! The outputs of a report.
+
+mod json;
+mod junit;
+pub mod terminal;
+
+use std::collections::HashMap;
+use std::hash::Hash;
+use std::io;
+use std::path::Path;
+
+use crate::report::{CaseResult, Site};
+use crate::text::or_unknown;
+use crate::{RecordError, Report, Verdict, files};
+
+pub const FILE_NAMES: [&str; 5] = [
+    "results.json",
+    "junit.xml",
+    "snapshot.txt",
+    "summary.md",
+    "report.html",
+];
+
+pub fn write_all(report: &Report, dir: &Path) -> Result<(), RecordError> {
+    files::make_dir(dir)?;
+    let renderers: [fn(&Report) -> io::Result<String>; 3] =
+        [json::render, junit::render, |report| {
+            Ok(report.snapshot().to_string())
+        }];
+    for (name, render) in FILE_NAMES.into_iter().zip(renderers) {
+        let path = dir.join(name);
+        files::write_atomically(
+            &path,
+            render(report).map_err(RecordError::unwritable(&path))?,
+        )?;
+    }
+    Ok(())
+}
+
+/// As in `310 pass, 2 fail`.
+fn tally(report: &Report) -> String {
+    let counts = Verdict::ALL.map(|verdict| (report.count(verdict), verdict));
+    let parts: Vec<_> = counts
+        .iter()
+        .filter(|(n, _)| *n > 0)
+        .map(|(n, verdict)| format!("{n} {verdict}"))
+        .collect();
+    if parts.is_empty() {
+        "no results".into()
+    } else {
+        parts.join(", ")
+    }
+}
+
+/// Groups in the order of their first members.
+fn group_by<T, K: Eq + Hash>(
+    items: impl IntoIterator<Item = T>,
+    key: impl Fn(&T) -> K,
+) -> Vec<Vec<T>> {
+    let mut places = HashMap::new();
+    let mut groups: Vec<Vec<T>> = Vec::new();
+    for item in items {
+        let place = *places.entry(key(&item)).or_insert(groups.len());
+        if place == groups.len() {
+            groups.push(Vec::new());
+        }
+        groups[place].push(item);
+    }
+    groups
+}
+
+/// The labelled lines that are enough to file a bug. The values are still raw text.
+pub fn bug_lines(site: &Site, case: &CaseResult) -> Vec<(&'static str, String)> {
+    let mut lines = Vec::new();
+    let mut add = |label, value: Option<String>| lines.extend(value.map(|value| (label, value)));
+    add("clause", Some(case.clause.statement.clone()));
+    if let Some(finding) = case.finding() {
+        add("call", finding.call.clone());
+        add("expected", finding.expected.clone());
+        add("observed", finding.observed.clone());
+        add("layer", finding.layer.map(|layer| layer.to_string()));
+        add("next step", finding.next_step.clone());
+    }
+    let attempts = || {
+        case.attempts
+            .iter()
+            .map(|attempt| attempt.verdict.name())
+            .collect::<Vec<_>>()
+            .join(", then ")
+    };
+    add("flaky", case.flaky.then(attempts));
+    add(
+        "waiver",
+        case.waiver
+            .as_ref()
+            .map(|w| format!("{}: {} (until {})", w.ticket, w.reason, w.expires)),
+    );
+    add("on", Some(ran_on(site, case)));
+    add("signature", case.signature());
+    add("rerun", Some(case.rerun()));
+    lines
+}
+
+fn ran_on(site: &Site, case: &CaseResult) -> String {
+    let simulated = if site.simulated() { "simulated " } else { "" };
+    let card = site.card_of(&case.key).map(|card| {
+        format!(
+            "{}, firmware {}, ",
+            or_unknown(&card.part),
+            or_unknown(&card.firmware)
+        )
+    });
+    format!(
+        "{}{simulated}DOCA {}, {}",
+        card.unwrap_or_default(),
+        or_unknown(&site.environment.doca_version),
+        site.name()
+    )
+}

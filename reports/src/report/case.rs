@@ -1,0 +1,173 @@
+//! One case's result, from all the attempts at it.
+
+use std::borrow::Cow;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::{Attempt, CaseKey, Clause, Evidence, Finding, Plan, Policy, Verdict, Waiver};
+
+/// A run, without its cases.
+#[derive(Debug)]
+pub struct Origin {
+    pub dir: PathBuf,
+    pub plan: Plan,
+}
+
+#[derive(Debug)]
+pub struct CaseResult {
+    pub key: CaseKey,
+    pub clause: Clause,
+    pub verdict: Verdict,
+    /// It failed in one attempt and not in another. The failure stands.
+    pub flaky: bool,
+    pub strict: bool,
+    pub waiver: Option<Waiver>,
+    /// Oldest first.
+    pub attempts: Vec<Attempt>,
+    /// The run of the deciding attempt, or else the run that planned the case.
+    pub origin: Arc<Origin>,
+    deciding: Option<usize>,
+    /// The reason, when the attempts give none.
+    fallback: Option<Finding>,
+}
+
+/// What the runs of one machine hold on a case.
+pub struct Tried {
+    pub clause: Clause,
+    pub planned_by: Arc<Origin>,
+    pub strict: bool,
+    pub started: bool,
+    pub attempts: Vec<(Attempt, Arc<Origin>)>,
+}
+
+impl CaseResult {
+    pub(super) fn judge(key: CaseKey, mut tried: Tried, policy: &Policy) -> Self {
+        tried.attempts.sort_by_key(|(attempt, _)| attempt.started);
+        let (mut attempts, origins): (Vec<_>, Vec<_>) = tried.attempts.into_iter().unzip();
+        // Only today's policy can waive.
+        for attempt in attempts
+            .iter_mut()
+            .filter(|attempt| attempt.verdict == Verdict::Waived)
+        {
+            attempt.verdict = Verdict::Fail;
+        }
+        let version = tried.planned_by.plan.environment.doca_version.as_deref();
+        let waiver_of = |attempt: &Attempt| {
+            let finding = attempt
+                .finding
+                .as_ref()
+                .filter(|_| attempt.verdict.fails(true))?;
+            policy.waiver_for(&key, &finding.signature(), version)
+        };
+        let weight = |attempt: &Attempt| match attempt.verdict {
+            Verdict::Fail | Verdict::Deviation if waiver_of(attempt).is_some() => 4,
+            Verdict::Fail => 6,
+            Verdict::Deviation => 5,
+            Verdict::Pass | Verdict::Observed => 3,
+            Verdict::Unsupported => 2,
+            Verdict::Blocked | Verdict::Inconclusive => 1,
+            Verdict::NotRun | Verdict::Waived => 0,
+        };
+        let deciding = (0..attempts.len()).max_by_key(|&index| weight(&attempts[index]));
+        let waiver = deciding
+            .and_then(|index| waiver_of(&attempts[index]))
+            .cloned();
+        let verdict = deciding.map_or(Verdict::NotRun, |index| attempts[index].verdict);
+        let held = |attempt: &Attempt| matches!(attempt.verdict, Verdict::Pass | Verdict::Observed);
+        let unfinished = if tried.started {
+            "it started and never finished"
+        } else {
+            "it was planned and never started"
+        };
+        Self {
+            flaky: verdict.fails(true) && attempts.iter().any(held),
+            verdict: if waiver.is_some() {
+                Verdict::Waived
+            } else {
+                verdict
+            },
+            origin: deciding.map_or(tried.planned_by, |index| Arc::clone(&origins[index])),
+            fallback: (verdict == Verdict::NotRun).then(|| Finding {
+                message: unfinished.into(),
+                next_step: Some(
+                    "finish the run with --resume, or add the missing shard to the report".into(),
+                ),
+                ..Finding::default()
+            }),
+            clause: tried.clause,
+            strict: tried.strict,
+            key,
+            waiver,
+            attempts,
+            deciding,
+        }
+    }
+
+    /// The attempt that gave the verdict.
+    pub fn attempt(&self) -> Option<&Attempt> {
+        self.attempts.get(self.deciding?)
+    }
+
+    pub fn finding(&self) -> Option<&Finding> {
+        self.attempt()
+            .and_then(|attempt| attempt.finding.as_ref())
+            .or(self.fallback.as_ref())
+    }
+
+    pub fn message(&self) -> &str {
+        self.finding().map_or("", |finding| &finding.message)
+    }
+
+    pub fn evidence(&self) -> Option<&Evidence> {
+        self.attempt().map(|attempt| &attempt.evidence)
+    }
+
+    pub fn duration_ms(&self) -> u64 {
+        self.attempt().map_or(0, |attempt| attempt.duration_ms)
+    }
+
+    pub fn unwaived_verdict(&self) -> Verdict {
+        self.attempt()
+            .map_or(Verdict::NotRun, |attempt| attempt.verdict)
+    }
+
+    /// What a waiver must name to cover this failure.
+    pub fn signature(&self) -> Option<String> {
+        self.finding()
+            .filter(|_| self.unwaived_verdict().fails(true))
+            .map(Finding::signature)
+    }
+
+    pub fn fails(&self) -> bool {
+        self.verdict.fails(self.strict)
+    }
+
+    pub fn leaves_incomplete(&self) -> bool {
+        self.verdict
+            .leaves_incomplete(self.clause.standing, self.strict)
+    }
+
+    /// The command that runs this case again as it ran here.
+    pub fn rerun(&self) -> String {
+        let plan = &self.origin.plan;
+        let mut words = vec!["doca-hil".into(), "run".into(), self.key.to_string()];
+        words.extend(plan.target_args.iter().cloned());
+        let given = |flag: &str| plan.target_args.iter().any(|arg| arg.starts_with(flag));
+        if plan.profile > crate::Profile::default() && !given("--profile") {
+            words.extend(["--profile".into(), plan.profile.to_string()]);
+        }
+        if plan.strict && !given("--strict") {
+            words.push("--strict".into());
+        }
+        words.extend(["--seed".into(), plan.seed.to_string()]);
+        words
+            .iter()
+            .map(|word| quoted(word))
+            .collect::<Vec<_>>()
+            .join(" ")
+    }
+}
+
+fn quoted(word: &str) -> Cow<'_, str> {
+    shlex::try_quote(word).unwrap_or(Cow::Borrowed("''"))
+}

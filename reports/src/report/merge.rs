@@ -1,0 +1,202 @@
+//! Decides which runs describe the same machine.
+//!
+//! Runs with one plan are shards when they share the work out, and separate machines when each does all of it.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+
+use sha2::{Digest, Sha256};
+
+use crate::{CaseKey, Environment, Plan, RecordError, Run, Verdict};
+
+/// The runs of each machine. A plan in `awaited` that no run answers becomes a run without results.
+pub fn by_machine(runs: Vec<Run>, awaited: Vec<Plan>) -> Result<Vec<Vec<Run>>, RecordError> {
+    check_mergeable(&runs, &awaited)?;
+    let mut by_plan: BTreeMap<Fingerprint, (Vec<Run>, Vec<Plan>)> = BTreeMap::new();
+    for run in runs {
+        by_plan
+            .entry(fingerprint(&run.plan))
+            .or_default()
+            .0
+            .push(run);
+    }
+    for plan in awaited {
+        by_plan.entry(fingerprint(&plan)).or_default().1.push(plan);
+    }
+    let mut machines: BTreeMap<_, Vec<Vec<Run>>> = BTreeMap::new();
+    for (runs, awaited) in by_plan.into_values() {
+        let pools = pool_shards(runs)?;
+        let silent = unanswered(awaited, &pools);
+        let pools = pools.into_iter().map(|pool| (pool, None));
+        // No other run may fill in for a silent one, so its id keeps it apart.
+        for (pool, apart) in pools.chain(
+            silent
+                .map(|run| (run.plan.run_id.clone(), run))
+                .map(|(id, run)| (vec![run], Some(id))),
+        ) {
+            let environment = &pool[0].plan.environment;
+            let same_place = machines
+                .entry((hosts(&pool), environment.side, apart))
+                .or_default();
+            match same_place.iter_mut().find(|known| {
+                known
+                    .iter()
+                    .all(|run| same_target(&run.plan.environment, environment))
+            }) {
+                Some(known) => known.extend(pool),
+                None => same_place.push(pool),
+            }
+        }
+    }
+    let mut machines: Vec<Vec<Run>> = machines.into_values().flatten().collect();
+    for runs in &mut machines {
+        runs.sort_by_key(|run| run.plan.started);
+    }
+    Ok(machines)
+}
+
+fn check_mergeable(runs: &[Run], awaited: &[Plan]) -> Result<(), RecordError> {
+    let refuse = |why| Err(RecordError::Refused(why));
+    let named = runs
+        .iter()
+        .map(|run| (&run.plan, run.dir.display().to_string()));
+    let named: Vec<_> = named
+        .chain(
+            awaited
+                .iter()
+                .map(|plan| (plan, format!("the plan {}", plan.run_id))),
+        )
+        .collect();
+    let first = |simulated| named.iter().find(|(plan, _)| plan.simulated == simulated);
+    match (first(true), first(false)) {
+        (None, None) => return refuse("there is no run to report; name a run directory".into()),
+        (Some((_, simulated)), Some((_, real))) => {
+            return refuse(format!(
+                "{simulated} is simulated and {real} is real; a simulated run cannot count as a real one, so report them separately"
+            ));
+        }
+        _ => {}
+    }
+    let mut seen = HashMap::new();
+    for run in runs {
+        if let Some(earlier) = seen.insert(&run.plan.run_id, &run.dir) {
+            let (earlier, again) = (earlier.display(), run.dir.display());
+            return refuse(format!(
+                "{earlier} and {again} are the same run, which cannot count twice; name it once"
+            ));
+        }
+    }
+    Ok(())
+}
+
+type Fingerprint = [u8; 32];
+
+/// All of a plan that does not depend on which runner made it.
+fn fingerprint(plan: &Plan) -> Fingerprint {
+    let environment = &plan.environment;
+    let cards: Vec<_> = environment
+        .cards
+        .iter()
+        .map(|c| (&c.address, &c.part, &c.serial, &c.firmware))
+        .collect();
+    let cases: BTreeSet<_> = plan.cases.iter().map(|case| &case.key).collect();
+    let target = (
+        environment.side,
+        &environment.doca_version,
+        &environment.rig_sha256,
+        cards,
+    );
+    Sha256::digest(format!(
+        "{:?}",
+        (plan.profile, &plan.filters, plan.strict, target, cases)
+    ))
+    .into()
+}
+
+fn hosts(runs: &[Run]) -> BTreeSet<String> {
+    runs.iter()
+        .map(|run| run.plan.environment.host.clone())
+        .collect()
+}
+
+/// An upgrade between two runs makes them runs of two different things.
+fn same_target(one: &Environment, other: &Environment) -> bool {
+    one.doca_version == other.doca_version
+        && one.cards.iter().all(|a| {
+            let mut in_same_slot = other.cards.iter().filter(|b| a.address == b.address);
+            in_same_slot
+                .all(|b| (&a.part, &a.serial, &a.firmware) == (&b.part, &b.serial, &b.firmware))
+        })
+}
+
+fn pool_shards(runs: Vec<Run>) -> Result<Vec<Vec<Run>>, RecordError> {
+    let mut by_host: BTreeMap<String, Vec<Run>> = BTreeMap::new();
+    for run in runs {
+        by_host
+            .entry(run.plan.environment.host.clone())
+            .or_default()
+            .push(run);
+    }
+    let (mut pools, partial): (Vec<_>, Vec<_>) = by_host
+        .into_values()
+        .partition(|runs| cover_their_plan(runs.iter()));
+    match started_twice(&partial) {
+        None if partial.is_empty() => {}
+        None => pools.push(partial.into_iter().flatten().collect()),
+        Some((key, one, other)) if cover_their_plan(partial.iter().flatten()) => {
+            let (one, other) = (one.dir.display(), other.dir.display());
+            return Err(RecordError::Refused(format!(
+                "{one} and {other} both ran {key} as part of one plan, and a shard cannot count twice; leave one of them out"
+            )));
+        }
+        Some(_) => pools.extend(partial),
+    }
+    Ok(pools)
+}
+
+fn cover_their_plan<'a>(mut runs: impl Iterator<Item = &'a Run> + Clone) -> bool {
+    let attempts = runs.clone().flat_map(|run| &run.attempts);
+    let finished: HashSet<_> = attempts
+        .filter(|a| a.verdict != Verdict::NotRun)
+        .map(|a| &a.key)
+        .collect();
+    runs.next().is_some_and(|run| {
+        run.plan
+            .cases
+            .iter()
+            .all(|case| finished.contains(&case.key))
+    })
+}
+
+/// A case that two hosts both started. Verdicts given while listing have no start, and every shard holds them.
+fn started_twice(hosts: &[Vec<Run>]) -> Option<(&CaseKey, &Run, &Run)> {
+    let mut first: HashMap<&CaseKey, &Run> = HashMap::new();
+    for run in hosts.iter().flatten() {
+        for key in &run.starts {
+            let earlier = *first.entry(key).or_insert(run);
+            if earlier.plan.environment.host != run.plan.environment.host {
+                return Some((key, earlier, run));
+            }
+        }
+    }
+    None
+}
+
+/// Each pool answers the plans of its own hosts, or else one plan that was made elsewhere.
+fn unanswered(mut awaited: Vec<Plan>, pools: &[Vec<Run>]) -> impl Iterator<Item = Run> + use<> {
+    awaited.sort_by(|a, b| a.environment.host.cmp(&b.environment.host));
+    awaited.dedup_by(|a, b| a.environment.host == b.environment.host);
+    let mut spare = 0;
+    for hosts in pools.iter().map(|pool| hosts(pool)) {
+        let before = awaited.len();
+        awaited.retain(|plan| !hosts.contains(&plan.environment.host));
+        spare += usize::from(awaited.len() == before);
+    }
+    awaited.into_iter().skip(spare).map(|plan| {
+        let mut run = Run::new("", plan, Vec::new());
+        let Environment { host, side, .. } = &run.plan.environment;
+        run.warnings.push(format!(
+            "no run answers the plan that was made on {host} ({side} side)"
+        ));
+        run
+    })
+}

@@ -1,0 +1,205 @@
+//! The journal: one JSON object a line, each ending in its own checksum, appended by many processes.
+//!
+//! A line that its writer never finished is *torn*. Nobody relied on it, so it costs only itself.
+//! Any other bad line is *corrupt*: it may have held a failure, so the run cannot be called complete.
+
+use std::collections::HashMap;
+use std::fs::OpenOptions;
+use std::io::{self, Write};
+use std::os::unix::fs::FileExt;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Attempt, CaseKey, Evidence, Finding, Layer, RecordError, Run, Verdict, files};
+
+const LIMIT_MIB: u64 = 1024;
+const MAX_WARNINGS: usize = 20;
+/// The next writer closes a torn line with this, which tells it from one that was cut later.
+const TORN: &[u8] = b" #torn";
+const CHECKSUM_LEN: usize = r#","crc":"00000000"}"#.len();
+const CUT_SHORT: &str = "the case failed, and the rest of that record was lost";
+const MAY_BE_LOST: &str =
+    "another attempt at this case may have been lost with a damaged line of the journal";
+
+#[derive(Serialize, Deserialize)]
+#[serde(tag = "event", rename_all = "kebab-case")]
+enum Event {
+    Start(CaseKey),
+    End(Box<Attempt>),
+}
+
+pub fn append_start(path: &Path, key: &CaseKey) -> Result<(), RecordError> {
+    append(path, [Event::Start(key.clone())]).map_err(RecordError::unwritable(path))
+}
+
+pub fn append_attempts(path: &Path, attempts: &[Attempt]) -> Result<(), RecordError> {
+    let events = attempts
+        .iter()
+        .map(|attempt| Event::End(Box::new(with_finite_numbers(attempt))));
+    append(path, events).map_err(RecordError::unwritable(path))
+}
+
+/// JSON has no NaN, and a record with one would not read back.
+fn with_finite_numbers(attempt: &Attempt) -> Attempt {
+    let mut attempt = attempt.clone();
+    let Evidence {
+        measurements,
+        plots,
+        ..
+    } = &mut attempt.evidence;
+    measurements.retain(|m| m.value.is_finite() && m.noise.is_finite());
+    for series in plots.iter_mut().flat_map(|plot| &mut plot.series) {
+        series
+            .points
+            .retain(|(x, y)| x.is_finite() && y.is_finite());
+    }
+    attempt
+}
+
+fn append(path: &Path, events: impl IntoIterator<Item = Event>) -> io::Result<()> {
+    let mut lines = Vec::new();
+    for event in events {
+        let mut json = serde_json::to_vec(&event)?;
+        json.pop();
+        lines.extend_from_slice(&json);
+        writeln!(lines, "{}", checksum(&json))?;
+    }
+    let mut file = OpenOptions::new()
+        .read(true)
+        .append(true)
+        .create(true)
+        .open(path)?;
+    file.lock()?;
+    let length = file.metadata()?.len();
+    let mut last = [b'\n'];
+    if length > 0 {
+        file.read_exact_at(&mut last, length - 1)?;
+    }
+    if last != *b"\n" {
+        lines = [TORN, b"\n", &lines].concat();
+    }
+    let written = file.write_all(&lines);
+    // A child that another thread forks holds the descriptor, so closing it might not unlock.
+    file.unlock()?;
+    written?;
+    file.sync_data()
+}
+
+/// The last member and the closing brace of the object that `body` opens.
+fn checksum(body: &[u8]) -> String {
+    let mut crc = flate2::Crc::new();
+    crc.update(body);
+    format!(r#","crc":"{:08x}"}}"#, crc.sum())
+}
+
+fn decode(line: &[u8]) -> Option<Event> {
+    let (body, stated) = line.split_at(line.len().checked_sub(CHECKSUM_LEN)?);
+    (stated == checksum(body).as_bytes()).then(|| serde_json::from_slice(line).ok())?
+}
+
+pub fn read_into(path: &Path, run: &mut Run) -> Result<(), RecordError> {
+    if !path.exists() {
+        run.warnings.push(format!(
+            "{} is missing, so no result of this run is known",
+            path.display()
+        ));
+        run.damaged = true;
+        return Ok(());
+    }
+    let bytes = files::read(path, LIMIT_MIB)?;
+    // The cases in flight, each with the number of bad lines that came before its start.
+    let mut open: HashMap<CaseKey, usize> = HashMap::new();
+    let mut doubted = Vec::new();
+    let mut bad_lines = 0;
+    let mut last_corrupt = 0;
+    for (index, raw) in bytes.split_inclusive(|&byte| byte == b'\n').enumerate() {
+        let marked = raw.trim_ascii_end().strip_suffix(TORN);
+        let torn = marked.is_some() || !raw.ends_with(b"\n");
+        let line = marked.unwrap_or(raw).trim_ascii_end();
+        match decode(line) {
+            Some(Event::Start(key)) => {
+                if open
+                    .insert(key.clone(), bad_lines)
+                    .is_some_and(|before| last_corrupt > before)
+                {
+                    doubted.push(key.clone());
+                }
+                run.starts.push(key);
+            }
+            Some(Event::End(attempt)) => {
+                open.remove(&attempt.key);
+                run.attempts.push(*attempt);
+            }
+            None if line.is_empty() => {}
+            None => {
+                bad_lines += 1;
+                if !torn {
+                    run.damaged = true;
+                    last_corrupt = bad_lines;
+                }
+                run.attempts.extend(salvage_failure(line));
+                if bad_lines <= MAX_WARNINGS {
+                    let damage = if torn { "cut short" } else { "corrupt" };
+                    let (path, line) = (path.display(), index + 1);
+                    run.warnings.push(format!(
+                        "{path}, line {line}: this record is {damage}; the others are kept"
+                    ));
+                }
+            }
+        }
+    }
+    if bad_lines > MAX_WARNINGS {
+        run.warnings.push(format!(
+            "{}: {bad_lines} lines are damaged in all",
+            path.display()
+        ));
+    }
+    doubted.extend(
+        open.into_iter()
+            .filter(|&(_, before)| bad_lines > before)
+            .map(|(key, _)| key),
+    );
+    withdraw_passes(run, doubted);
+    Ok(())
+}
+
+/// A pass does not stand when another attempt at the case may lie in a bad line.
+fn withdraw_passes(run: &mut Run, mut doubted: Vec<CaseKey>) {
+    doubted.sort();
+    for attempt in &mut run.attempts {
+        if attempt.verdict == Verdict::Pass && doubted.binary_search(&attempt.key).is_ok() {
+            attempt.verdict = Verdict::Inconclusive;
+            attempt.finding = Some(lost(MAY_BE_LOST));
+        }
+    }
+}
+
+/// The verdict comes early in a record, so most damaged lines still show a failure.
+fn salvage_failure(line: &[u8]) -> Option<Attempt> {
+    let line = String::from_utf8_lossy(line);
+    let (head, _) = line.split_once(r#","finding""#).unwrap_or((&line, ""));
+    let head = &head[..=head.rfind('"')?];
+    let Event::End(mut attempt) = serde_json::from_str(&format!("{head}}}")).ok()? else {
+        return None;
+    };
+    attempt.finding = Some(lost(CUT_SHORT));
+    attempt.verdict.fails(true).then_some(*attempt)
+}
+
+fn lost(message: &str) -> Finding {
+    Finding {
+        message: message.into(),
+        layer: Some(Layer::Rig),
+        next_step: Some("run the case again".into()),
+        ..Finding::default()
+    }
+}
+
+/// Whether the reader made this attempt up from a damaged record.
+pub fn is_stand_in(attempt: &Attempt) -> bool {
+    attempt
+        .finding
+        .as_ref()
+        .is_some_and(|f| f.message == CUT_SHORT || f.message == MAY_BE_LOST)
+}

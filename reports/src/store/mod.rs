@@ -1,0 +1,192 @@
+//! The run directory: a plan, a journal, and the policy that the run was judged by.
+
+mod journal;
+
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
+use crate::{
+    Attempt, CaseKey, FORMAT, Plan, Policy, PolicyFiles, RecordError, Verdict, files, render,
+};
+
+const PLAN: &str = "plan.json";
+const JOURNAL: &str = "journal.jsonl";
+const POLICY: &str = "policy";
+const HARNESS_FOLDERS: [&str; 2] = ["evidence", "runner"];
+const PLAN_LIMIT_MIB: u64 = 128;
+
+#[derive(Clone, Debug)]
+pub struct RunDir {
+    path: PathBuf,
+}
+
+/// A run as it was recorded, before any judgement.
+#[derive(Clone, Debug)]
+pub struct Run {
+    pub dir: PathBuf,
+    pub plan: Plan,
+    /// In the order in which they ended.
+    pub attempts: Vec<Attempt>,
+    /// Each start, whether or not it came to an end.
+    pub starts: Vec<CaseKey>,
+    /// Damage that was found, each naming its file.
+    pub warnings: Vec<String>,
+    /// Whether the damage could hide a failure.
+    pub damaged: bool,
+    /// The waivers and the baseline that the run was given.
+    pub policy: Policy,
+}
+
+impl Run {
+    pub fn new(dir: impl Into<PathBuf>, plan: Plan, attempts: Vec<Attempt>) -> Self {
+        Self {
+            dir: dir.into(),
+            plan,
+            starts: attempts.iter().map(|attempt| attempt.key.clone()).collect(),
+            attempts,
+            warnings: Vec::new(),
+            damaged: false,
+            policy: Policy::default(),
+        }
+    }
+
+    /// Whether a resumed run may leave this case alone.
+    pub fn finished(&self, key: &CaseKey) -> bool {
+        self.attempts.iter().any(|attempt| {
+            attempt.key == *key
+                && attempt.verdict != Verdict::NotRun
+                && !journal::is_stand_in(attempt)
+        })
+    }
+}
+
+impl RunDir {
+    /// Makes the folder and claims it. Of two runs that race for one folder, one is refused.
+    pub fn create(path: impl AsRef<Path>) -> Result<Self, RecordError> {
+        let path = path.as_ref();
+        files::make_dir(path)?;
+        let taken = |name: &str| path.join(name).symlink_metadata().is_ok();
+        if taken(PLAN) || taken(JOURNAL) {
+            return Err(RecordError::HoldsRun(path.into()));
+        }
+        let mut ours = render::FILE_NAMES
+            .into_iter()
+            .chain(HARNESS_FOLDERS)
+            .chain([POLICY]);
+        if let Some(name) = ours.find(|name| taken(name)) {
+            return Err(RecordError::InTheWay(path.join(name)));
+        }
+        match File::create_new(path.join(JOURNAL)) {
+            Ok(_) => Ok(Self { path: path.into() }),
+            Err(e) if e.kind() == io::ErrorKind::AlreadyExists => {
+                Err(RecordError::HoldsRun(path.into()))
+            }
+            Err(e) => Err(RecordError::unwritable(path)(e)),
+        }
+    }
+
+    /// Opens a folder that a run has claimed, even if its plan is not written yet.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, RecordError> {
+        let path = path.as_ref();
+        path.metadata().map_err(RecordError::unreadable(path))?;
+        if !path.join(PLAN).exists() && !path.join(JOURNAL).exists() {
+            return Err(RecordError::NotARun(path.into()));
+        }
+        Ok(Self { path: path.into() })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn write_plan(&self, plan: &Plan) -> Result<(), RecordError> {
+        let path = self.path.join(PLAN);
+        let json = serde_json::to_vec_pretty(plan)
+            .map_err(|e| RecordError::unwritable(&path)(e.into()))?;
+        files::write_atomically(&path, json)
+    }
+
+    pub fn read_plan(&self) -> Result<Plan, RecordError> {
+        let path = self.path.join(PLAN);
+        if !path.exists() {
+            return Err(RecordError::NotARun(self.path.clone()));
+        }
+        read_plan(&path)
+    }
+
+    pub fn record_start(&self, key: &CaseKey) -> Result<(), RecordError> {
+        journal::append_start(&self.path.join(JOURNAL), key)
+    }
+
+    pub fn record_attempt(&self, attempt: &Attempt) -> Result<(), RecordError> {
+        self.record_attempts(std::slice::from_ref(attempt))
+    }
+
+    pub fn record_attempts(&self, attempts: &[Attempt]) -> Result<(), RecordError> {
+        journal::append_attempts(&self.path.join(JOURNAL), attempts)
+    }
+
+    /// Copies the waivers and the baseline in, so that a later report judges by the same ones.
+    pub fn keep_policy(&self, policy: &PolicyFiles) -> Result<(), RecordError> {
+        policy.copy_to(&self.path.join(POLICY))
+    }
+
+    pub fn load(&self) -> Result<Run, RecordError> {
+        let mut run = Run::new(&self.path, self.read_plan()?, Vec::new());
+        journal::read_into(&self.path.join(JOURNAL), &mut run)?;
+        match PolicyFiles::kept_in(&self.path.join(POLICY)).load() {
+            Ok(policy) => run.policy = policy,
+            Err(newer @ RecordError::NewerFormat { .. }) => return Err(newer),
+            Err(error) => {
+                run.warnings.push(error.to_string());
+                run.damaged = true;
+            }
+        }
+        Ok(run)
+    }
+}
+
+/// Reads a plan file, a run directory's plan, or every plan in a folder of those.
+pub fn read_plans(path: &Path) -> Result<Vec<Plan>, RecordError> {
+    if !path.is_dir() {
+        return Ok(vec![read_plan(path)?]);
+    }
+    if path.join(PLAN).exists() {
+        return Ok(vec![read_plan(&path.join(PLAN))?]);
+    }
+    let plans: Vec<Plan> = files::list(path)?
+        .into_iter()
+        .filter(|entry| entry.join(PLAN).exists() || entry.extension().is_some_and(|e| e == "json"))
+        .map(|entry| {
+            read_plan(&if entry.is_dir() {
+                entry.join(PLAN)
+            } else {
+                entry
+            })
+        })
+        .collect::<Result<_, _>>()?;
+    if plans.is_empty() {
+        return Err(RecordError::NotARun(path.into()));
+    }
+    Ok(plans)
+}
+
+fn read_plan(path: &Path) -> Result<Plan, RecordError> {
+    #[derive(Deserialize)]
+    struct Header {
+        format: u64,
+    }
+    let bytes = files::read(path, PLAN_LIMIT_MIB)?;
+    let damaged = |e| {
+        RecordError::malformed(
+            path,
+            format!("this is not a whole plan ({e}); restore it from a copy, or run again"),
+        )
+    };
+    let header: Header = serde_json::from_slice(&bytes).map_err(damaged)?;
+    RecordError::check_format(path, header.format, FORMAT)?;
+    serde_json::from_slice(&bytes).map_err(damaged)
+}
