@@ -1,1 +1,38 @@
 //! DOCA's C declarations, the run-time loader, the call trace and thin wrappers.
+//!
+//! Find an [`Install`] and open it as a [`Doca`]. Every call then goes through [`Raw`], is recorded in a
+//! [`Trace`], and comes back as a [`Call`]. A wrapper hands the library an [`Out`] or a [`Guarded`] buffer and
+//! reports what it saw; it judges nothing and forbids no call order.
+#![expect(unsafe_code, reason = "this crate is the boundary to C")]
+
+mod call;
+mod device;
+mod doca;
+mod error;
+pub mod exporter;
+mod functions;
+mod guarded;
+mod headers;
+mod load;
+mod raw;
+pub mod reader;
+mod release;
+mod simulator;
+pub mod sys;
+mod trace;
+
+pub use call::{Call, Status};
+pub use device::{
+    Device, DeviceInfo, DeviceList, FunctionType, Representor, RepresentorFilter, RepresentorInfo,
+    RepresentorList,
+};
+pub use doca::{Doca, Linked};
+pub use error::DocaError;
+pub use functions::{FUNCTIONS, Function, Library, signatures};
+pub use guarded::{Guarded, Out, Scalar};
+pub use headers::{HEADERS, headers_for};
+pub use load::{Install, LoadError, exported_functions};
+pub use raw::Raw;
+pub use release::Release;
+pub use simulator::{Simulator, SimulatorError};
+pub use trace::{Argument, Trace, TraceLog, TracedCall, Value};

@@ -1,0 +1,1 @@
+//! Thin wrappers over the exporter library.

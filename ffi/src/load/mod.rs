@@ -1,0 +1,11 @@
+//! Finding DOCA's libraries and opening them.
+
+mod elf;
+mod error;
+mod install;
+mod library;
+
+pub use elf::exported_functions;
+pub use error::LoadError;
+pub use install::Install;
+pub(crate) use library::Opened;

@@ -1,0 +1,116 @@
+//! The function table. Every call into DOCA passes through here and is traced.
+
+use std::ffi::{CStr, c_char, c_void};
+use std::ptr::NonNull;
+use std::sync::OnceLock;
+
+use libc::FILE;
+
+use crate::sys::*;
+use crate::trace::Word;
+use crate::{Call, DocaError, FUNCTIONS, Function, Status, Trace, signatures};
+
+/// One `unsafe fn` for each C function, under the same name.
+pub struct Raw {
+    entries: Box<[Entry]>,
+    trace: Trace,
+}
+
+struct Entry {
+    symbol: Option<NonNull<c_void>>,
+    incompatibility: OnceLock<String>,
+}
+
+// SAFETY: a symbol is the address of code that is never unloaded.
+unsafe impl Send for Entry {}
+// SAFETY: as above, and it is never written after it is looked up.
+unsafe impl Sync for Entry {}
+
+impl Raw {
+    /// # Safety
+    /// `resolve` must give the address of the function that it is asked for, in code that stays loaded.
+    pub(crate) unsafe fn new(
+        resolve: impl Fn(&Function) -> Option<NonNull<c_void>>,
+        trace: Trace,
+    ) -> Self {
+        let entry = |function| Entry {
+            symbol: resolve(function),
+            incompatibility: OnceLock::new(),
+        };
+        Self {
+            entries: FUNCTIONS.iter().map(entry).collect(),
+            trace,
+        }
+    }
+
+    pub(crate) fn has(&self, index: usize) -> bool {
+        self.entries[index].symbol.is_some()
+    }
+
+    pub(crate) fn incompatibility(&self, index: usize) -> &OnceLock<String> {
+        &self.entries[index].incompatibility
+    }
+
+    pub(crate) fn trace(&self) -> &Trace {
+        &self.trace
+    }
+
+    /// # Safety
+    /// Each of `texts` must be NULL or a C string.
+    unsafe fn call<T, const OUTPUTS: usize>(
+        &self,
+        index: usize,
+        arguments: &[u64],
+        texts: &[*const c_char],
+        outputs: impl Fn() -> [u64; OUTPUTS],
+        invoke: impl FnOnce(NonNull<c_void>) -> (DocaError, T),
+    ) -> Call<T> {
+        let (entry, function) = (&self.entries[index], FUNCTIONS[index].name);
+        let texts = texts.iter().map(|&text| match text.is_null() {
+            true => &[][..],
+            // SAFETY: the caller vouches for each text that is not NULL.
+            false => unsafe { CStr::from_ptr(text) }.to_bytes(),
+        });
+        let record = self.trace.begin(index, arguments, texts);
+        let before = outputs();
+        let call = match (entry.symbol, entry.incompatibility.get()) {
+            (None, _) => Call {
+                function,
+                status: Status::Missing,
+                value: None,
+                defect: None,
+            },
+            (Some(_), Some(reason)) => Call::incompatible(function, reason),
+            (Some(symbol), None) => {
+                self.trace.note_called(index);
+                let (code, value) = invoke(symbol);
+                let value = code.has_output().then_some(value);
+                Call {
+                    function,
+                    status: Status::Returned(code),
+                    value,
+                    defect: None,
+                }
+            }
+        };
+        record.end(call.status, &before, &outputs());
+        call
+    }
+}
+
+/// # Safety
+/// `output` must be NULL or point to an initialised value.
+unsafe fn pointee<T: Word>(output: *mut T) -> u64 {
+    // SAFETY: the caller vouches for a pointer that is not NULL.
+    unsafe { output.as_ref() }.map_or(0, |value| value.word())
+}
+
+#[expect(clippy::too_many_arguments, reason = "the parameters are DOCA's")]
+#[expect(
+    clippy::undocumented_unsafe_blocks,
+    reason = "each method only passes on its own contract"
+)]
+mod methods {
+    use super::*;
+    include!(concat!(env!("OUT_DIR"), "/raw.rs"));
+}
