@@ -1,0 +1,179 @@
+//! The device under test: a loaded DOCA, and for a reader case one port.
+
+use std::ffi::OsStr;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+use doca_hil_ffi::{Device, DeviceInfo, Doca, Install, Linked, TraceLog};
+use doca_hil_reports::Layer;
+
+use super::{Outcome, Stop, legal};
+use crate::rig::{PciAddress, Rig};
+use crate::runner::{Options, Setup};
+use crate::worker::{self, Event, WorkDir};
+use crate::{Lab, os};
+
+pub struct Dut {
+    pub(crate) setup: Setup,
+    pub(crate) setup_file: PathBuf,
+    pub(crate) dir: WorkDir,
+    pub(crate) port: Option<PciAddress>,
+    pub(crate) linked: Linked,
+    pub(crate) seed: u64,
+    pub(crate) marker: u64,
+}
+
+impl Dut {
+    /// Loads DOCA on first use. Bind listeners and set variables before that.
+    pub fn doca(&self) -> Outcome<&'static Doca> {
+        worker::load_doca(self)
+    }
+
+    /// Sets one of DOCA's environment variables. No thread may be running, nor DOCA loaded.
+    pub fn set_variable(&self, name: &str, value: impl AsRef<OsStr>) -> Outcome {
+        let outcome = match worker::loaded_doca() {
+            Some(_) => Err(std::io::Error::other("DOCA is already loaded")),
+            None => os::set_variable(name, value.as_ref()),
+        };
+        outcome.map_err(|cause| Stop::inconclusive(format!("cannot set {name}: {cause}")))
+    }
+
+    pub fn port(&self) -> Outcome<PciAddress> {
+        self.port.ok_or_else(|| {
+            Stop::blocked(
+                Layer::Device,
+                "DOCA lists no physical function on this machine",
+                "check the card with lspci and load mlx5_ib, or run only `install exporter`",
+            )
+        })
+    }
+
+    /// Opens the port under test.
+    pub fn device(&self) -> Outcome<Device> {
+        self.device_at(self.port()?)
+    }
+
+    pub fn device_at(&self, port: PciAddress) -> Outcome<Device> {
+        legal(self.with_info_at(port, |info| info.open())?)
+    }
+
+    /// Asks about the port under test without opening it.
+    pub fn with_device_info<T>(&self, ask: impl FnOnce(&DeviceInfo) -> T) -> Outcome<T> {
+        self.with_info_at(self.port()?, ask)
+    }
+
+    fn with_info_at<T>(&self, port: PciAddress, ask: impl FnOnce(&DeviceInfo) -> T) -> Outcome<T> {
+        let devices = worker::list_devices(self.doca()?)?;
+        let entries = devices.iter().flat_map(|list| list.iter());
+        match entries
+            .into_iter()
+            .find(|info| worker::physical_function(info) == Some(port))
+        {
+            Some(info) => Ok(ask(&info)),
+            None => Err(Stop::blocked(
+                Layer::Device,
+                format!("DOCA no longer lists {port}"),
+                "look in dmesg for a reset or a removal of the card",
+            )),
+        }
+    }
+
+    /// The other ports of the same card that this run may use.
+    pub fn sibling_ports(&self) -> Vec<PciAddress> {
+        let is_sibling = |other: &PciAddress| {
+            self.port
+                .is_some_and(|port| *other != port && other.card() == port.card())
+        };
+        self.setup.ports().into_iter().filter(is_sibling).collect()
+    }
+
+    pub fn lab(&self) -> Lab<'_> {
+        Lab {
+            setup: &self.setup,
+            port: self.port,
+        }
+    }
+
+    pub fn options(&self) -> &Options {
+        &self.setup.options
+    }
+
+    pub fn rig(&self) -> &Rig {
+        &self.options().rig
+    }
+
+    pub fn install(&self) -> &Install {
+        &self.options().target.install
+    }
+
+    /// How long a record may take to reach a receiver.
+    pub fn delivery_deadline(&self) -> Duration {
+        self.rig().deadlines.delivery()
+    }
+
+    /// Differs in every attempt, so that no earlier record can be taken for ours.
+    pub fn marker(&self) -> u64 {
+        self.marker
+    }
+
+    /// The same for one case under one `--seed`.
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+
+    /// A private folder, kept as evidence unless the case passes.
+    pub fn scratch(&self, name: &str) -> Outcome<PathBuf> {
+        let dir = self.dir.path().join(name);
+        fs::create_dir_all(&dir)?;
+        Ok(dir)
+    }
+
+    /// The folder of the run that holds what its cases share.
+    pub fn shared_dir(&self) -> &Path {
+        self.setup_file.parent().unwrap_or(Path::new("."))
+    }
+
+    /// Every DOCA call that this process has made.
+    pub fn trace(&self) -> Outcome<TraceLog> {
+        Ok(TraceLog::read(self.dir.trace_ring())?)
+    }
+
+    /// What the library has logged so far.
+    pub fn library_log(&self) -> Outcome<String> {
+        Ok(String::from_utf8_lossy(&fs::read(self.dir.library_log())?).into_owned())
+    }
+
+    /// Call this before a call that the API reference forbids or does not cover.
+    ///
+    /// From here on a crash, a hang or a refused legal call is judged at the clause's standing,
+    /// since the library may have been left in any state.
+    pub fn leave_contract(&self) {
+        worker::emit(&Event::LeftContract);
+    }
+
+    /// Gives the case this much time beyond its deadline, for work of a known length.
+    pub fn extend_deadline(&self, extra: Duration) {
+        worker::emit(&Event::MoreTime(extra));
+    }
+
+    /// Loads DOCA, then gives up root if this process has it.
+    pub fn become_ordinary_user(&self) -> Outcome {
+        self.doca()?;
+        os::become_ordinary_user().map_err(|cause| {
+            Stop::blocked(
+                Layer::Privilege,
+                format!("cannot give up root: {cause}"),
+                "run this case as an ordinary user",
+            )
+        })
+    }
+
+    /// A command whose process dies with the thread that spawns it.
+    pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
+        let mut command = Command::new(program);
+        os::dies_with_parent(&mut command);
+        command
+    }
+}

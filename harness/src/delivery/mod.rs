@@ -1,0 +1,1 @@
+//! Following published records to a receiver.

@@ -1,0 +1,1 @@
+//! Publishing records through the exporter library.

@@ -1,0 +1,1 @@
+//! Reconciles what was sent against what was seen.

@@ -1,0 +1,1 @@
+//! Traffic through a port, and second readings to judge its counters by.

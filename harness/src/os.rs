@@ -1,0 +1,91 @@
+//! The operating system calls that have no safe wrapper.
+#![allow(unsafe_code)]
+
+use std::ffi::OsStr;
+use std::io;
+use std::os::unix::process::CommandExt;
+use std::process::Command;
+
+use rustix::process::{Signal, geteuid, getpid, getppid, set_parent_process_death_signal};
+
+/// The customary user and group id of `nobody`.
+const NOBODY: u32 = 65534;
+
+/// Makes the command's process die with the thread that spawns it.
+pub fn dies_with_parent(command: &mut Command) -> &mut Command {
+    let parent = getpid();
+    let tie = move || {
+        set_parent_process_death_signal(Some(Signal::KILL))?;
+        if getppid() == Some(parent) {
+            Ok(())
+        } else {
+            Err(io::ErrorKind::BrokenPipe.into())
+        }
+    };
+    // SAFETY: the closure makes two system calls, and neither allocates nor takes a lock.
+    unsafe { command.pre_exec(tie) }
+}
+
+/// Kills this whole process group when `parent` dies, so that no grandchild outlives a run.
+pub fn end_group_with(parent: u32) -> io::Result<()> {
+    extern "C" fn kill_group(_signal: libc::c_int) {
+        // SAFETY: kill is async-signal-safe, and pid 0 is the group that the supervisor made.
+        unsafe { libc::kill(0, libc::SIGKILL) };
+    }
+    let handler: extern "C" fn(libc::c_int) = kill_group;
+    // SAFETY: the handler is async-signal-safe. No library under test has a use for SIGPWR.
+    unsafe { libc::signal(libc::SIGPWR, handler as libc::sighandler_t) };
+    signal_at_death_of(parent, Signal::POWER)
+}
+
+/// Asks for `signal` when `parent` dies, and fails if it has already.
+pub fn signal_at_death_of(parent: u32, signal: Signal) -> io::Result<()> {
+    set_parent_process_death_signal(Some(signal))?;
+    if std::os::unix::process::parent_id() == parent {
+        Ok(())
+    } else {
+        Err(io::Error::other("the parent process is gone"))
+    }
+}
+
+/// Sets a variable of this process, which is sound only while it has one thread.
+pub fn set_variable(name: &str, value: &OsStr) -> io::Result<()> {
+    let own_threads = std::fs::read_dir("/proc/self/task")?.count();
+    if own_threads > threads_at_start() {
+        return Err(io::Error::other("a thread is already running"));
+    }
+    // SAFETY: no other thread of this program exists to read the environment meanwhile.
+    unsafe { std::env::set_var(name, value) };
+    Ok(())
+}
+
+/// One, except under an emulator, whose own threads show too. The first call fixes the answer.
+pub fn threads_at_start() -> usize {
+    static THREADS: std::sync::OnceLock<usize> = std::sync::OnceLock::new();
+    *THREADS.get_or_init(|| std::fs::read_dir("/proc/self/task").map_or(1, Iterator::count))
+}
+
+/// Gives up root for good, in every thread. An ordinary user stays who they are.
+pub fn become_ordinary_user() -> io::Result<()> {
+    if !geteuid().is_root() {
+        return Ok(());
+    }
+    let death_signal = rustix::process::parent_process_death_signal()?;
+    // SAFETY: the calls take plain numbers and an empty list. libc applies them to all threads.
+    let refused = unsafe {
+        libc::setgroups(0, std::ptr::null()) != 0
+            || libc::setgid(NOBODY) != 0
+            || libc::setuid(NOBODY) != 0
+    };
+    if refused {
+        return Err(io::Error::last_os_error());
+    }
+    // A change of user clears it.
+    Ok(set_parent_process_death_signal(death_signal)?)
+}
+
+/// Ends the process without exit handlers: a case may leave the library in any state.
+pub fn exit_now() -> ! {
+    // SAFETY: _exit takes a plain number and does not return.
+    unsafe { libc::_exit(0) }
+}

@@ -1,0 +1,1 @@
+//! Reading counters from a card.

@@ -1,0 +1,225 @@
+//! Turns the way a worker ended into a verdict. All verdict policy for one case is here.
+
+use doca_hil_reports::{Evidence, Finding, Layer, Standing, Verdict};
+
+use crate::case::Cause;
+use crate::worker::{Ended, Exit};
+use crate::{Outcome, Stop};
+
+/// Signals that a process brings on itself. Any other came from outside.
+const FAULTS: [(i32, &str); 8] = [
+    (libc::SIGSEGV, "SIGSEGV"),
+    (libc::SIGABRT, "SIGABRT"),
+    (libc::SIGBUS, "SIGBUS"),
+    (libc::SIGFPE, "SIGFPE"),
+    (libc::SIGILL, "SIGILL"),
+    (libc::SIGTRAP, "SIGTRAP"),
+    (libc::SIGSYS, "SIGSYS"),
+    (libc::SIGALRM, "SIGALRM"),
+];
+
+/// The worker's own outcome, or else what its death means.
+pub(crate) fn outcome(ended: &Ended) -> Outcome<String> {
+    let outcome = ended.account.outcome.clone();
+    outcome
+        .unwrap_or_else(|| Err(death(ended)))
+        .map_err(|mut stop| {
+            if ended.account.left_contract && stop.cause == Cause::Malfunction {
+                stop.cause = Cause::Broken;
+            }
+            stop
+        })
+}
+
+fn death(ended: &Ended) -> Stop {
+    let trace = ended.trace.as_ref();
+    let in_flight = trace.and_then(|trace| trace.in_flight());
+    let last_call = trace.and_then(|trace| trace.calls.last());
+    let said = ended.dir.last_words();
+    let said = said
+        .map(|words| format!("; its last output: {words}"))
+        .unwrap_or_default();
+    let fault = |signal| FAULTS.iter().find(|(number, _)| *number == signal);
+    let (event, observed) = match ended.exit {
+        Exit::Signal(signal) => match fault(signal) {
+            Some((_, name)) => ("crashed", format!("a crash ({name})")),
+            None => {
+                return Stop::inconclusive(format!("the worker was killed by signal {signal}"))
+                    .next_step("look in dmesg for the out-of-memory killer");
+            }
+        },
+        Exit::Hung(_) => ("hung", "a hang".into()),
+        Exit::Code(code) if in_flight.is_some() || ended.account.loading => {
+            ("ended the process", format!("exit status {code}"))
+        }
+        Exit::OutOfTime(_) if ended.account.loading => ("hung", "a hang".into()),
+        Exit::Code(code) => {
+            return Stop::inconclusive(format!("the worker exited with status {code}{said}"));
+        }
+        Exit::OutOfTime(limit) => {
+            let seconds = limit.as_secs();
+            return Stop::inconclusive(format!("the case took over {seconds} s, yet no call hung"))
+                .next_step("raise --case-timeout");
+        }
+        Exit::Interrupted => return Stop::inconclusive("the run was interrupted"),
+    };
+    let stop = match (in_flight, last_call) {
+        _ if ended.account.loading => {
+            Stop::malfunction(format!("DOCA {event} while it was being loaded{said}"))
+                .at(Layer::Install)
+        }
+        (Some(call), _) => {
+            let detail = match ended.exit {
+                Exit::Hung(time) => format!(" for {} s", time.as_secs()),
+                _ => String::new(),
+            };
+            Stop::malfunction(format!("{} {event}{detail}", call.function)).in_call(&call.function)
+        }
+        // The harness is safe Rust here, which leaves a library thread or a corrupted heap.
+        (None, Some(call)) => {
+            let message = format!("the process {event} after {} had returned", call.function);
+            Stop::malfunction(message).in_call(&call.function)
+        }
+        (None, None) => {
+            return Stop::inconclusive(format!("the worker {event} before any DOCA call{said}"));
+        }
+    };
+    stop.values("a return", observed)
+}
+
+/// `declared` is the clause's standing where it is documented, `standing` that on this release.
+pub(crate) fn verdict(
+    outcome: Outcome,
+    declared: Standing,
+    standing: Standing,
+    evidence: &mut Evidence,
+) -> (Verdict, Option<Finding>) {
+    let stop = match outcome {
+        Ok(()) => return completed(declared, standing, evidence),
+        Err(stop) => stop,
+    };
+    let verdict = match stop.cause {
+        Cause::Broken => standing.verdict_when_broken(),
+        Cause::Malfunction => Verdict::Fail,
+        Cause::Unsupported => Verdict::Unsupported,
+        Cause::Blocked => Verdict::Blocked,
+        Cause::Inconclusive => Verdict::Inconclusive,
+    };
+    let mut finding = *stop.finding;
+    if verdict == Verdict::Observed {
+        let seen = finding
+            .observed
+            .as_deref()
+            .filter(|seen| is_repeatable(seen));
+        let seen = seen.unwrap_or("does not hold");
+        evidence.observations.insert("clause".into(), seen.into());
+        (finding.layer, finding.next_step) = (None, None);
+    }
+    (verdict, Some(finding))
+}
+
+/// Codes and deaths are the same in every run, so the snapshot can hold them. Values may not be.
+fn is_repeatable(observed: &str) -> bool {
+    let starts = ["DOCA_", "a crash", "a hang", "exit status"];
+    starts.iter().any(|start| observed.starts_with(start))
+}
+
+fn completed(
+    declared: Standing,
+    standing: Standing,
+    evidence: &mut Evidence,
+) -> (Verdict, Option<Finding>) {
+    let because = |verdict, message: String| {
+        let finding = Finding {
+            message,
+            ..Finding::default()
+        };
+        (verdict, Some(finding))
+    };
+    if standing != Standing::Unspecified {
+        return match evidence.checks {
+            0 => because(Verdict::Inconclusive, "the case checked nothing".into()),
+            _ => (Verdict::Pass, None),
+        };
+    }
+    if evidence.checks > 0 && (declared != standing || evidence.observations.is_empty()) {
+        evidence
+            .observations
+            .insert("clause".into(), "holds".into());
+    }
+    let seen = evidence.observations.iter().chain(&evidence.capabilities);
+    let seen = seen.map(|(name, value)| format!("{name}: {value}"));
+    let measured = evidence.measurements.iter();
+    let measured = measured.map(|it| format!("{}: {:.1} {}", it.name, it.value, it.unit));
+    match seen.chain(measured).collect::<Vec<_>>().join("; ") {
+        nothing if nothing.is_empty() => {
+            because(Verdict::Inconclusive, "the case observed nothing".into())
+        }
+        summary => because(Verdict::Observed, summary),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use Standing::{Advised, Required, Unspecified};
+    use rstest::rstest;
+
+    #[rstest]
+    #[case(Ok(()), Required, 1, Verdict::Pass)]
+    #[case(Ok(()), Advised, 1, Verdict::Pass)]
+    #[case(Ok(()), Required, 0, Verdict::Inconclusive)]
+    #[case(Ok(()), Unspecified, 1, Verdict::Observed)]
+    #[case(Ok(()), Unspecified, 0, Verdict::Inconclusive)]
+    #[case(Err(Stop::broken("x")), Required, 1, Verdict::Fail)]
+    #[case(Err(Stop::broken("x")), Advised, 1, Verdict::Deviation)]
+    #[case(Err(Stop::broken("x")), Unspecified, 1, Verdict::Observed)]
+    #[case(Err(Stop::malfunction("x")), Advised, 0, Verdict::Fail)]
+    #[case(Err(Stop::malfunction("x")), Unspecified, 0, Verdict::Fail)]
+    #[case(Err(Stop::unsupported("x")), Required, 0, Verdict::Unsupported)]
+    #[case(
+        Err(Stop::blocked(Layer::Rig, "x", "y")),
+        Required,
+        3,
+        Verdict::Blocked
+    )]
+    #[case(Err(Stop::inconclusive("x")), Required, 3, Verdict::Inconclusive)]
+    fn the_outcome_and_the_standing_give_the_verdict(
+        #[case] outcome: Outcome,
+        #[case] standing: Standing,
+        #[case] checks: u64,
+        #[case] expected: Verdict,
+    ) {
+        let mut evidence = Evidence {
+            checks,
+            ..Evidence::default()
+        };
+        let (verdict, finding) = verdict(outcome, standing, standing, &mut evidence);
+        assert_eq!(verdict, expected);
+        assert_eq!(finding.is_none(), verdict == Verdict::Pass);
+        if matches!(verdict, Verdict::Fail | Verdict::Blocked) {
+            let finding = finding.unwrap();
+            assert!(finding.layer.is_some() && finding.next_step.is_some());
+        }
+    }
+
+    #[rstest]
+    #[case(Ok(()), "holds")]
+    #[case(Err(Stop::broken("x").values("DOCA_ERROR_BAD_STATE", "DOCA_SUCCESS")), "DOCA_SUCCESS")]
+    #[case(Err(Stop::broken("x").values(7, 12345)), "does not hold")]
+    fn a_clause_of_a_later_release_is_recorded_for_the_snapshot(
+        #[case] outcome: Outcome,
+        #[case] recorded: &str,
+    ) {
+        let mut evidence = Evidence {
+            checks: 1,
+            observations: [("other".into(), "thing".into())].into(),
+            ..Evidence::default()
+        };
+        assert_eq!(
+            verdict(outcome, Required, Unspecified, &mut evidence).0,
+            Verdict::Observed
+        );
+        assert_eq!(evidence.observations["clause"], recorded);
+    }
+}

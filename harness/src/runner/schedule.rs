@@ -1,0 +1,111 @@
+//! Runs many cases at once: cards side by side, each under one lease, and timing cases last.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::num::NonZeroUsize;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, PoisonError};
+
+use doca_hil_reports::{Attempt, CaseKey, PlannedCase};
+
+use super::{RunError, Supervisor, interrupt};
+use crate::Stop;
+use crate::rig::CardAddress;
+
+pub trait Progress: Sync {
+    fn started(&self, key: &CaseKey);
+    fn finished(&self, attempt: &Attempt);
+}
+
+/// Cases that one thread runs in order: all of a card's, or a single one that needs no card.
+struct Lane<'a> {
+    card: Option<CardAddress>,
+    cases: Vec<&'a PlannedCase>,
+}
+
+struct Schedule<'a> {
+    supervisor: &'a Supervisor,
+    progress: &'a dyn Progress,
+    /// A card that another run would not give up is not waited for twice.
+    refused: Mutex<BTreeMap<CardAddress, Stop>>,
+}
+
+pub fn run_all(
+    supervisor: &Supervisor,
+    cases: &[PlannedCase],
+    jobs: NonZeroUsize,
+    progress: &dyn Progress,
+) -> Result<(), RunError> {
+    supervisor.sweep();
+    let (alone, together) = cases.iter().partition(|planned| {
+        let case = supervisor.catalogue.get(&planned.key.id);
+        case.is_some_and(|case| case.runs_alone())
+    });
+    let schedule = Schedule {
+        supervisor,
+        progress,
+        refused: Mutex::default(),
+    };
+    schedule.run(&lanes(together), jobs.get())?;
+    schedule.run(&lanes(alone), 1)
+}
+
+/// Cards come first, since their lanes are the long ones.
+fn lanes(cases: Vec<&PlannedCase>) -> Vec<Lane<'_>> {
+    let on = |card| {
+        let cases = cases.iter().copied();
+        cases.filter(move |planned| Supervisor::card_of(planned) == card)
+    };
+    let cards: BTreeSet<_> = cases
+        .iter()
+        .filter_map(|it| Supervisor::card_of(it))
+        .collect();
+    let per_card = cards.into_iter().map(|card| Lane {
+        card: Some(card),
+        cases: on(Some(card)).collect(),
+    });
+    let single = on(None).map(|planned| Lane {
+        card: None,
+        cases: vec![planned],
+    });
+    per_card.chain(single).collect()
+}
+
+impl Schedule<'_> {
+    fn run(&self, lanes: &[Lane], jobs: usize) -> Result<(), RunError> {
+        let next = AtomicUsize::new(0);
+        let work = || {
+            while let Some(lane) = lanes.get(next.fetch_add(1, Ordering::Relaxed)) {
+                self.run_lane(lane).inspect_err(|_| interrupt::request())?;
+            }
+            Ok(())
+        };
+        std::thread::scope(|scope| {
+            let threads: Vec<_> = (0..jobs.min(lanes.len()))
+                .map(|_| scope.spawn(work))
+                .collect();
+            threads.into_iter().try_for_each(|thread| {
+                thread
+                    .join()
+                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+            })
+        })
+    }
+
+    fn run_lane(&self, lane: &Lane) -> Result<(), RunError> {
+        if interrupt::requested() {
+            return Ok(());
+        }
+        let refused = || self.refused.lock().unwrap_or_else(PoisonError::into_inner);
+        let earlier = lane.card.and_then(|card| refused().get(&card).cloned());
+        let lease = earlier.map_or_else(|| self.supervisor.lease(lane.card), Err);
+        if let (Some(card), Err(stop)) = (lane.card, &lease) {
+            refused().insert(card, stop.clone());
+        }
+        for planned in lane.cases.iter().take_while(|_| !interrupt::requested()) {
+            self.progress.started(&planned.key);
+            self.progress
+                .finished(&self.supervisor.execute(planned, &lease)?);
+        }
+        Ok(())
+    }
+}

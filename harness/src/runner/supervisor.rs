@@ -1,0 +1,295 @@
+//! Executes one planned case: its lease, its worker, its clean-up and its journal entries.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use chrono::Utc;
+use doca_hil_reports::{Attempt, Evidence, Layer, PlannedCase, RunDir, Verdict};
+
+use super::lease::{Lease, Turn, acquired, open_shared};
+use super::{RunError, Setup, interrupt, judge};
+use crate::case::ArmedRecord;
+use crate::rig::{CardAddress, PciAddress};
+use crate::worker::{Ended, Exit, Job, Task, WorkDir, Worker};
+use crate::{Catalogue, Outcome, Stop};
+
+const LAST_CALLS: usize = 12;
+/// With less room than this, a failure to write is the disk's and says nothing of the library.
+const LEAST_FREE_BYTES: u64 = 8 << 20;
+
+pub struct Supervisor {
+    pub(super) catalogue: Catalogue,
+    run_dir: RunDir,
+    root: PathBuf,
+    setup: Setup,
+}
+
+impl Supervisor {
+    /// The folder of a run that holds the runner's own files.
+    pub fn files_in(run_dir: &Path) -> PathBuf {
+        run_dir.join("runner")
+    }
+
+    pub fn begin(run_dir: RunDir, setup: &Setup) -> Result<Self, RunError> {
+        setup.write(&Self::files_in(run_dir.path()))?;
+        Self::join(run_dir)
+    }
+
+    /// Takes part in a run that has begun.
+    pub fn join(run_dir: RunDir) -> Result<Self, RunError> {
+        let root = std::path::absolute(run_dir.path())?;
+        Ok(Self {
+            catalogue: Catalogue::collect(),
+            setup: Setup::read(&Setup::file_in(&Self::files_in(&root)))?,
+            run_dir,
+            root,
+        })
+    }
+
+    pub fn setup(&self) -> &Setup {
+        &self.setup
+    }
+
+    /// Keeps a second `doca-hil run` out of this run's folder while the file is open.
+    pub fn claim(&self) -> Result<File, RunError> {
+        let lock = open_shared(&Self::files_in(&self.root), "run.lock")?;
+        match acquired(lock.try_lock())? {
+            true => Ok(lock),
+            false => Err(RunError::Target(format!(
+                "the run in {} is still going; wait for it to end",
+                self.root.display()
+            ))),
+        }
+    }
+
+    /// Removes containers whose worker has died. If Docker is down, the cases will say so.
+    pub fn sweep(&self) {
+        if self.setup.options.rig.receivers.uses_containers() {
+            let _ = doca_hil_receivers::containers::sweep();
+        }
+    }
+
+    pub fn lease(&self, card: Option<CardAddress>) -> Outcome<Option<Lease>> {
+        let patience = self.setup.options.rig.deadlines.lease();
+        let take = |card| Lease::take(&self.setup.lock_dir(), card, &self.setup.run_id, patience);
+        card.map(take).transpose()
+    }
+
+    /// Runs and records one case. `lease` is the caller's attempt to take the case's card.
+    pub fn execute(
+        &self,
+        planned: &PlannedCase,
+        lease: &Outcome<Option<Lease>>,
+    ) -> Result<Attempt, RunError> {
+        let attempt = self.attempt(planned, lease);
+        let clean = attempt.as_ref().is_ok_and(|it| it.verdict == Verdict::Pass);
+        if !clean {
+            self.check_free_space()?;
+        }
+        let attempt = attempt?;
+        self.run_dir.record_attempt(&attempt)?;
+        Ok(attempt)
+    }
+
+    fn attempt(
+        &self,
+        planned: &PlannedCase,
+        lease: &Outcome<Option<Lease>>,
+    ) -> Result<Attempt, RunError> {
+        let port = port_of(planned);
+        let alone = self
+            .catalogue
+            .get(&planned.key.id)
+            .is_some_and(|it| it.runs_alone());
+        let turn = lease.as_ref().map_err(Stop::clone).and_then(|_| {
+            let turn = Turn::take(&Self::files_in(&self.root), alone)?;
+            self.undo_what_is_armed(port)?;
+            Ok(turn)
+        });
+        let _turn = match turn {
+            Ok(turn) if !interrupt::requested() => turn,
+            Err(stop) if !interrupt::requested() => return Ok(self.unattempted(planned, stop)),
+            _ => return Ok(self.interrupted(planned)),
+        };
+
+        self.check_free_space()?;
+        self.run_dir.record_start(&planned.key)?;
+        let (started, clock) = (Utc::now(), Instant::now());
+        let task = Task::Case(planned.key.id.clone());
+        let ended = self.work(task, port, &planned.key.to_string())?;
+        let duration_ms = clock.elapsed().as_millis() as u64;
+        let outcome = judge::outcome(&ended).map(drop);
+        if ended.account.outcome.is_none() {
+            self.sweep();
+        }
+        let undone = self.undo_what_is_armed(port);
+        if ended.exit == Exit::Interrupted && ended.account.outcome.is_none() {
+            ended.dir.discard();
+            return Ok(self.interrupted(planned));
+        }
+
+        let mut evidence = ended.account.evidence.clone();
+        evidence.checks = ended.account.checks;
+        if let Err(stop) = &undone {
+            evidence.notes.push(stop.finding.message.clone());
+        }
+        let mut attempt = Attempt {
+            started,
+            duration_ms,
+            ..self.judged(planned, outcome.and(undone), evidence)
+        };
+        self.settle_evidence(&ended, &mut attempt)?;
+        Ok(attempt)
+    }
+
+    fn judged(&self, planned: &PlannedCase, outcome: Outcome, mut evidence: Evidence) -> Attempt {
+        let standing = planned.clause.standing;
+        let declared = self
+            .catalogue
+            .get(&planned.key.id)
+            .map_or(standing, |it| it.standing);
+        let (verdict, finding) = judge::verdict(outcome, declared, standing, &mut evidence);
+        Attempt {
+            key: planned.key.clone(),
+            started: Utc::now(),
+            duration_ms: 0,
+            verdict,
+            finding,
+            evidence,
+        }
+    }
+
+    fn unattempted(&self, planned: &PlannedCase, stop: Stop) -> Attempt {
+        self.judged(planned, Err(stop), Evidence::default())
+    }
+
+    fn interrupted(&self, planned: &PlannedCase) -> Attempt {
+        Attempt {
+            verdict: Verdict::NotRun,
+            ..self.unattempted(planned, Stop::inconclusive("the run was interrupted"))
+        }
+    }
+
+    fn settle_evidence(&self, ended: &Ended, attempt: &mut Attempt) -> io::Result<()> {
+        let of_interest = match attempt.verdict {
+            Verdict::Pass | Verdict::Unsupported => false,
+            Verdict::Observed => ended.account.outcome.is_none(),
+            _ => true,
+        };
+        if !of_interest && !self.setup.options.keep_evidence {
+            ended.dir.discard();
+            return Ok(());
+        }
+        let calls = ended.trace.as_ref().map_or(&[][..], |trace| &trace.calls);
+        let last = &calls[calls.len().saturating_sub(LAST_CALLS)..];
+        attempt.evidence.last_calls = last.iter().map(ToString::to_string).collect();
+        for file in ended.dir.keep()? {
+            let relative = file.strip_prefix(&self.root).unwrap_or(&file);
+            attempt.evidence.files.push(relative.display().to_string());
+        }
+        Ok(())
+    }
+
+    fn start(&self, task: Task, port: Option<PciAddress>, name: &str) -> io::Result<Worker> {
+        let job = Job {
+            task,
+            port,
+            marker: fastrand::u64(..),
+            setup_file: Setup::file_in(&Self::files_in(&self.root)),
+            dir: WorkDir::create(&self.root.join("evidence"), name)?,
+        };
+        Worker::start(&self.setup, job)
+    }
+
+    fn work(&self, task: Task, port: Option<PciAddress>, name: &str) -> io::Result<Ended> {
+        self.start(task, port, name)?
+            .finish(self.setup.options.case_timeout())
+    }
+
+    /// Undoes what a case of this or an earlier run recorded on the card, and nothing else.
+    fn undo_what_is_armed(&self, port: Option<PciAddress>) -> Outcome {
+        let Some(card) = port.map(PciAddress::card) else {
+            return Ok(());
+        };
+        let lock_dir = self.setup.lock_dir();
+        let still_armed = |cause: String| {
+            Stop::blocked(
+                Layer::Device,
+                format!("a case left card {card} armed, and that cannot be undone: {cause}"),
+                format!(
+                    "put the card back by hand, then empty {}/{card}.armed",
+                    lock_dir.display()
+                ),
+            )
+        };
+        let file = ArmedRecord::open(&lock_dir, card)?;
+        let records = ArmedRecord::read(&file).map_err(|error| still_armed(error.to_string()))?;
+        for record in records.iter().rev() {
+            let task = Task::Role(record.undo.clone(), record.argument.clone());
+            let worker = self.start(task, Some(record.port), &format!("undo@{}", record.port))?;
+            let ended = worker.finish_regardless(self.setup.options.case_timeout())?;
+            if let Err(stop) = judge::outcome(&ended) {
+                ended.dir.keep()?;
+                return Err(still_armed(format!(
+                    "{}: {}",
+                    record.undo, stop.finding.message
+                )));
+            }
+            ended.dir.discard();
+            record.remove_from(&file)?;
+        }
+        Ok(())
+    }
+
+    /// Records the cases that are certainly unsupported, so that nextest can show them as
+    /// ignored. Whatever goes wrong here is left for the cases themselves to meet.
+    pub fn screen(&self, cases: &[PlannedCase]) -> Result<(), RunError> {
+        let mut by_port: BTreeMap<Option<PciAddress>, Vec<&PlannedCase>> = BTreeMap::new();
+        for planned in cases {
+            by_port.entry(port_of(planned)).or_default().push(planned);
+        }
+        let mut attempts = Vec::new();
+        for (port, cases) in by_port {
+            let (dir, run_id) = (self.setup.lock_dir(), &self.setup.run_id);
+            let take =
+                |port: PciAddress| Lease::take(&dir, port.card(), run_id, Default::default());
+            let Ok(_lease) = port.map(take).transpose() else {
+                continue;
+            };
+            let ids = cases.iter().map(|planned| planned.key.id.clone()).collect();
+            let ended = self.work(Task::Screen(ids), port, "screen")?;
+            ended.dir.discard();
+            if ended.account.outcome.is_none() {
+                continue;
+            }
+            for (id, stop) in ended.account.unsupported {
+                let planned = cases.iter().find(|planned| planned.key.id == id);
+                attempts.extend(planned.map(|planned| self.unattempted(planned, stop)));
+            }
+        }
+        Ok(self.run_dir.record_attempts(&attempts)?)
+    }
+
+    fn check_free_space(&self) -> Result<(), RunError> {
+        match rustix::fs::statvfs(&self.root) {
+            Ok(disk)
+                if disk.f_blocks > 0
+                    && disk.f_bavail.saturating_mul(disk.f_frsize) < LEAST_FREE_BYTES =>
+            {
+                Err(RunError::DiskFull(self.root.display().to_string()))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub fn card_of(planned: &PlannedCase) -> Option<CardAddress> {
+        port_of(planned).map(PciAddress::card)
+    }
+}
+
+fn port_of(planned: &PlannedCase) -> Option<PciAddress> {
+    planned.key.device.as_ref()?.parse().ok()
+}

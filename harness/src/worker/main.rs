@@ -1,0 +1,122 @@
+//! What a worker process does, from its start to its end.
+
+use std::io;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use doca_hil_ffi::Linked;
+use rustix::process::{Resource, Rlimit, Signal, getpgrp, getpid};
+use sha2::{Digest, Sha256};
+
+use super::{Event, Job, Task, emit, identify, loaded_doca, state};
+use crate::case::Cause;
+use crate::runner::Setup;
+use crate::{Case, Catalogue, Dut, Outcome, Role, Stop, os};
+
+static IS_WORKER: AtomicBool = AtomicBool::new(false);
+
+pub(super) fn is_worker() -> bool {
+    IS_WORKER.load(Ordering::Relaxed)
+}
+
+/// Does the job that process `parent` described. It returns only if it cannot begin.
+pub fn worker_main(parent: u32, job: &str, linked: Linked) -> io::Result<std::convert::Infallible> {
+    IS_WORKER.store(true, Ordering::Relaxed);
+    os::threads_at_start();
+    if getpgrp() == getpid() {
+        os::end_group_with(parent)?;
+    } else {
+        os::signal_at_death_of(parent, Signal::KILL)?;
+    }
+    // Crashes are routine here, and the trace names the call.
+    let no_core = Rlimit {
+        current: Some(0),
+        ..rustix::process::getrlimit(Resource::Core)
+    };
+    rustix::process::setrlimit(Resource::Core, no_core)?;
+
+    let job: Job = serde_json::from_str(job)?;
+    state::open_events(&job.dir)?;
+    let setup = Setup::read(&job.setup_file)?;
+    let dut = Dut {
+        seed: seed_for(setup.options.seed, &job.task),
+        setup,
+        setup_file: job.setup_file,
+        dir: job.dir,
+        port: job.port,
+        marker: job.marker,
+        linked,
+    };
+    let outcome = panic::catch_unwind(AssertUnwindSafe(|| perform(&job.task, &dut)));
+    let outcome = outcome.unwrap_or_else(|_| {
+        Err(
+            Stop::inconclusive("the harness itself panicked; see output.log")
+                .next_step("report this to the maintainers of doca-hil"),
+        )
+    });
+    emit(&Event::Finished {
+        outcome,
+        checks: state::checks(),
+    });
+    os::exit_now()
+}
+
+fn seed_for(run_seed: u64, task: &Task) -> u64 {
+    let name = match task {
+        Task::Case(name) | Task::Role(name, _) => name.as_str(),
+        Task::Identify | Task::Screen(_) => "",
+    };
+    let digest = Sha256::digest(name);
+    let salt = digest
+        .iter()
+        .take(8)
+        .fold(0, |salt, byte| salt << 8 | u64::from(*byte));
+    run_seed ^ salt
+}
+
+fn perform(task: &Task, dut: &Dut) -> Outcome<String> {
+    let unknown = |name| Stop::inconclusive(format!("this doca-hil does not know {name}"));
+    match task {
+        Task::Identify => identify::identify(dut)?,
+        Task::Screen(ids) => screen(ids, dut),
+        Task::Case(id) => {
+            let case = Catalogue::collect().get(id).ok_or_else(|| unknown(id))?;
+            check(case, dut)?;
+        }
+        Task::Role(name, argument) => {
+            return (Role::named(name).ok_or_else(|| unknown(name))?.play)(dut, argument);
+        }
+    }
+    Ok(String::new())
+}
+
+fn needs_met(case: &Case, dut: &Dut) -> Outcome {
+    case.needs.iter().try_for_each(|need| need.met_by(dut))
+}
+
+fn screen(ids: &[String], dut: &Dut) {
+    let catalogue = Catalogue::collect();
+    for id in ids {
+        let stop = catalogue
+            .get(id)
+            .and_then(|case| needs_met(case, dut).err());
+        if let Some(stop) = stop.filter(Stop::is_unsupported) {
+            emit(&Event::Unsupported(id.clone(), stop));
+        }
+    }
+}
+
+fn check(case: &Case, dut: &Dut) -> Outcome {
+    let outcome = needs_met(case, dut).and_then(|()| (case.body)(dut));
+    let failed_on_a_card = outcome.as_ref().is_err_and(Stop::blames_product)
+        && dut.port.is_some()
+        && loaded_doca().is_some();
+    if failed_on_a_card {
+        // Calls fail on a card that has just vanished, and that is no fault of the library.
+        match dut.with_device_info(|_| ()) {
+            Err(vanished) if vanished.cause == Cause::Blocked => return Err(vanished),
+            _ => {}
+        }
+    }
+    outcome
+}

@@ -1,0 +1,1 @@
+//! The `file_write` suite.

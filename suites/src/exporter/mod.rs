@@ -1,0 +1,8 @@
+//! The exporter library, one folder per suite.
+
+mod dts;
+mod file_write;
+mod lifecycle;
+mod netflow;
+mod otlp;
+mod prometheus;

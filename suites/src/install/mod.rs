@@ -1,0 +1,1 @@
+//! The install agrees with itself and with our declarations.

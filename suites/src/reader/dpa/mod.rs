@@ -1,0 +1,1 @@
+//! The `dpa` domain.

@@ -1,0 +1,8 @@
+//! The counter readers, one folder per domain and in it one module per verb.
+
+mod adp_retx;
+mod diag;
+mod dpa;
+mod pcc;
+mod pci;
+mod phy;
