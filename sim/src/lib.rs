@@ -1,1 +1,113 @@
 //! A simulated DOCA behind the same C ABI, with faults and quirks.
+//!
+//! [`Config`] says what to simulate, and reaches the library through the environment. [`linked`]
+//! serves it inside this program; [`install`] lays it out as a DOCA install for any other.
+//! `abi` shows how a function is exported, `catalogue` how a fault or a quirk is declared, and
+//! `control` lists the stimuli and witnesses.
+
+#![expect(unsafe_code, reason = "this crate implements a C ABI")]
+
+pub mod abi;
+pub mod card;
+pub mod catalogue;
+mod common;
+mod conditions;
+mod config;
+mod control;
+pub mod dts;
+mod exporter;
+mod install;
+pub mod log;
+mod reader;
+mod release;
+mod settings;
+
+use std::ffi::c_void;
+use std::ptr::NonNull;
+
+pub use card::Model;
+pub use catalogue::{Condition, Fault, Quirk};
+pub use config::{Config, ConfigError};
+pub use install::{InstallError, install, install_metadata};
+pub use release::Release;
+pub use settings::release;
+
+/// The simulator that is linked into this program, configured by the environment at first use.
+pub fn linked() -> doca_hil_ffi::Linked {
+    // SAFETY: `exports!` casts each function to its type in `signatures` before it takes the address.
+    unsafe { doca_hil_ffi::Linked::new(resolve) }
+}
+
+fn resolve(name: &str) -> Option<NonNull<c_void>> {
+    let export = exports().find(|export| export.name == name)?;
+    NonNull::new((export.address)()).filter(|_| !release().lacks(name))
+}
+
+fn exports() -> impl Iterator<Item = &'static abi::Export> {
+    let areas = [
+        common::EXPORTS,
+        &[control::EXPORTS],
+        reader::EXPORTS,
+        exporter::EXPORTS,
+    ];
+    areas.concat().into_iter().flatten()
+}
+
+/// Every bug that the simulator can have.
+pub fn faults() -> impl Iterator<Item = &'static Fault> {
+    [common::FAULTS, reader::FAULTS, exporter::FAULTS]
+        .concat()
+        .into_iter()
+        .flatten()
+        .copied()
+}
+
+/// Every other legal behaviour that the simulator can show.
+pub fn quirks() -> impl Iterator<Item = &'static Quirk> {
+    [common::QUIRKS, reader::QUIRKS, exporter::QUIRKS]
+        .concat()
+        .into_iter()
+        .flatten()
+        .copied()
+}
+
+/// Every state of the lab that the simulator can be put in.
+pub fn conditions() -> impl Iterator<Item = &'static Condition> {
+    conditions::CONDITIONS.iter().copied()
+}
+
+/// Every kind of card. The first is the default.
+pub fn cards() -> impl Iterator<Item = &'static Model> {
+    card::MODELS.iter()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::*;
+
+    #[test]
+    fn names_are_unique_and_kebab_case() {
+        let mut seen = BTreeSet::new();
+        let names = faults()
+            .map(|fault| fault.name)
+            .chain(quirks().map(|quirk| quirk.name));
+        for name in names.chain(conditions().map(|condition| condition.name)) {
+            assert!(seen.insert(name), "{name} is declared twice");
+            assert!(
+                name.bytes()
+                    .all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-')),
+                "{name}"
+            );
+        }
+    }
+
+    #[test]
+    fn faults_blame_a_known_layer() {
+        let layers = ["install", "library", "transport", "driver", "device"];
+        for fault in faults() {
+            assert!(layers.contains(&fault.layer), "{fault:?}");
+        }
+    }
+}

@@ -1,0 +1,154 @@
+//! The files of an install.
+
+use std::path::{Path, PathBuf};
+
+use crate::common::{faults, quirks};
+use crate::config::{Config, ConfigError};
+use crate::release::{OLDER_VERSION, Release};
+use crate::settings::INSTALLED_CONFIG;
+use crate::{Fault, Quirk};
+
+/// The one file behind every library name. Copies would each have state of their own.
+const LIBRARY: &str = "libdoca_common.so.2";
+
+pub enum Content {
+    Text(String),
+    Script(String),
+    Link(String),
+    CopyOf(PathBuf),
+}
+
+/// A path in the install. Without content, what an earlier install put there is removed.
+pub type Entry = (String, Option<Content>);
+
+pub fn entries(
+    prefix: &Path,
+    config: &Config,
+    library: Option<&Path>,
+) -> Result<Vec<Entry>, ConfigError> {
+    let release = config.chosen_release()?;
+    let has = |quirk: &Quirk| config.quirks.iter().any(|name| name == quirk.name);
+    let version_unless = |stale: &Fault| {
+        if config.faults.iter().any(|name| name == stale.name) {
+            OLDER_VERSION
+        } else {
+            release.version()
+        }
+    };
+    let mut entries = Vec::new();
+
+    for (name, text) in doca_hil_ffi::headers_for(release.version()) {
+        let shipped = release > Release::V3_0 || !is_header_of_a_later_domain(name);
+        entries.push((
+            format!("include/{name}"),
+            shipped.then_some(Content::Text(text)),
+        ));
+    }
+
+    for (name, version) in [
+        ("common", version_unless(&faults::STALE_COMMON_MODULE)),
+        ("telemetry", version_unless(&faults::STALE_TELEMETRY_MODULE)),
+        (
+            "telemetry_exporter",
+            version_unless(&faults::STALE_EXPORTER_MODULE),
+        ),
+        ("argp", release.version()),
+    ] {
+        let soname = format!("libdoca_{name}.so.2");
+        let file = library.map(|library| match soname.as_str() {
+            LIBRARY => Content::CopyOf(library.to_owned()),
+            _ => Content::Link(LIBRARY.to_owned()),
+        });
+        entries.push((format!("lib/{soname}"), file));
+        entries.push((
+            format!("lib/libdoca_{name}.so"),
+            library.map(|_| Content::Link(soname)),
+        ));
+        let path = format!("lib/pkgconfig/doca-{}.pc", name.replace('_', "-"));
+        entries.push((path, Some(Content::Text(module(prefix, name, version)))));
+    }
+
+    let installed = serde_json::json!({ "release": release.name(), "cards": config.cards });
+    entries.push((
+        format!("lib/{INSTALLED_CONFIG}"),
+        Some(Content::Text(format!("{installed}\n"))),
+    ));
+
+    let version = match version_unless(&faults::STALE_VERSION_FILE) {
+        long if has(&quirks::SHORT_VERSION_FILE) => &long[..long.len() - 3],
+        long => long,
+    };
+    let file = (!has(&quirks::NO_VERSION_FILE)).then(|| Content::Text(format!("{version}\n")));
+    entries.push(("applications/VERSION".to_owned(), file));
+
+    let caps = doca_caps(
+        version_unless(&faults::STALE_CAPS),
+        has(&quirks::ONE_LINE_CAPS),
+        config,
+    )?;
+    entries.push((
+        "tools/doca_caps".to_owned(),
+        (!has(&quirks::NO_CAPS)).then_some(Content::Script(caps)),
+    ));
+    Ok(entries)
+}
+
+fn is_header_of_a_later_domain(name: &str) -> bool {
+    matches!(
+        name,
+        "doca_telemetry_adp_retx.h" | "doca_telemetry_pci.h" | "doca_telemetry_phy.h"
+    )
+}
+
+/// The run path lets a program find the library with no `LD_LIBRARY_PATH`.
+fn module(prefix: &Path, name: &str, version: &str) -> String {
+    let mut escaped = String::new();
+    for character in prefix.to_string_lossy().chars() {
+        if matches!(character, ' ' | '\t' | '\\' | '\'' | '"' | '#') {
+            escaped.push('\\');
+        }
+        escaped.push(character);
+    }
+    let requires = if name == "common" {
+        ""
+    } else {
+        "Requires: doca-common\n"
+    };
+    format!(
+        "prefix={escaped}\n\
+         includedir=${{prefix}}/include\n\
+         libdir=${{prefix}}/lib\n\
+         \n\
+         Name: doca_{name}\n\
+         Description: Simulated by doca-hil\n\
+         Version: {version}\n\
+         {requires}\
+         Cflags: -I${{includedir}}\n\
+         Libs: -L${{libdir}} -Wl,-rpath,${{libdir}} -ldoca_{name}\n"
+    )
+}
+
+fn doca_caps(version: &str, one_line: bool, config: &Config) -> Result<String, ConfigError> {
+    let versions = if one_line {
+        format!("    echo 'DOCA Version: {version}'\n")
+    } else {
+        format!(
+            "    echo 'DOCA SDK     Version (Compilation): {version}'\n    \
+             echo 'DOCA Runtime Version (Runtime):     {version}'\n"
+        )
+    };
+    let cards = crate::card::build(config)?;
+    let ports = cards.iter().flat_map(|card| &card.ports);
+    let devices: String = ports
+        .map(|port| format!("    echo 'PCI: {}'\n", port.address))
+        .collect();
+    Ok(format!(
+        "#!/bin/sh\n\
+         # Simulated by doca-hil.\n\
+         case \"${{1-}}\" in\n\
+         -v | --version)\n{versions}    ;;\n\
+         --list-devs)\n{devices}    ;;\n\
+         *)\n    echo 'usage: doca_caps --version | --list-devs' >&2\n    exit 2\n    ;;\n\
+         esac\n"
+    ))
+}

@@ -1,0 +1,109 @@
+//! Who owns diag. It is checked only when a context is created, and ends with the owner's process.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use doca_hil_ffi::sys::DOCA_ERROR_IN_USE;
+use serde::{Deserialize, Serialize};
+
+use super::{faults, quirks};
+use crate::abi::{Answer, require};
+use crate::card::{Port, Process, Shared};
+use crate::conditions;
+use crate::reader::{Stimulus, Witness};
+
+pub static STIMULI: &[Stimulus] = &[("foreign_diag_owner", |port, amount| {
+    with_owner(port, |owner| {
+        owner.0 = if amount > 0 {
+            Some(Holder::Foreign)
+        } else {
+            owner.0.filter(|&held| held != Holder::Foreign)
+        };
+        Ok(())
+    })
+})];
+
+pub static WITNESSES: &[Witness] = &[("diag_owned", |port| {
+    with_owner(port, |owner| Ok(owner.living().is_some().into()))
+})];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Holder {
+    Foreign,
+    Context { process: Process, number: u64 },
+}
+
+#[derive(Serialize, Deserialize)]
+struct Owner(Option<Holder>);
+
+impl Default for Owner {
+    fn default() -> Self {
+        Self(
+            conditions::FOREIGN_DIAG_OWNER
+                .active()
+                .then_some(Holder::Foreign),
+        )
+    }
+}
+
+impl Shared for Owner {
+    const NAME: &str = "diag";
+}
+
+impl Owner {
+    fn living(&self) -> Option<Holder> {
+        self.0.filter(|holder| match holder {
+            Holder::Foreign => true,
+            Holder::Context { process, .. } => process.is_alive(),
+        })
+    }
+
+    fn is_free(&self) -> bool {
+        match self.living() {
+            None => true,
+            Some(Holder::Context { process, .. }) => {
+                process.is_current() && quirks::OWNER_IS_PROCESS.active()
+            }
+            Some(Holder::Foreign) => false,
+        }
+    }
+}
+
+fn with_owner<R>(port: &Port, change: impl FnOnce(&mut Owner) -> Answer<R>) -> Answer<R> {
+    if quirks::OWNER_PER_PORT.active() {
+        port.shared(|owner, _| change(owner))
+    } else {
+        port.card().shared(|owner, _| change(owner))
+    }
+}
+
+pub fn claim(port: &Port, force: bool) -> Answer<Holder> {
+    static CONTEXTS: AtomicU64 = AtomicU64::new(0);
+    let number = CONTEXTS.fetch_add(1, Ordering::Relaxed);
+    let claimant = Holder::Context {
+        process: Process::current(),
+        number,
+    };
+    let force = (force && !faults::FORCE_IGNORED.active()) || faults::SECOND_OWNER.active();
+    with_owner(port, |owner| {
+        require(
+            force || owner.is_free(),
+            DOCA_ERROR_IN_USE,
+            "diag has another owner",
+        )?;
+        // A process that owns diag already goes on doing so through its first context.
+        if force || owner.living().is_none() {
+            owner.0 = Some(claimant);
+        }
+        Ok(claimant)
+    })
+}
+
+/// Does nothing if another has taken diag by force meanwhile.
+pub fn release(port: &Port, holder: Holder) -> Answer {
+    with_owner(port, |owner| {
+        owner
+            .0
+            .take_if(|held| *held == holder && !faults::OWNERSHIP_KEPT.active());
+        Ok(())
+    })
+}

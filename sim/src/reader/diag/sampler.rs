@@ -1,0 +1,231 @@
+//! A running context. No thread samples: a query works out what the device would have recorded.
+
+use std::ops::Range;
+
+use doca_hil_ffi::sys::{
+    self, DOCA_TELEMETRY_DIAG_SAMPLE_MODE_ON_DEMAND as ON_DEMAND,
+    DOCA_TELEMETRY_DIAG_SAMPLE_MODE_REPETITIVE as REPETITIVE,
+    DOCA_TELEMETRY_DIAG_SAMPLE_MODE_SINGLE as SINGLE,
+};
+
+use super::counter::Counter;
+use super::format::Format;
+use super::ring::Ring;
+use super::settings::{Settings, real_period};
+use super::{faults, quirks};
+use crate::abi::{Answer, require};
+use crate::card::Port;
+use crate::card::clock::{self, MILLISECOND};
+use crate::card::traffic::{History, Watch};
+
+pub struct Sampler {
+    settings: Settings,
+    counters: Vec<Counter>,
+    /// What to add to each counter's count since power-on.
+    offsets: Vec<u64>,
+    watches: Vec<Watch>,
+    format: Format,
+    ring: Ring,
+    /// The sample that has the first ID.
+    first_numbered: u64,
+    /// When the last on-demand sample was taken, or sampling began.
+    last_demand: u64,
+    started: u64,
+}
+
+/// The result of a query.
+#[derive(Default)]
+pub struct Batch {
+    pub bytes: Vec<u8>,
+    pub samples: u32,
+    pub follows_a_loss: bool,
+}
+
+impl Sampler {
+    pub fn start(port: &Port, settings: Settings, counters: Vec<Counter>) -> Answer<Self> {
+        let watches = port
+            .card()
+            .ports
+            .iter()
+            .map(Watch::new)
+            .collect::<Answer<Vec<_>>>()?;
+        let (ports, now) = histories(&watches)?;
+        let offsets = counters
+            .iter()
+            .map(|counter| offset(counter, counter.at(&ports, now)))
+            .collect();
+        let capacity = 1_u64
+            << settings
+                .log_samples
+                .saturating_sub(faults::RING_HALVED.active().into());
+        let halts = settings.sample_mode == SINGLE && !faults::SINGLE_RUNS_ON.active();
+        Ok(Self {
+            ring: Ring::new(capacity, halts, period(&settings, counters.len()), now),
+            format: Format::new(&settings),
+            settings,
+            counters,
+            offsets,
+            watches,
+            first_numbered: 0,
+            last_demand: now,
+            started: now,
+        })
+    }
+
+    pub fn query(&mut self, most: u32) -> Answer<Batch> {
+        let (ports, now) = histories(&self.watches)?;
+        let mut batch = Batch::default();
+        if most == 0 {
+            return Ok(batch);
+        }
+        if self.settings.sample_mode == ON_DEMAND {
+            self.append(&mut batch, &ports, self.ring.next, self.last_demand..now);
+            self.ring.next += 1;
+            self.last_demand = now;
+        } else if !quirks::EMPTY_READS.one_in(3) {
+            let samples;
+            (samples, batch.follows_a_loss) = self.fetch(now, most.into());
+            for sample in samples.clone() {
+                let inside = sample > samples.start && sample + 1 < samples.end;
+                if !(inside && faults::SAMPLE_DROPPED.rarely()) {
+                    self.append(&mut batch, &ports, sample, self.ring.window(sample));
+                }
+            }
+        }
+        batch.follows_a_loss |=
+            self.settings.sample_mode == REPETITIVE && faults::SKIPPED_ALWAYS.active();
+        if batch.samples > 0 && faults::LAST_VALUE_UNWRITTEN.active() {
+            let last_sample = batch.bytes.len() - self.format.sample_bytes(self.counters.len());
+            batch
+                .bytes
+                .truncate(last_sample + self.format.last_value_offset(self.counters.len()));
+        }
+        Ok(batch)
+    }
+
+    fn fetch(&mut self, now: u64, most: u64) -> (Range<u64>, bool) {
+        if self.ring.next > 0 && faults::SAMPLE_REPEATED.one_in(20) {
+            self.ring.next -= 1;
+        }
+        let readable = if quirks::LATE_SAMPLES.active() {
+            now.saturating_sub(5 * MILLISECOND)
+        } else {
+            now
+        };
+        let most = if quirks::SHORT_READS.active() {
+            most.div_ceil(2)
+        } else {
+            most
+        };
+        self.ring
+            .fetch(readable, most + u64::from(faults::QUERY_OVERRUNS.active()))
+    }
+
+    fn append(&self, batch: &mut Batch, ports: &[History], sample: u64, window: Range<u64>) {
+        let stale = self.settings.sample_mode == ON_DEMAND && faults::ON_DEMAND_STALE.active();
+        let taken = if stale { self.started } else { window.end };
+        let missed = if faults::CLEAR_LOSES_COUNTS.active() {
+            (window.end - window.start) / 4
+        } else {
+            0
+        };
+        let clears = self.settings.clear && !faults::CLEAR_IGNORED.active();
+        let value = |(counter, &offset): (&Counter, &u64)| {
+            let count = counter.at(ports, taken);
+            let value = if clears {
+                count.wrapping_sub(counter.at(ports, taken.min(window.start + missed)))
+            } else {
+                count.wrapping_add(offset)
+            };
+            value ^ u64::from(faults::BIT_FLIPPED.rarely()) << 30
+        };
+        let mut values: Vec<_> = self.counters.iter().zip(&self.offsets).map(value).collect();
+        let id = sample_id(sample.wrapping_sub(self.first_numbered));
+        self.format.encode(
+            &mut batch.bytes,
+            id,
+            window.end,
+            &self.counters,
+            &mut values,
+        );
+        batch.samples += 1;
+    }
+
+    pub fn restart(&mut self) -> Answer {
+        let now = clock::now();
+        require(
+            self.settings.sample_mode == SINGLE,
+            sys::DOCA_ERROR_NOT_SUPPORTED,
+            "the mode is not single",
+        )?;
+        require(
+            self.ring.is_cycle_over(now),
+            sys::DOCA_ERROR_AGAIN,
+            "the cycle is not over",
+        )?;
+        if !faults::RESTART_IGNORED.active() {
+            self.ring
+                .restart(period(&self.settings, self.counters.len()), now);
+        }
+        if quirks::IDS_START_OVER.active() {
+            self.first_numbered = self.ring.next;
+        }
+        Ok(())
+    }
+
+    pub fn change_period(&mut self, requested: u64) {
+        if !faults::RECONFIG_IGNORED.active() {
+            self.settings.period = requested;
+            self.ring
+                .change_period(period(&self.settings, self.counters.len()), clock::now());
+        }
+    }
+}
+
+/// Each port's history, and the time up to which all of them are final.
+fn histories(watches: &[Watch]) -> Answer<(Vec<History>, u64)> {
+    let ports = watches
+        .iter()
+        .map(Watch::history)
+        .collect::<Answer<Vec<_>>>()?;
+    let until = ports
+        .iter()
+        .map(|history| history.until)
+        .min()
+        .unwrap_or_default();
+    Ok((ports, until))
+}
+
+fn period(settings: &Settings, counters: usize) -> u64 {
+    let period = real_period(settings.period, counters);
+    if faults::PERIOD_MISREPORTED.active() {
+        period.saturating_mul(2)
+    } else {
+        period
+    }
+}
+
+/// The zero point is not documented, so each start puts the counter just below 2^64. That is just
+/// below 2^32 in format 2, and every measurement under load has to cross a wrap.
+fn offset(counter: &Counter, count: u64) -> u64 {
+    let below_wrap = counter.headroom().unwrap_or_default().wrapping_neg();
+    if quirks::COUNTERS_FROM_ZERO.active() {
+        count.wrapping_neg()
+    } else if quirks::COUNTERS_RUN_ON.active() {
+        below_wrap
+    } else {
+        below_wrap.wrapping_sub(count)
+    }
+}
+
+fn sample_id(number: u64) -> u32 {
+    const BEFORE_WRAP: u32 = 20;
+    let number = number as u32;
+    if quirks::IDS_WRAP_AT_16_BITS.active() {
+        number.wrapping_sub(BEFORE_WRAP) & 0xffff
+    } else if quirks::IDS_WRAP_AT_32_BITS.active() {
+        number.wrapping_sub(BEFORE_WRAP)
+    } else {
+        number
+    }
+}

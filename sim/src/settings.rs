@@ -1,0 +1,86 @@
+//! The configuration of this process, read once.
+
+use std::ffi::{CStr, OsStr};
+use std::io::Read;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use crate::card::{self, Card};
+use crate::config::Config;
+use crate::release::Release;
+
+/// The file beside an installed library that holds its release and cards.
+pub const INSTALLED_CONFIG: &str = "doca-hil-sim.json";
+const MAX_CONFIG_BYTES: u64 = 1 << 20;
+
+struct Settings {
+    config: Config,
+    release: Release,
+    cards: Vec<Card>,
+}
+
+/// A misspelt fault must not pass for a healthy run, and most calls have no way to report one,
+/// so a bad configuration ends the process.
+static SETTINGS: LazyLock<Settings> = LazyLock::new(|| {
+    load().unwrap_or_else(|error| {
+        eprintln!("simulated DOCA: {error}");
+        // SAFETY: `_exit` has no precondition. It runs no exit handler, which could call back in.
+        unsafe { libc::_exit(2) }
+    })
+});
+
+pub fn config() -> &'static Config {
+    &SETTINGS.config
+}
+
+pub fn release() -> Release {
+    SETTINGS.release
+}
+
+pub fn cards() -> &'static [Card] {
+    &SETTINGS.cards
+}
+
+fn load() -> Result<Settings, Box<dyn std::error::Error>> {
+    let mut config = Config::from_env();
+    let beside = own_file().map(|library| library.with_file_name(INSTALLED_CONFIG));
+    if let Some(path) = beside.filter(|path| path.exists()) {
+        let installed = read(&path).map_err(|error| {
+            format!(
+                "cannot read {}: {error}; run `doca-hil sim install` again",
+                path.display()
+            )
+        })?;
+        config.release = config.release.or(installed.release);
+        if config.cards.is_empty() {
+            config.cards = installed.cards;
+        }
+    }
+    config.validate()?;
+    Ok(Settings {
+        release: config.chosen_release()?,
+        cards: card::build(&config)?,
+        config,
+    })
+}
+
+fn read(path: &Path) -> std::io::Result<Config> {
+    let file = std::fs::File::open(path)?.take(MAX_CONFIG_BYTES);
+    Ok(serde_json::from_reader(std::io::BufReader::new(file))?)
+}
+
+/// The file that this code was loaded from, with symbolic links followed.
+fn own_file() -> Option<PathBuf> {
+    let mut info = std::mem::MaybeUninit::<libc::Dl_info>::uninit();
+    // SAFETY: `dladdr` fills `info` when it succeeds, and the name lives while this code is loaded.
+    let name = unsafe {
+        if libc::dladdr(own_file as *const libc::c_void, info.as_mut_ptr()) == 0 {
+            return None;
+        }
+        CStr::from_ptr(info.assume_init().dli_fname.as_ref()?)
+    };
+    Path::new(OsStr::from_bytes(name.to_bytes()))
+        .canonicalize()
+        .ok()
+}
