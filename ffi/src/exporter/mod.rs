@@ -1,1 +1,42 @@
-//! Thin wrappers over the exporter library.
+//! Wrappers for `libdoca_telemetry_exporter`: one method for each C function.
+//!
+//! Calls may come in any order, and [`with_null`] makes those that take a NULL. What would be
+//! undefined behaviour, such as a short record or a handle used after its end, is a mistake in the
+//! harness and panics. Whatever is dropped undestroyed is destroyed in the customary order.
+
+mod arguments;
+mod event_type;
+mod logs;
+mod metrics;
+mod netflow;
+mod schema;
+mod source;
+
+pub use arguments::{Null, with_null};
+pub use event_type::{EventType, Field, FieldType, Type};
+pub use logs::{Attribute, AttributeType, Logs, Resource, Scope, ScopeSpec};
+pub use metrics::{BaseHistogram, Histogram, LabelSet, Metrics};
+pub use netflow::{Netflow, NetflowField, Template};
+pub use schema::Schema;
+pub use source::{IpcStatus, Opaque, Source};
+
+use crate::{Call, Doca};
+use arguments::scalar;
+
+/// The calls that need no handle.
+#[derive(Clone, Copy)]
+pub struct Exporter(&'static Doca);
+
+impl Doca {
+    pub fn exporter(&'static self) -> Exporter {
+        Exporter(self)
+    }
+}
+
+impl Exporter {
+    /// Probably microseconds since the Unix epoch.
+    pub fn timestamp(self) -> Call<u64> {
+        // SAFETY: the output is valid, or NULL as documented.
+        scalar(|out| unsafe { self.0.raw().doca_telemetry_exporter_get_timestamp(out) })
+    }
+}
