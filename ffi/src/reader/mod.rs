@@ -1,1 +1,15 @@
-//! Thin wrappers over the six reader domains.
+//! Thin wrappers for the six reader domains.
+//!
+//! Each domain implements [`Kind`] for its opaque C type, and adds one method for each
+//! other C function to its own [`Context`] type.
+
+pub mod adp_retx;
+mod context;
+pub mod dpa;
+pub mod pcc;
+pub mod pci;
+pub mod phy;
+
+pub use context::{
+    Context, Create, Getter, Kind, NullCall, Query, Step, Support, ask, is_supported,
+};

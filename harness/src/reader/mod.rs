@@ -1,1 +1,23 @@
-//! Reading counters from a card.
+//! The reader verbs, written once. A domain supplies its calls and its invariants.
+//!
+//! | Verb | Here | The domain supplies |
+//! | --- | --- | --- |
+//! | `cap` | [`cap`] | its [`cap::Questions`] |
+//! | `lifecycle` | [`lifecycle`] | a function that makes a context which is ready to start |
+//! | `read` | [`Reading::expect_plausible`] | its reads, and what must agree between them |
+//! | `cadence` | [`Cadence::run`] | a [`Reading`] |
+
+pub mod adp_retx;
+mod cadence;
+pub mod cap;
+pub mod dpa;
+pub mod lifecycle;
+pub mod pcc;
+pub mod pci;
+pub mod phy;
+mod reading;
+mod timing;
+
+pub use cadence::{Cadence, Run, Turn};
+pub use reading::{Reading, advance};
+pub use timing::rounds;

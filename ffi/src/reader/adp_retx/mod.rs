@@ -1,0 +1,1 @@
+//! Wrappers for the `adp_retx` reader: the histogram of retransmission timeouts.

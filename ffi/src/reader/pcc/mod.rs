@@ -1,0 +1,1 @@
+//! Wrappers for the `pcc` reader: counters of programmable congestion control.

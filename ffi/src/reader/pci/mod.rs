@@ -1,0 +1,1 @@
+//! Wrappers for the `pci` reader: the state and counters of PCIe links.

@@ -1,0 +1,1 @@
+//! Wrappers for the `phy` reader: the physical layer and its cable.

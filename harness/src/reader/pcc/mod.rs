@@ -1,0 +1,1 @@
+//! What the `pcc` cases may say: counters of programmable congestion control.

@@ -1,0 +1,1 @@
+//! What the `phy` cases may say: the physical layer and its cable.
