@@ -1,17 +1,24 @@
 //! The `doca-hil` command: arguments in, exit code out.
 
 mod commands;
+mod launch;
+mod progress;
+mod target;
 
 use std::process::ExitCode;
 
 use clap::Parser;
+// Linking the crate is what puts its cases into the catalogue.
+use doca_hil_suites as _;
 
+/// The version, and the commit when built from a checkout.
+const REVISION: &str = env!("DOCA_HIL_REVISION");
 /// The command or its input is wrong.
 const BAD_INPUT: u8 = 2;
 
 /// Conformance harness for NVIDIA DOCA telemetry.
 #[derive(Parser)]
-#[command(name = "doca-hil", version)]
+#[command(name = "doca-hil", version = REVISION)]
 struct Cli {
     #[command(subcommand)]
     command: commands::Command,

@@ -3,14 +3,25 @@
 mod bundle;
 mod compare;
 mod golden;
+mod init;
+mod list;
+mod nextest;
 mod otlp;
 mod report;
+mod run;
 mod sim;
+mod worker;
 
 use std::process::ExitCode;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    /// Run conformance cases, and write their reports
+    Run(Box<run::Args>),
+    /// List the cases, or with a target those that a run would plan
+    List(Box<list::Args>),
+    /// Write a commented rig file for this machine
+    Init(init::Args),
     /// Write the reports of one run, or merge several runs
     Report(report::Args),
     /// Show what changed between two runs
@@ -23,17 +34,26 @@ pub enum Command {
     Sim(sim::Args),
     /// Send telemetry to an OTLP receiver
     Otlp(otlp::Args),
+    #[command(hide = true)]
+    Nextest(nextest::Args),
+    #[command(hide = true)]
+    Worker(worker::Args),
 }
 
 impl Command {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         match self {
+            Self::Run(args) => run::run(*args),
+            Self::List(args) => list::run(*args),
+            Self::Init(args) => init::run(args),
             Self::Report(args) => report::run(args),
             Self::Compare(args) => compare::run(args),
             Self::Golden(args) => golden::run(args),
             Self::Bundle(args) => bundle::run(args),
             Self::Sim(args) => sim::run(args),
             Self::Otlp(args) => otlp::run(args),
+            Self::Nextest(args) => nextest::run(args),
+            Self::Worker(args) => worker::run(args),
         }
     }
 }

@@ -62,6 +62,19 @@ impl<'a> Lab<'a> {
         ports.iter().find(|port| Some(port.pci) == self.port)
     }
 
+    /// The port's network interface: the rig's choice, or else the one that DOCA names.
+    pub fn interface(&self) -> Option<&'a str> {
+        let named = self.rig_port().and_then(|port| port.interface.as_deref());
+        named.or_else(|| {
+            self.setup
+                .platform
+                .ports
+                .get(&self.port?)?
+                .interface
+                .as_deref()
+        })
+    }
+
     pub fn is_reserved(&self) -> bool {
         let marked = self.card().and_then(|card| card.reserved);
         marked.unwrap_or(self.setup.platform.is_simulated())

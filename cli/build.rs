@@ -1,0 +1,24 @@
+//! Stamps the binary with its revision, which each run records.
+
+use std::path::Path;
+use std::process::Command;
+
+fn git(arguments: &[&str]) -> Option<String> {
+    let output = Command::new("git").args(arguments).output().ok()?;
+    let text = String::from_utf8(output.stdout).ok()?;
+    output.status.success().then(|| text.trim().to_owned())
+}
+
+fn main() {
+    let version = env!("CARGO_PKG_VERSION");
+    let revision = match git(&["rev-parse", "--short=12", "HEAD"]) {
+        Some(commit) => format!("{version} ({commit})"),
+        None => version.into(),
+    };
+    println!("cargo::rustc-env=DOCA_HIL_REVISION={revision}");
+    println!("cargo::rerun-if-changed=build.rs");
+    let moves_of_head = git(&["rev-parse", "--git-path", "logs/HEAD"]);
+    if let Some(log) = moves_of_head.filter(|log| Path::new(log).exists()) {
+        println!("cargo::rerun-if-changed={log}");
+    }
+}

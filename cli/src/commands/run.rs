@@ -1,0 +1,128 @@
+//! `doca-hil run`.
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::bail;
+use clap::Parser;
+use doca_hil_harness::runner::{self, Supervisor, interrupt};
+use doca_hil_reports::{Plan, PlannedCase, Policy, Report, RunDir, printable};
+
+use crate::launch::{PlanArgs, new_run_id};
+use crate::progress::{Display, say};
+
+const INCOMPLETE: u8 = 3;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Where the record and the reports go [default: a new folder in doca-hil-runs/]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// How many cases run at once [default: the number of cores, and at least 4]
+    #[arg(long, short, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    /// Finish the interrupted run in --out, with the plan and the settings that it had
+    #[arg(long, requires = "out")]
+    resume: bool,
+    #[command(flatten)]
+    plan: PlanArgs,
+}
+
+/// The flags of `run` that another run stored, or that nextest got from the environment.
+#[derive(Parser)]
+#[command(name = "doca-hil run", no_binary_name = true)]
+pub struct StoredArgs {
+    #[command(flatten)]
+    pub plan: PlanArgs,
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let (run_dir, supervisor) = match &args.out {
+        Some(out) if args.resume => resume(out, &args.plan)?,
+        out => {
+            let mut launch = args.plan.prepare(new_run_id())?;
+            let default = Path::new("doca-hil-runs").join(&launch.plan.run_id);
+            launch.begin(out.as_ref().unwrap_or(&default))?
+        }
+    };
+    let _claim = supervisor.claim()?;
+    interrupt::listen()?;
+    let run = run_dir.load()?;
+    let open = |planned: &&PlannedCase| !run.finished(&planned.key);
+    let pending: Vec<PlannedCase> = run.plan.cases.iter().filter(open).cloned().collect();
+    say(&heading(&run.plan, pending.len()));
+
+    let jobs = args.jobs.unwrap_or_else(default_jobs);
+    let ran = runner::run_all(&supervisor, &pending, jobs, &Display::new(pending.len()));
+    let report = Report::new(vec![run_dir.load()?], &Policy::default())?;
+    let written = report.write(run_dir.path());
+    say(&format!("\n{}", report.terminal_summary().trim_end()));
+    let folder = run_dir.path().display();
+    let cut_short = match (ran, written) {
+        (Err(error), _) => Some(format!("error: {error}")),
+        (_, Err(error)) => Some(format!(
+            "error: {error}; `doca-hil report {folder}` tries again"
+        )),
+        _ if interrupt::requested() => Some(format!(
+            "interrupted; `doca-hil run --resume --out {folder}` finishes the run"
+        )),
+        _ => None,
+    };
+    say(&format!("Reports: {folder}"));
+    let mut code = report.exit_code();
+    if let Some(message) = cut_short {
+        eprintln!("{message}");
+        code = if code == 0 { INCOMPLETE } else { code };
+    }
+    Ok(code.into())
+}
+
+/// Most cases wait on a library or a receiver, so a small machine can take more than its cores.
+fn default_jobs() -> NonZeroUsize {
+    const LEAST: NonZeroUsize = NonZeroUsize::new(4).unwrap();
+    std::thread::available_parallelism().map_or(LEAST, |cores| cores.max(LEAST))
+}
+
+fn heading(plan: &Plan, cases: usize) -> String {
+    let version = plan
+        .environment
+        .doca_version
+        .as_deref()
+        .unwrap_or("of unknown version");
+    let simulated = if plan.simulated { "simulated " } else { "" };
+    format!(
+        "Running {cases} of the {} profile's cases on {simulated}DOCA {}, seed {}",
+        plan.profile,
+        printable(version),
+        plan.seed
+    )
+}
+
+/// Looks at the target afresh: the one that the flags name, or else the one that the run had.
+fn resume(out: &Path, given: &PlanArgs) -> anyhow::Result<(RunDir, Supervisor)> {
+    let run_dir = RunDir::open(out)?;
+    let plan = run_dir.read_plan()?;
+    let mut args = StoredArgs::try_parse_from(&plan.target_args)?.plan;
+    if given.target.is_given() {
+        args.target = given.target.clone();
+    }
+    args.rig = given.rig.clone().or(args.rig);
+    let now = args.prepare(plan.run_id.clone())?.plan;
+    let supervisor = Supervisor::join(run_dir.clone())?;
+    let moved = supervisor
+        .setup()
+        .options
+        .target
+        .simulated_cards
+        .parent()
+        .is_some_and(|dir| !dir.exists());
+    let change = runner::target_change(&plan.environment, &now.environment);
+    if let Some(what) = change.or(moved.then_some("the place of its folder")) {
+        bail!(
+            "cannot resume the run in {}: {what} has changed; start a new run in another folder",
+            out.display()
+        );
+    }
+    Ok((run_dir, supervisor))
+}

@@ -1,0 +1,81 @@
+//! Shows a run as it goes: a live bar on a terminal, and a plain line per case elsewhere.
+
+use std::io::{self, IsTerminal, Write};
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+
+use doca_hil_harness::runner::Progress;
+use doca_hil_reports::{Attempt, CaseKey, Verdict, printable};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+pub struct Display {
+    bar: Option<ProgressBar>,
+    running: Mutex<Vec<CaseKey>>,
+}
+
+impl Display {
+    pub fn new(cases: usize) -> Self {
+        let capable = io::stderr().is_terminal() && io::stdout().is_terminal();
+        let bar =
+            capable.then(|| ProgressBar::new(cases as u64).with_finish(ProgressFinish::AndClear));
+        let bar = bar.filter(|bar| !bar.is_hidden()).inspect(|bar| {
+            let style =
+                ProgressStyle::with_template("[{elapsed:>3}] {bar:20} {pos}/{len} {wide_msg}");
+            bar.set_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+            bar.enable_steady_tick(Duration::from_millis(250));
+        });
+        let running = Mutex::default();
+        Self { bar, running }
+    }
+
+    fn update(&self, bar: &ProgressBar, change: impl FnOnce(&mut Vec<CaseKey>)) {
+        let mut running = self.running.lock().unwrap_or_else(PoisonError::into_inner);
+        change(&mut running);
+        let names: Vec<String> = running.iter().map(ToString::to_string).collect();
+        bar.set_message(names.join(", "));
+    }
+}
+
+impl Progress for Display {
+    fn started(&self, key: &CaseKey) {
+        if let Some(bar) = &self.bar {
+            self.update(bar, |running| running.push(key.clone()));
+        }
+    }
+
+    fn finished(&self, attempt: &Attempt) {
+        let Some(bar) = &self.bar else {
+            return say(&line(attempt));
+        };
+        self.update(bar, |running| running.retain(|key| *key != attempt.key));
+        bar.inc(1);
+        if needs_attention(attempt.verdict) {
+            bar.println(line(attempt));
+        }
+    }
+}
+
+fn needs_attention(verdict: Verdict) -> bool {
+    !matches!(
+        verdict,
+        Verdict::Pass | Verdict::Observed | Verdict::Unsupported
+    )
+}
+
+pub fn line(attempt: &Attempt) -> String {
+    let seconds = attempt.duration_ms as f64 / 1000.0;
+    let line = format!("{:<12} {seconds:>6.2}s  {}", attempt.verdict, attempt.key);
+    match attempt
+        .finding
+        .as_ref()
+        .filter(|_| needs_attention(attempt.verdict))
+    {
+        Some(finding) => format!("{line}: {}", printable(&finding.message)),
+        None => line,
+    }
+}
+
+/// Prints a line. A closed pipe must not end a run that has a card to put back.
+pub fn say(text: &str) {
+    let _ = writeln!(io::stdout(), "{text}");
+}
