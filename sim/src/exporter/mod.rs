@@ -1,8 +1,76 @@
 //! The telemetry exporter.
+//!
+//! A [`schema`] fixes types and destinations. Each [`source`] fills the [`page`] of its [`stream`],
+//! and a page that is full or flushed goes to [`files`], over [`ipc`] and to the [`outputs`].
 
-use crate::abi::Export;
+mod abi;
+mod faults;
+pub(crate) mod files;
+mod histogram;
+pub(crate) mod ipc;
+mod logs;
+mod metrics;
+mod netflow;
+pub(crate) mod os;
+pub(crate) mod outputs;
+mod page;
+mod points;
+mod quirks;
+pub(crate) mod schema;
+pub(crate) mod settings;
+mod source;
+pub(crate) mod stream;
+mod types;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use doca_hil_ffi::sys;
+
+use crate::abi::{Answer, Export, refuse, require};
+use crate::log::warning as warn;
 use crate::{Fault, Quirk};
 
-pub static EXPORTS: &[&[Export]] = &[];
-pub static FAULTS: &[&[&Fault]] = &[];
-pub static QUIRKS: &[&[&Quirk]] = &[];
+pub static EXPORTS: &[&[Export]] = &[
+    abi::schema::EXPORTS,
+    abi::types::EXPORTS,
+    abi::source::EXPORTS,
+    abi::metrics::EXPORTS,
+    abi::logs::EXPORTS,
+    abi::netflow::EXPORTS,
+];
+pub static FAULTS: &[&[&Fault]] = &[
+    faults::file::FAULTS,
+    faults::lifecycle::FAULTS,
+    faults::netflow::FAULTS,
+    faults::prometheus::FAULTS,
+    faults::otlp::FAULTS,
+    faults::dts::FAULTS,
+];
+pub static QUIRKS: &[&[&Quirk]] = &[quirks::QUIRKS];
+
+/// Microseconds since the Unix epoch.
+fn now_us() -> u64 {
+    SystemTime::now()
+        .duration_since(UNIX_EPOCH)
+        .map_or(0, |since| since.as_micros() as u64)
+}
+
+/// Refuses with `INVALID_VALUE` unless `holds`.
+fn valid(holds: bool, why: &'static str) -> Answer {
+    require(holds, sys::DOCA_ERROR_INVALID_VALUE, why)
+}
+
+/// Refuses with `BAD_STATE` unless `holds`.
+fn in_order(holds: bool, why: &'static str) -> Answer {
+    require(holds, sys::DOCA_ERROR_BAD_STATE, why)
+}
+
+/// Refuses with `INVALID_VALUE` when an argument names nothing.
+fn known<T>(found: Option<T>, why: &'static str) -> Answer<T> {
+    found.map_or_else(|| refuse(sys::DOCA_ERROR_INVALID_VALUE, why), Ok)
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

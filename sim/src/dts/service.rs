@@ -1,0 +1,222 @@
+//! The running service: it takes clients' pages and hands them to its own outputs.
+
+use std::fs::{self, File, Permissions};
+use std::io::{self, Read, Write};
+use std::net::Shutdown;
+use std::os::unix::fs::{FileExt, OpenOptionsExt, PermissionsExt};
+use std::os::unix::net::UnixStream;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::thread::JoinHandle;
+
+use tokio::net::UnixListener;
+use tokio::signal::unix::{SignalKind, signal};
+
+use super::config::Config;
+use super::{Folders, at};
+use crate::exporter::files::prepare_root;
+use crate::exporter::ipc::{ACK, Hello, SOCKET_NAME, at_socket, read_length, shared_memory_dir};
+use crate::exporter::outputs::Outputs;
+use crate::exporter::schema::Started;
+use crate::exporter::settings::{Settings, Text};
+use crate::exporter::stream::Stream;
+
+struct Service {
+    settings: Settings,
+    indexes: Vec<String>,
+    outputs: Arc<Outputs>,
+    shared_memory: PathBuf,
+    log: File,
+}
+
+/// Serves until SIGTERM or SIGINT, then delivers what it holds.
+pub fn run(folders: &Folders) -> io::Result<()> {
+    let config = Config::load(folders)?;
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()?;
+    runtime.block_on(async {
+        let (mut terminate, mut interrupt) = (
+            signal(SignalKind::terminate())?,
+            signal(SignalKind::interrupt())?,
+        );
+        let stop = async {
+            tokio::select! {
+                _ = terminate.recv() => {}
+                _ = interrupt.recv() => {}
+            }
+        };
+        // The socket comes before any output, so that whoever sees the endpoint can connect.
+        let listener = (!config.standalone)
+            .then(|| listen(&folders.sockets))
+            .transpose()?;
+        let served = match Service::open(config, folders) {
+            Ok(service) => Arc::new(service).accept(listener.as_ref(), stop).await,
+            Err(error) => Err(error),
+        };
+        if listener.is_some() {
+            fs::remove_file(folders.sockets.join(SOCKET_NAME)).ok();
+        }
+        served
+    })
+}
+
+fn listen(sockets: &Path) -> io::Result<UnixListener> {
+    let shared_memory = shared_memory_dir();
+    if !shared_memory.exists() {
+        fs::create_dir_all(&shared_memory).map_err(at(&shared_memory))?;
+        fs::set_permissions(&shared_memory, Permissions::from_mode(0o1777))?;
+    }
+    let bind = |path: PathBuf| {
+        match UnixStream::connect(&path) {
+            Ok(_) => {
+                return Err(io::Error::other(
+                    "another DTS is listening here; stop it first",
+                ));
+            }
+            Err(error) if error.kind() == io::ErrorKind::ConnectionRefused => {
+                fs::remove_file(&path)?
+            }
+            Err(_) => {}
+        }
+        let listener = UnixListener::bind(&path)?;
+        // The folder's own permissions decide who may connect.
+        fs::set_permissions(&path, Permissions::from_mode(0o666)).map(|()| listener)
+    };
+    fs::create_dir_all(sockets)
+        .and_then(|()| at_socket(sockets, bind))
+        .map_err(at(sockets))
+}
+
+impl Service {
+    fn open(config: Config, folders: &Folders) -> io::Result<Self> {
+        let log = fs::create_dir_all(&folders.log).and_then(|()| {
+            File::options()
+                .create(true)
+                .append(true)
+                .open(folders.log.join("clx.log"))
+        });
+        let log = log.map_err(at(&folders.log))?;
+        if let Some(output) = &config.output {
+            fs::read_dir(output).map_err(at(output))?;
+        }
+        let (outputs, problems) = Outputs::open(&config.destinations);
+        if !problems.is_empty() {
+            return Err(io::Error::other(problems.join("; ")));
+        }
+        let settings = Settings {
+            file_write: config.output.is_some(),
+            data_root: config.output.map_or_else(
+                || Settings::default().data_root,
+                |output| Text::Copied(output.into()),
+            ),
+            max_file_size: config.max_file_size,
+            max_file_age_us: config.max_file_age_us,
+            ..Settings::default()
+        };
+        Ok(Self {
+            settings,
+            indexes: config.indexes,
+            outputs: Arc::new(outputs),
+            shared_memory: shared_memory_dir(),
+            log,
+        })
+    }
+
+    fn note(&self, message: impl std::fmt::Display) {
+        let line = format!("[{}] {message}\n", chrono::Utc::now().format("%F %T%.3f"));
+        // A full disk or a closed pipe must not stop the service.
+        (&self.log).write_all(line.as_bytes()).ok();
+        io::stdout().write_all(line.as_bytes()).ok();
+    }
+
+    async fn accept(
+        self: Arc<Self>,
+        listener: Option<&UnixListener>,
+        stop: impl Future<Output = ()>,
+    ) -> io::Result<()> {
+        self.note("stand-in DTS started, # of enabled providers: 0");
+        let mut clients: Vec<(Arc<UnixStream>, JoinHandle<()>)> = Vec::new();
+        let accepting = async {
+            let Some(listener) = listener else {
+                return std::future::pending().await;
+            };
+            loop {
+                let socket = Arc::new(listener.accept().await?.0.into_std()?);
+                socket.set_nonblocking(false)?;
+                clients.retain(|(_, thread)| !thread.is_finished());
+                let (service, served) = (self.clone(), socket.clone());
+                clients.push((
+                    socket,
+                    std::thread::Builder::new().spawn(move || service.attend(&served))?,
+                ));
+            }
+        };
+        let result = tokio::select! {
+            result = accepting => result,
+            () = stop => Ok(()),
+        };
+        for (socket, thread) in clients {
+            socket.shutdown(Shutdown::Read).ok();
+            thread.join().ok();
+        }
+        self.note("stand-in DTS is stopping");
+        result
+    }
+
+    fn attend(&self, socket: &UnixStream) {
+        if let Some(error) = self
+            .take_pages(socket)
+            .err()
+            .filter(|error| error.kind() != io::ErrorKind::UnexpectedEof)
+        {
+            self.note(format_args!("a client is dropped: {error}"));
+        }
+        socket.shutdown(Shutdown::Both).ok();
+    }
+
+    fn take_pages(&self, mut socket: &UnixStream) -> io::Result<()> {
+        let length = read_length(socket)?;
+        let mut message = Vec::new();
+        socket.take(length as u64).read_to_end(&mut message)?;
+        let Hello {
+            memory_file,
+            origin,
+            mut description,
+        } = serde_json::from_slice(&message)?;
+        if memory_file.contains('/') {
+            return Err(io::Error::other(
+                "its shared memory lies outside the folder",
+            ));
+        }
+        let path = self.shared_memory.join(memory_file);
+        let memory = File::options()
+            .read(true)
+            .custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK)
+            .open(&path)
+            .map_err(at(&path))?;
+        for field in description
+            .types
+            .iter_mut()
+            .flat_map(|event_type| &mut event_type.fields)
+        {
+            field.is_index |= self.indexes.contains(&field.name);
+        }
+        if let Err(error) = prepare_root(&description, &self.settings) {
+            self.note(format_args!("cannot store a schema: {error}"));
+        }
+        self.note(format_args!("client {:?} has attached", origin.id));
+        let schema = Started {
+            description,
+            settings: self.settings.clone(),
+            outputs: self.outputs.clone(),
+        };
+        let mut stream = Stream::open(Arc::new(schema), origin);
+        loop {
+            socket.write_all(&[ACK])?;
+            message.resize(read_length(socket)?, 0);
+            memory.read_exact_at(&mut message, 0)?;
+            stream.deliver(&message);
+        }
+    }
+}
