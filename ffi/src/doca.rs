@@ -5,13 +5,14 @@ use std::fs::File;
 use std::os::fd::{AsRawFd, IntoRawFd};
 use std::path::PathBuf;
 use std::ptr::{self, NonNull};
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicPtr, Ordering};
 
 use crate::functions::index_of;
 use crate::load::Opened;
 use crate::{
-    Call, DocaError, Function, Install, Library, LoadError, Out, Raw, Release, Simulator, Status,
-    Trace, TraceLog, sys,
+    Call, DocaError, Function, Install, LayoutError, Layouts, Library, LoadError, Out, Raw,
+    Release, Simulator, Status, Trace, TraceLog, sys,
 };
 
 /// A DOCA that is linked into this program, as the simulator is.
@@ -32,6 +33,7 @@ pub struct Doca {
     /// In the order of [`Library::ALL`]; empty if DOCA is linked.
     libraries: Vec<Result<Opened, LoadError>>,
     simulator: Option<Simulator>,
+    layouts: OnceLock<Result<Layouts, LayoutError>>,
     log_backend: AtomicPtr<sys::doca_log_backend>,
 }
 
@@ -98,6 +100,7 @@ impl Doca {
             raw,
             libraries: Vec::new(),
             simulator,
+            layouts: OnceLock::new(),
             log_backend: AtomicPtr::default(),
         }
     }
@@ -140,6 +143,37 @@ impl Doca {
             .incompatibility(index_of(function)?)
             .get()
             .map(String::as_str)
+    }
+
+    /// Applies [`Layouts::choose`] to the loaded version, and refuses each function that the result declares
+    /// otherwise than we do. Only the first choice counts, so make it before anything asks for [`Self::layouts`].
+    pub fn choose_layouts(&self, candidates: Vec<Layouts>) -> Result<&Layouts, LayoutError> {
+        let choose = || {
+            let version = self
+                .runtime_version()
+                .unwrap_or_else(|| "of an unknown version".to_owned());
+            if self.libraries.is_empty() && self.simulator.is_some() {
+                return Ok(Layouts::of_simulator(&version));
+            }
+            let layouts = Layouts::choose(&version, candidates)?;
+            for difference in layouts.differences_from_ours() {
+                let reason = format!("{} and ours differ in {difference}", layouts.origin);
+                difference
+                    .functions
+                    .iter()
+                    .for_each(|function| self.refuse(function, &reason));
+            }
+            Ok(layouts)
+        };
+        self.layouts
+            .get_or_init(choose)
+            .as_ref()
+            .map_err(Clone::clone)
+    }
+
+    /// The layouts through which wrappers read structs. Unless some were chosen, the built-in ones.
+    pub fn layouts(&self) -> Result<&Layouts, LayoutError> {
+        self.choose_layouts(Vec::new())
     }
 
     pub fn simulator(&self) -> Option<Simulator> {

@@ -13,6 +13,7 @@ pub mod exporter;
 mod functions;
 mod guarded;
 mod headers;
+mod layout;
 mod load;
 mod raw;
 pub mod reader;
@@ -31,6 +32,10 @@ pub use error::DocaError;
 pub use functions::{FUNCTIONS, Function, Library, signatures};
 pub use guarded::{Guarded, Out, Scalar};
 pub use headers::{HEADERS, headers_for};
+pub use layout::{
+    Difference, Field, FieldKind, LayoutError, Layouts, Origin, Place, Record, RecordLayout,
+    RecordView, Subject, c_compiler,
+};
 pub use load::{Install, LoadError, exported_functions};
 pub use raw::Raw;
 pub use release::Release;

@@ -1,11 +1,10 @@
 //! The committed bindgen output matches the headers.
 
-use std::fs;
 use std::path::Path;
 
 use bindgen::callbacks::{DeriveTrait, ImplementsTrait, ParseCallbacks};
 
-use crate::support::assert_current;
+use crate::support::{assert_current, headers_of};
 
 /// The older structs reuse the newest release's types, which bindgen is then not shown.
 #[derive(Debug)]
@@ -40,14 +39,6 @@ fn bindings(include_dir: &Path, headers: &[&str]) -> bindgen::Builder {
         .use_core()
         .wrap_unsafe_ops(true)
         .formatter(bindgen::Formatter::Rustfmt)
-}
-
-fn headers_of(version: &str) -> tempfile::TempDir {
-    let folder = tempfile::tempdir().unwrap();
-    for (name, text) in doca_hil_ffi::headers_for(version) {
-        fs::write(folder.path().join(name), text).unwrap();
-    }
-    folder
 }
 
 #[test]

@@ -1,0 +1,148 @@
+//! Struct layouts, enums and prototypes of one DOCA release.
+//!
+//! Layouts change under unchanged function names, so wrappers read structs by field name, through the
+//! [`Layouts`] that [`Layouts::choose`] picks for the loaded library. Without a match, nothing is decoded.
+
+mod built_in;
+mod capture;
+mod compare;
+mod dwarf;
+mod error;
+mod probe;
+mod record;
+mod shape;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+use std::path::PathBuf;
+
+pub use compare::{Difference, Subject};
+pub use error::LayoutError;
+pub use probe::c_compiler;
+pub use record::{Record, RecordView};
+use serde::{Deserialize, Serialize};
+pub use shape::{Field, FieldKind, Place, RecordLayout};
+
+use crate::Release;
+use crate::release::version_numbers;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Layouts {
+    /// The version string of the headers that these came from.
+    pub version: String,
+    pub origin: Origin,
+    records: BTreeMap<String, RecordLayout>,
+    /// Typedef names, without `_t`, of the records whose tag is another.
+    aliases: BTreeMap<String, String>,
+    enums: BTreeMap<String, BTreeMap<String, i64>>,
+    prototypes: BTreeMap<String, Prototype>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Origin {
+    Headers(PathBuf),
+    Capture(PathBuf),
+    /// Taken from public sources, and never compared with that release's library.
+    BuiltIn,
+    /// Our own headers, which the simulator implements.
+    Simulator,
+}
+
+/// A function's types as the ABI sees them: `void`, `int32`, `float64`, `function` or `struct NAME`, and their stars.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+struct Prototype {
+    result: String,
+    parameters: Vec<String>,
+    /// The enums among those integers.
+    enums: BTreeSet<String>,
+}
+
+impl Layouts {
+    /// The first candidate of exactly `runtime_version`, or else our built-in layouts for that release.
+    pub fn choose(runtime_version: &str, candidates: Vec<Self>) -> Result<Self, LayoutError> {
+        let mut passed_over = Vec::new();
+        for candidate in candidates {
+            if candidate.describes(runtime_version) {
+                return Ok(candidate);
+            }
+            passed_over.push(format!("{} ({})", candidate.origin, candidate.version));
+        }
+        Release::parse(runtime_version)
+            .and_then(Self::built_in)
+            .ok_or_else(|| LayoutError::UnknownRelease {
+                runtime_version: runtime_version.to_owned(),
+                passed_over,
+            })
+    }
+
+    /// Whether these are of the same version, build number included.
+    pub fn describes(&self, runtime_version: &str) -> bool {
+        version_numbers(&self.version)
+            .is_some_and(|own| Some(own) == version_numbers(runtime_version))
+    }
+
+    /// The layout of a struct or union, by its tag or its typedef name.
+    pub fn layout(&self, name: &str) -> Result<&RecordLayout, LayoutError> {
+        self.records
+            .get(name)
+            .or_else(|| {
+                self.records
+                    .get(self.tag_of(name.strip_suffix("_t").unwrap_or(name)))
+            })
+            .ok_or_else(|| LayoutError::NoRecord {
+                record: name.to_owned(),
+                origin: self.origin.clone(),
+            })
+    }
+
+    /// A guarded buffer for one struct.
+    pub fn record(&self, name: &str) -> Result<Record<'_>, LayoutError> {
+        Ok(Record::new(
+            self.layout(name)?,
+            self.origin == Origin::BuiltIn,
+        ))
+    }
+
+    /// The value of an enumerator, by its full name.
+    pub fn enum_value(&self, enumerator: &str) -> Result<i64, LayoutError> {
+        let value = self
+            .enums
+            .values()
+            .find_map(|values| values.get(enumerator).copied());
+        value.ok_or_else(|| LayoutError::NoEnumerator {
+            name: enumerator.to_owned(),
+            origin: self.origin.clone(),
+        })
+    }
+
+    /// The full name that `enum_name` gives to `value`.
+    pub fn enumerator(&self, enum_name: &str, value: i64) -> Option<&str> {
+        let (name, _) = self
+            .enums
+            .get(enum_name)?
+            .iter()
+            .find(|(_, known)| **known == value)?;
+        Some(name)
+    }
+
+    /// Whether the headers declare a function that we also declare.
+    pub fn declares(&self, function: &str) -> bool {
+        self.prototypes.contains_key(function)
+    }
+
+    fn tag_of<'a>(&'a self, name: &'a str) -> &'a str {
+        self.aliases.get(name).map_or(name, String::as_str)
+    }
+}
+
+impl fmt::Display for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Headers(folder) => write!(f, "the headers in {}", folder.display()),
+            Self::Capture(file) => write!(f, "the capture {}", file.display()),
+            Self::BuiltIn => f.write_str("the built-in layouts"),
+            Self::Simulator => f.write_str("the simulator's headers"),
+        }
+    }
+}
