@@ -3,6 +3,7 @@
 mod commands;
 mod launch;
 mod progress;
+mod selftest;
 mod target;
 
 use std::process::ExitCode;

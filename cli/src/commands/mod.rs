@@ -9,6 +9,7 @@ mod nextest;
 mod otlp;
 mod report;
 mod run;
+mod selftest;
 mod sim;
 mod worker;
 
@@ -30,6 +31,8 @@ pub enum Command {
     Golden(golden::Args),
     /// Pack what a vendor ticket needs for one case
     Bundle(bundle::Args),
+    /// Prove on the simulator that each case can fail, and that none cries wolf
+    Selftest(selftest::Args),
     /// Install or describe the simulated DOCA
     Sim(sim::Args),
     /// Send telemetry to an OTLP receiver
@@ -50,6 +53,7 @@ impl Command {
             Self::Compare(args) => compare::run(args),
             Self::Golden(args) => golden::run(args),
             Self::Bundle(args) => bundle::run(args),
+            Self::Selftest(args) => selftest::run(args),
             Self::Sim(args) => sim::run(args),
             Self::Otlp(args) => otlp::run(args),
             Self::Nextest(args) => nextest::run(args),

@@ -1,0 +1,236 @@
+//! Which cases each fault and each quirk affected, and what is wrong with that.
+
+use std::collections::BTreeSet;
+use std::fmt;
+
+use doca_hil_reports::{Layer, Verdict, printable};
+use doca_hil_sim::{Fault, Quirk};
+use serde::Serialize;
+
+use super::trial::{CaseResult, Results};
+
+#[derive(Serialize)]
+pub struct Matrix {
+    simulated: bool,
+    faults: Vec<FaultRow>,
+    quirks: Vec<QuirkRow>,
+    pub problems: Vec<String>,
+}
+
+#[derive(Serialize)]
+pub struct FaultRow {
+    name: &'static str,
+    suite: &'static str,
+    layer: &'static str,
+    claimed_by: Vec<String>,
+    caught_by: Vec<CaseResult>,
+}
+
+#[derive(Serialize)]
+pub struct QuirkRow {
+    names: Vec<&'static str>,
+    exit_code: i32,
+    /// Cases that failed, deviated, or could no longer tell.
+    upset: Vec<CaseResult>,
+}
+
+fn with_verdict(run: &Results, verdicts: &[Verdict]) -> Vec<CaseResult> {
+    let cases = run
+        .cases
+        .iter()
+        .filter(|case| verdicts.contains(&case.verdict));
+    let mut cases: Vec<CaseResult> = cases.cloned().collect();
+    // One port stands for all that agree.
+    cases.sort_by(|a, b| (&a.id, a.verdict, a.layer).cmp(&(&b.id, b.verdict, b.layer)));
+    cases.dedup_by(|a, b| (&a.id, a.verdict, a.layer) == (&b.id, b.verdict, b.layer));
+    cases
+}
+
+impl FaultRow {
+    pub fn new(fault: &'static Fault, claimed_by: Vec<String>, run: &Results) -> Self {
+        Self {
+            name: fault.name,
+            suite: fault.suite,
+            layer: fault.layer,
+            claimed_by,
+            caught_by: with_verdict(run, &[Verdict::Fail, Verdict::Deviation]),
+        }
+    }
+
+    fn problems(&self) -> Vec<String> {
+        let name = self.name;
+        if self.caught_by.is_empty() {
+            return vec![format!("survivor: no case catches {name}")];
+        }
+        let caught = |id: &String| self.caught_by.iter().any(|case| case.id == *id);
+        let missed = self.claimed_by.iter().filter(|id| !caught(id));
+        let missed = missed.map(|id| format!("false claim: {id} does not catch {name}"));
+        let misplaced = self
+            .caught_by
+            .iter()
+            .filter(|case| layer_of(case) != self.layer);
+        let misplaced = misplaced.map(|case| {
+            let (id, blamed, layer) = (&case.id, layer_of(case), self.layer);
+            format!("wrong layer: {id} blames {name} on the {blamed}, not the {layer}")
+        });
+        missed.chain(misplaced).collect()
+    }
+}
+
+impl QuirkRow {
+    pub fn new(quirks: &[&'static Quirk], run: &Results) -> Self {
+        use Verdict::{Blocked, Deviation, Fail, Inconclusive, NotRun};
+        Self {
+            names: quirks.iter().map(|quirk| quirk.name).collect(),
+            exit_code: run.exit_code,
+            upset: with_verdict(run, &[Fail, Deviation, Blocked, Inconclusive, NotRun]),
+        }
+    }
+
+    fn problems(&self) -> Vec<String> {
+        let failed = self
+            .upset
+            .iter()
+            .filter(|case| case.verdict == Verdict::Fail);
+        let alarm = |case: &CaseResult| {
+            format!(
+                "false alarm: {} fails on {}: {}",
+                case.id,
+                self.names.join(" + "),
+                reason(case)
+            )
+        };
+        failed.map(alarm).collect()
+    }
+}
+
+fn layer_of(case: &CaseResult) -> &'static str {
+    case.layer.map_or("nothing", Layer::name)
+}
+
+fn reason(case: &CaseResult) -> String {
+    printable(case.message.as_deref().unwrap_or_default()).into_owned()
+}
+
+impl Matrix {
+    /// `gating` are the cases that some fault must have turned red.
+    pub fn new<'a>(
+        faults: Vec<FaultRow>,
+        quirks: Vec<QuirkRow>,
+        gating: impl Iterator<Item = &'a str>,
+    ) -> Self {
+        let red = faults.iter().flat_map(|fault| &fault.caught_by);
+        let red: BTreeSet<&str> = red.map(|case| case.id.as_str()).collect();
+        let unproven = gating.filter(|id| !red.contains(id));
+        let problems = (faults.iter().flat_map(FaultRow::problems))
+            .chain(quirks.iter().flat_map(QuirkRow::problems))
+            .chain(unproven.map(|id| format!("unproven: no fault turns {id} red")))
+            .collect();
+        Self {
+            simulated: true,
+            faults,
+            quirks,
+            problems,
+        }
+    }
+}
+
+impl fmt::Display for Matrix {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for fault in &self.faults {
+            writeln!(f, "fault {}", fault.name)?;
+            for case in &fault.caught_by {
+                writeln!(f, "  {:<12} {} ({})", case.verdict, case.id, layer_of(case))?;
+            }
+        }
+        for quirk in &self.quirks {
+            writeln!(
+                f,
+                "quirk {} (exit code {})",
+                quirk.names.join(" + "),
+                quirk.exit_code
+            )?;
+            for case in &quirk.upset {
+                writeln!(f, "  {:<12} {}: {}", case.verdict, case.id, reason(case))?;
+            }
+        }
+        writeln!(f)?;
+        self.problems
+            .iter()
+            .try_for_each(|problem| writeln!(f, "{problem}"))?;
+        let caught = self
+            .faults
+            .iter()
+            .filter(|fault| !fault.caught_by.is_empty())
+            .count();
+        let harmless = self
+            .quirks
+            .iter()
+            .filter(|quirk| quirk.problems().is_empty())
+            .count();
+        write!(
+            f,
+            "Simulated: {caught} of {} faults caught, {harmless} of {} quirk runs without an alarm; problems: {}",
+            self.faults.len(),
+            self.quirks.len(),
+            self.problems.len()
+        )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use rstest::rstest;
+
+    fn case(id: &str, verdict: Verdict, layer: Layer) -> CaseResult {
+        CaseResult {
+            id: id.into(),
+            device: None,
+            verdict,
+            layer: Some(layer),
+            message: None,
+        }
+    }
+
+    #[rstest]
+    #[case(vec![case("a", Verdict::Fail, Layer::Library)], &[])]
+    #[case(vec![], &["survivor", "unproven"])]
+    #[case(vec![case("a", Verdict::Fail, Layer::Receiver)], &["wrong layer"])]
+    #[case(vec![case("b", Verdict::Fail, Layer::Library)], &["false claim", "unproven"])]
+    fn a_fault_must_be_caught_as_claimed(
+        #[case] caught_by: Vec<CaseResult>,
+        #[case] kinds: &[&str],
+    ) {
+        let row = FaultRow {
+            name: "bug",
+            suite: "",
+            layer: "library",
+            claimed_by: vec!["a".into()],
+            caught_by,
+        };
+        let problems = Matrix::new(vec![row], Vec::new(), ["a"].into_iter()).problems;
+        let found: Vec<&str> = problems
+            .iter()
+            .map(|it| it.split(':').next().unwrap())
+            .collect();
+        assert_eq!(found, kinds);
+    }
+
+    #[rstest]
+    #[case(Verdict::Fail, 1)]
+    #[case(Verdict::Inconclusive, 0)]
+    fn only_a_failure_is_a_false_alarm(#[case] verdict: Verdict, #[case] problems: usize) {
+        let row = QuirkRow {
+            names: vec!["legal"],
+            exit_code: 1,
+            upset: vec![case("a", verdict, Layer::Library)],
+        };
+        assert_eq!(
+            Matrix::new(Vec::new(), vec![row], [].into_iter())
+                .problems
+                .len(),
+            problems
+        );
+    }
+}

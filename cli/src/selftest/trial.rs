@@ -1,0 +1,96 @@
+//! One run of `doca-hil run --sim`, made as a user would make it.
+
+use std::process::Command;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use anyhow::{Context, ensure};
+use doca_hil_harness::runner::own_command;
+use doca_hil_reports::{Layer, Verdict};
+use indicatif::ProgressBar;
+use serde::{Deserialize, Serialize};
+
+use crate::launch::scratch_dir;
+
+pub struct Trial {
+    arguments: Vec<String>,
+}
+
+/// What a run found, from its `results.json`.
+#[derive(Deserialize)]
+pub struct Results {
+    #[serde(skip)]
+    pub exit_code: i32,
+    pub cases: Vec<CaseResult>,
+}
+
+#[derive(Clone, Deserialize, Serialize)]
+pub struct CaseResult {
+    pub id: String,
+    pub device: Option<String>,
+    pub verdict: Verdict,
+    pub layer: Option<Layer>,
+    pub message: Option<String>,
+}
+
+impl Trial {
+    pub fn new<'a>(flags: impl Iterator<Item = &'a str>, filters: Vec<String>) -> Self {
+        let arguments = flags.map(String::from).chain(filters).collect();
+        Self { arguments }
+    }
+
+    fn run(&self, seed: u64) -> anyhow::Result<Results> {
+        let scratch = scratch_dir()?;
+        let own = own_command()?;
+        let mut command = Command::new(&own[0]);
+        command
+            .args(&own[1..])
+            .args(["run", "--sim", "--jobs", "2", "--seed"]);
+        command
+            .arg(seed.to_string())
+            .arg("--out")
+            .arg(scratch.path());
+        for variable in doca_hil_sim::Config::VARIABLES {
+            command.env_remove(variable);
+        }
+        // Each trial has cards of its own, and must not queue for those of the others.
+        command.env_remove("DOCA_HIL_LOCK_DIR");
+        let output = command.args(&self.arguments).output()?;
+        let name = format!("`run --sim {}`", self.arguments.join(" "));
+        let exit_code = output.status.code().unwrap_or(-1);
+        let said = String::from_utf8_lossy(&output.stderr);
+        ensure!(
+            matches!(exit_code, 0 | 1 | 3),
+            "{name} ended with {}: {said}",
+            output.status
+        );
+        let results = std::fs::read(scratch.path().join("results.json"));
+        let results: Results = serde_json::from_slice(&results.with_context(|| name.clone())?)?;
+        Ok(Results {
+            exit_code,
+            ..results
+        })
+    }
+}
+
+/// The results come in the order of the trials.
+pub fn run_all(trials: &[Trial], seed: u64, jobs: usize) -> anyhow::Result<Vec<Results>> {
+    let bar = ProgressBar::new(trials.len() as u64);
+    let next = AtomicUsize::new(0);
+    let work = || {
+        let indexes = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+        let own = indexes.map_while(|index| Some((index, trials.get(index)?.run(seed))));
+        own.inspect(|_| bar.inc(1)).collect::<Vec<_>>()
+    };
+    let mut results: Vec<_> = std::thread::scope(|scope| {
+        let threads: Vec<_> = (0..jobs.min(trials.len()))
+            .map(|_| scope.spawn(work))
+            .collect();
+        let joined = threads.into_iter().map(|thread| thread.join());
+        joined
+            .flat_map(|own| own.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            .collect()
+    });
+    bar.finish_and_clear();
+    results.sort_by_key(|(index, _)| *index);
+    results.into_iter().map(|(_, run)| run).collect()
+}
