@@ -1,0 +1,300 @@
+//! Typed and opaque records whose every byte follows from their stamp.
+//!
+//! A record begins and ends with a seal of three words: a marker, the sequence number and a check.
+//! Either seal identifies it, so it is still recognised when it is cut or split at the other.
+
+use super::{Column, EventSource, EventType, FieldType, Opaque, Value};
+use crate::ledger::{Ledger, Stamp};
+use crate::{Call, Outcome, legal};
+
+pub(super) const SEAL: usize = 24;
+const HEAD_FIELDS: [&str; 3] = ["marker", "sequence", "check"];
+const TAIL_FIELDS: [&str; 3] = ["end_marker", "end_sequence", "end_check"];
+const APP_ID_LANES: [u64; 2] = [2, 3];
+const USER_LANES: [u64; 2] = [4, 5];
+const FIRST_BODY_LANE: u64 = 8;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum End {
+    Head,
+    Tail,
+}
+
+impl End {
+    pub fn marker(self, marker: u64) -> [u8; 8] {
+        match self {
+            Self::Head => marker.to_le_bytes(),
+            Self::Tail => (!marker).to_le_bytes(),
+        }
+    }
+
+    pub fn check(self, stamp: Stamp) -> u64 {
+        stamp.word(self as u64)
+    }
+
+    pub fn seal(self, stamp: Stamp) -> [u8; SEAL] {
+        let words = [
+            self.marker(stamp.marker),
+            stamp.sequence.to_le_bytes(),
+            self.check(stamp).to_le_bytes(),
+        ];
+        let mut seal = [0; SEAL];
+        seal.copy_from_slice(words.as_flattened());
+        seal
+    }
+}
+
+/// Whatever can say which bytes a stamp was sent as.
+pub trait Records {
+    /// Appends the record to `bytes`.
+    fn write(&self, stamp: Stamp, bytes: &mut Vec<u8>);
+
+    fn bytes(&self, stamp: Stamp) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        self.write(stamp, &mut bytes);
+        bytes
+    }
+}
+
+/// Several kinds that were published in turns, one record of each.
+impl Records for Vec<&dyn Records> {
+    fn write(&self, stamp: Stamp, bytes: &mut Vec<u8>) {
+        self[(stamp.sequence % self.len() as u64) as usize].write(stamp, bytes);
+    }
+}
+
+/// Appends a record of `size` bytes, and gives the room between its seals.
+fn sealed(stamp: Stamp, size: usize, bytes: &mut Vec<u8>) -> &mut [u8] {
+    let start = bytes.len();
+    bytes.extend_from_slice(&End::Head.seal(stamp));
+    bytes.resize(start + size - SEAL, 0);
+    bytes.extend_from_slice(&End::Tail.seal(stamp));
+    &mut bytes[start + SEAL..start + size - SEAL]
+}
+
+/// An event type. Its first fields are `marker`, `sequence` and `check`, and its last ones
+/// `end_marker`, `end_sequence` and `end_check`.
+#[derive(Clone, Debug)]
+pub struct RecordType {
+    name: String,
+    columns: Vec<Column>,
+    size: usize,
+}
+
+impl RecordType {
+    pub fn new(name: impl Into<String>, body: impl IntoIterator<Item = Column>) -> Self {
+        let seal = |names: [&str; 3]| names.map(|name| Column::new(name, FieldType::UInt64, 1));
+        let columns = seal(HEAD_FIELDS)
+            .into_iter()
+            .chain(body)
+            .chain(seal(TAIL_FIELDS));
+        let columns: Vec<Column> = columns.collect();
+        Self {
+            name: name.into(),
+            size: columns.iter().map(Column::size).sum(),
+            columns,
+        }
+    }
+
+    /// An everyday type: an integer `total`, a double `level` and a text `label`.
+    pub fn plain(name: impl Into<String>) -> Self {
+        let body = [
+            Column::new("total", FieldType::UInt64, 1),
+            Column::new("level", FieldType::Double, 1),
+            Column::new("label", FieldType::Char, 16),
+        ];
+        Self::new(name, body)
+    }
+
+    /// A field of each documented type, with that many elements and values at the edges.
+    pub fn of_every_field_type(name: impl Into<String>, elements: u16) -> Self {
+        let column = |&kind: &FieldType| {
+            Column::new(format!("field_{kind:?}").to_lowercase(), kind, elements).with_edges()
+        };
+        Self::new(name, FieldType::ALL.iter().map(column))
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn columns(&self) -> &[Column] {
+        &self.columns
+    }
+
+    pub fn size(&self) -> usize {
+        self.size
+    }
+
+    /// What each field of that record holds.
+    pub fn values(&self, stamp: Stamp) -> Vec<(&Column, Vec<Value>)> {
+        let (bytes, mut end) = (self.bytes(stamp), 0);
+        let columns = self.columns.iter().map(|column| {
+            end += column.size();
+            (column, column.read(&bytes[end - column.size()..end]))
+        });
+        columns.collect()
+    }
+}
+
+impl Records for RecordType {
+    fn write(&self, stamp: Stamp, bytes: &mut Vec<u8>) {
+        let (mut room, mut lane) = (sealed(stamp, self.size, bytes), FIRST_BODY_LANE);
+        for column in &self.columns[HEAD_FIELDS.len()..self.columns.len() - TAIL_FIELDS.len()] {
+            let (field, rest) = room.split_at_mut(column.size());
+            column.write(stamp, lane, field);
+            (room, lane) = (rest, lane + u64::from(column.elements));
+        }
+    }
+}
+
+/// A record type that a schema has accepted.
+#[derive(Clone, Debug)]
+pub struct Typed {
+    pub event_type: EventType,
+    pub layout: RecordType,
+}
+
+impl Typed {
+    /// Reports these records in one call.
+    pub fn report(
+        &self,
+        source: &EventSource,
+        stamps: impl IntoIterator<Item = Stamp>,
+    ) -> Call<()> {
+        let stamps = stamps.into_iter();
+        let mut bytes = Vec::with_capacity(stamps.size_hint().0 * self.layout.size);
+        stamps.for_each(|stamp| self.layout.write(stamp, &mut bytes));
+        let call = source.report(self.event_type, &bytes);
+        reuse(&mut bytes);
+        call
+    }
+
+    /// Reports `count` records, one in each call.
+    pub fn publish(&self, source: &EventSource, ledger: &mut Ledger, count: u64) -> Outcome {
+        ledger
+            .issue_many(count)
+            .try_for_each(|stamp| legal(self.report(source, [stamp])))
+    }
+
+    /// Reports `count` records in one call.
+    pub fn publish_batch(&self, source: &EventSource, ledger: &mut Ledger, count: u64) -> Outcome {
+        legal(self.report(source, ledger.issue_many(count)))
+    }
+}
+
+impl Records for Typed {
+    fn write(&self, stamp: Stamp, bytes: &mut Vec<u8>) {
+        self.layout.write(stamp, bytes);
+    }
+}
+
+/// Applications reuse their buffer at once, which shows a library that has not copied it.
+fn reuse(bytes: &mut [u8]) {
+    bytes.fill(0);
+    std::hint::black_box(bytes);
+}
+
+/// Opaque events, whose sizes go round a list.
+#[derive(Clone, Debug)]
+pub struct OpaqueType {
+    sizes: Vec<usize>,
+}
+
+impl OpaqueType {
+    /// The room that the two seals take.
+    pub const SMALLEST: usize = 2 * SEAL;
+
+    /// # Panics
+    /// If there is no size, or one below [`Self::SMALLEST`].
+    pub fn new(sizes: impl IntoIterator<Item = usize>) -> Self {
+        let sizes: Vec<usize> = sizes.into_iter().collect();
+        assert!(
+            sizes.iter().min() >= Some(&Self::SMALLEST),
+            "an opaque record needs room for its seals"
+        );
+        Self { sizes }
+    }
+
+    /// The same for all the records of a run.
+    pub fn app_id(marker: u64) -> [u8; 16] {
+        let [low, high] = APP_ID_LANES.map(|lane| {
+            Stamp {
+                marker,
+                sequence: 0,
+            }
+            .word(lane)
+        });
+        (u128::from(high) << 64 | u128::from(low)).to_le_bytes()
+    }
+
+    pub fn user_values(stamp: Stamp) -> [u64; 2] {
+        USER_LANES.map(|lane| stamp.word(lane))
+    }
+
+    pub fn report(&self, source: &EventSource, stamp: Stamp) -> Call<()> {
+        let ([user1, user2], mut data) = (Self::user_values(stamp), self.bytes(stamp));
+        let app_id = Self::app_id(stamp.marker);
+        let call = source.opaque_report(Opaque {
+            app_id,
+            user1,
+            user2,
+            data: &data,
+        });
+        reuse(&mut data);
+        call
+    }
+
+    pub fn publish(&self, source: &EventSource, ledger: &mut Ledger, count: u64) -> Outcome {
+        ledger
+            .issue_many(count)
+            .try_for_each(|stamp| legal(self.report(source, stamp)))
+    }
+}
+
+impl Records for OpaqueType {
+    fn write(&self, stamp: Stamp, bytes: &mut Vec<u8>) {
+        let size = self.sizes[(stamp.sequence % self.sizes.len() as u64) as usize];
+        stamp.fill(FIRST_BODY_LANE, sealed(stamp, size, bytes));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const STAMP: Stamp = Stamp {
+        marker: 0xFEED,
+        sequence: 41,
+    };
+
+    #[test]
+    fn a_record_is_its_fields_without_padding() {
+        let every = RecordType::of_every_field_type("every", 3);
+        assert_eq!(every.size(), 2 * SEAL + 3 * 89);
+        assert_eq!(every.bytes(STAMP).len(), every.size());
+    }
+
+    #[test]
+    fn the_fields_of_both_seals_carry_the_stamp() {
+        let plain = RecordType::plain("plain");
+        let values = plain.values(STAMP);
+        let value = |name: &str| {
+            &values
+                .iter()
+                .find(|(column, _)| column.name == name)
+                .unwrap()
+                .1
+        };
+        assert_eq!(value("marker"), &[Value::Unsigned(0xFEED)]);
+        assert_eq!(value("sequence"), &[Value::Unsigned(41)]);
+        assert_eq!(value("end_sequence"), &[Value::Unsigned(41)]);
+    }
+
+    #[test]
+    fn opaque_sizes_go_round() {
+        let opaque = OpaqueType::new([48, 51]);
+        let size = |sequence| opaque.bytes(Stamp { sequence, ..STAMP }).len();
+        assert_eq!([0, 1, 2].map(size), [48, 51, 48]);
+    }
+}

@@ -1,1 +1,0 @@
-//! Reconciles what was sent against what was seen.

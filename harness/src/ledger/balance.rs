@@ -1,0 +1,101 @@
+//! The result of reconciling, and the finding that it makes.
+
+use std::fmt;
+
+use crate::{Outcome, Stop, expect_that};
+
+pub(super) const EXAMPLES: usize = 3;
+const LONGEST_EXAMPLE: usize = 200;
+
+/// How often one kind of thing went wrong, and the first times.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Tally {
+    pub count: u64,
+    pub examples: Vec<String>,
+}
+
+impl Tally {
+    pub(super) fn add(&mut self, example: fmt::Arguments) {
+        self.count += 1;
+        if self.examples.len() < EXAMPLES {
+            let example = example.to_string();
+            self.examples
+                .push(example.chars().take(LONGEST_EXAMPLE).collect());
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Balance {
+    /// What was sent, in the plural.
+    pub noun: &'static str,
+    pub sent: u64,
+    /// Those whose first sighting was as sent.
+    pub intact: u64,
+    /// Never seen, and not excused. An example is a run of sequence numbers.
+    pub missing: Tally,
+    /// Intact sightings after the first sighting.
+    pub repeated: Tally,
+    /// Sightings with our marker that differ from what was sent, or were never sent.
+    pub altered: Tally,
+    /// Sightings without our marker.
+    pub foreign: Tally,
+    pub(super) is_shared: bool,
+}
+
+impl Balance {
+    pub fn is_even(&self) -> bool {
+        self.faults().next().is_none()
+    }
+
+    /// Judges the clause that all which was sent arrived once and unchanged.
+    pub fn expect_even(&self) -> Outcome {
+        if self.sent == 0 && self.is_even() {
+            return Err(Stop::inconclusive(format!("no {} were sent", self.noun)));
+        }
+        expect_that(self.is_even(), || self.finding())
+    }
+
+    /// The layer is the library's until [`Stop::at`] says otherwise.
+    pub fn finding(&self) -> Stop {
+        let counts = self
+            .faults()
+            .map(|(kind, tally)| format!("{} {kind}", tally.count));
+        let counts: Vec<String> = counts.collect();
+        Stop::broken(self).values(
+            format!("{} {}, each once and unchanged", self.sent, self.noun),
+            format!("{} intact, {}", self.intact, counts.join(", ")),
+        )
+    }
+
+    fn faults(&self) -> impl Iterator<Item = (&'static str, &Tally)> {
+        let ours = [
+            ("missing", &self.missing),
+            ("repeated", &self.repeated),
+            ("altered", &self.altered),
+        ];
+        let foreign = (!self.is_shared).then_some(("foreign", &self.foreign));
+        ours.into_iter()
+            .chain(foreign)
+            .filter(|(_, tally)| tally.count > 0)
+    }
+}
+
+impl fmt::Display for Balance {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "of {} {} sent, {} arrived intact",
+            self.sent, self.noun, self.intact
+        )?;
+        for (kind, tally) in self.faults() {
+            write!(
+                f,
+                "; {} {kind} (first: {})",
+                tally.count,
+                tally.examples.join(", ")
+            )?;
+        }
+        Ok(())
+    }
+}
