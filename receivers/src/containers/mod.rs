@@ -1,5 +1,6 @@
 //! Receivers in Docker: on the host's network, labelled with their owner, and never pulled.
 
+mod container;
 mod owner;
 
 use std::collections::HashMap;
@@ -12,7 +13,8 @@ use testcontainers::core::client::docker_client_instance;
 
 use crate::error::chain;
 use crate::runtime::block_on;
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Identity, Mode, Result};
+pub(crate) use container::{Container, Spec};
 use owner::Owner;
 
 /// The label that marks a container as ours. Its value names the process that started it.
@@ -51,6 +53,36 @@ pub fn sweep() -> Result<usize> {
         }
         Ok(removed)
     })?
+}
+
+/// Finds an image on this machine. Labs are often offline, so a missing one is never pulled.
+pub(crate) fn identify(image: &str) -> Result<Identity> {
+    let found = block_on(async {
+        match connect().await?.inspect_image(image).await {
+            Ok(found) => Ok(found),
+            Err(DockerError::DockerResponseServerError { status_code: 404, .. }) => {
+                Err(no_image(image))
+            }
+            Err(error) => Err(failed(&format!("inspect {image}"), &error)),
+        }
+    })??;
+    let version = found
+        .config
+        .and_then(|config| config.labels?.remove("org.opencontainers.image.version"))
+        .or_else(|| split_reference(image).map(|(_, tag)| tag.to_owned()));
+    Ok(Identity { mode: Mode::Container, name: image.to_owned(), version, image_id: found.id })
+}
+
+fn no_image(image: &str) -> Error {
+    let remedy = if image.starts_with("doca-hil/") {
+        "build it with `ci/images PATH/TO/doca-hil`, or `docker load` a saved copy".to_owned()
+    } else {
+        format!(
+            "run `docker pull {image}`, or build local images with `ci/images` and set {}=local",
+            crate::IMAGES_VARIABLE
+        )
+    };
+    Error::new(ErrorKind::NoImage, format!("Docker has no image {image}"), remedy)
 }
 
 /// False when another sweep got there first.

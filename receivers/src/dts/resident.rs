@@ -1,0 +1,96 @@
+//! The DTS that is not ours: where it is, and whether there is one.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use url::Url;
+
+use crate::settings::parse_url;
+use crate::{Error, ErrorKind, Kind, Result, Settings};
+
+/// Every real DTS on a machine, and every client of one, uses this folder.
+pub(super) const SHARED_MEMORY: &str = "/dev/shm/telemetry";
+const SOCKETS: &str = "/opt/mellanox/doca/services/telemetry/ipc_sockets";
+const CUSTOMARY_URL: &str = "http://127.0.0.1:9100";
+
+/// Says that what lies in the shared memory was left by a DTS of ours.
+const OUR_LEAVINGS: &str = "dev/shm/doca-hil-started-dts";
+
+pub(crate) fn resident_url(settings: &Settings) -> Result<Url> {
+    let mut url = parse_url(Kind::Dts, "url", settings.dts.url.as_deref().unwrap_or(CUSTOMARY_URL))?;
+    if url.path() == "/" {
+        url.set_path("/metrics");
+    }
+    Ok(url)
+}
+
+pub(super) fn sockets_dir(settings: &Settings) -> PathBuf {
+    settings.dts.sockets_dir.clone().unwrap_or_else(|| SOCKETS.into())
+}
+
+/// Takes the machine's shared memory for a real DTS of ours, unless another has any sign of life.
+pub(super) fn claim_shared_memory(root: &Path) -> Result<()> {
+    if let Some(sign) = sign_of_life(root) {
+        return Err(Error::new(
+            ErrorKind::InUse,
+            format!("another DTS may be using {SHARED_MEMORY}: {sign}"),
+            "set mode = \"attach\" in [receivers.dts], or stop that service and empty the folder",
+        ));
+    }
+    // Without the note, the next start only refuses what this one leaves.
+    let _ = fs::write(root.join(OUR_LEAVINGS), "");
+    Ok(())
+}
+
+fn sign_of_life(root: &Path) -> Option<&'static str> {
+    let read = |path: &Path| String::from_utf8_lossy(&fs::read(path).unwrap_or_default()).into_owned();
+    let mut processes = fs::read_dir(root.join("proc")).into_iter().flatten().flatten();
+    if root.join("etc/kubelet.d/doca_telemetry_standalone.yaml").exists() {
+        Some("the kubelet is set to run one")
+    } else if processes.any(|process| read(&process.path().join("comm")).trim() == "clx") {
+        Some("a `clx` process is running")
+    } else if read(&root.join("proc/net/unix")).contains(" /tmp/ipc_sockets/") {
+        Some("a container has sockets open in /tmp/ipc_sockets")
+    } else if has_entries(&root.join(&SHARED_MEMORY[1..])) && !root.join(OUR_LEAVINGS).exists() {
+        Some("the folder is not empty")
+    } else {
+        None
+    }
+}
+
+/// A folder that we may not list counts as full.
+pub(super) fn has_entries(folder: &Path) -> bool {
+    fs::read_dir(folder).map_or_else(|_| folder.exists(), |mut entries| entries.next().is_some())
+}
+
+#[cfg(test)]
+mod tests {
+    use rstest::rstest;
+
+    use super::*;
+
+    fn put(root: &Path, path: &str, text: &str) {
+        fs::create_dir_all(root.join(path).parent().unwrap()).unwrap();
+        fs::write(root.join(path), text).unwrap();
+    }
+
+    #[rstest]
+    #[case("etc/kubelet.d/doca_telemetry_standalone.yaml", "")]
+    #[case("proc/41/comm", "clx\n")]
+    #[case("proc/net/unix", "0: 2 0 0 2 1 7 /tmp/ipc_sockets/any\n")]
+    #[case("dev/shm/telemetry/page", "")]
+    fn any_sign_of_another_service_refuses_a_start(#[case] path: &str, #[case] text: &str) {
+        let root = tempfile::tempdir().unwrap();
+        put(root.path(), path, text);
+        assert_eq!(claim_shared_memory(root.path()).unwrap_err().kind, ErrorKind::InUse);
+    }
+
+    #[test]
+    fn our_own_leavings_do_not() {
+        let root = tempfile::tempdir().unwrap();
+        put(root.path(), "dev/shm/other", "");
+        claim_shared_memory(root.path()).unwrap();
+        put(root.path(), "dev/shm/telemetry/page", "");
+        claim_shared_memory(root.path()).unwrap();
+    }
+}
