@@ -38,7 +38,11 @@ impl FindingKind {
 
     pub(crate) fn because(self, detail: impl fmt::Display) -> Finding {
         let detail = detail.to_string().chars().take(MAX_DETAIL_CHARS).collect();
-        Finding { kind: self, detail, count: 1 }
+        Finding {
+            kind: self,
+            detail,
+            count: 1,
+        }
     }
 }
 

@@ -14,7 +14,11 @@ struct Contents<T> {
 
 impl<T> Inbox<T> {
     pub(crate) fn new() -> Self {
-        Self(Arc::new(Mutex::new(Contents { items: Vec::new(), bytes: 0, dropped: 0 })))
+        Self(Arc::new(Mutex::new(Contents {
+            items: Vec::new(),
+            bytes: 0,
+            dropped: 0,
+        })))
     }
 
     pub(crate) fn push(&self, items: impl IntoIterator<Item = T>, bytes: usize) {

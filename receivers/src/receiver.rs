@@ -85,7 +85,12 @@ impl Settings {
             }
             Mode::Attach => (crate::dts::resident_url(self)?.to_string(), None),
         };
-        Ok(Identity { mode, name, version, image_id: None })
+        Ok(Identity {
+            mode,
+            name,
+            version,
+            image_id: None,
+        })
     }
 
     /// The settings for a new receiver, once they are known to allow one.
@@ -97,14 +102,21 @@ impl Settings {
 }
 
 pub(crate) fn not_running(kind: Kind) -> Error {
-    Error::new(ErrorKind::Broken, format!("the {kind} receiver is not running"), "start it first")
+    Error::new(
+        ErrorKind::Broken,
+        format!("the {kind} receiver is not running"),
+        "start it first",
+    )
 }
 
 pub(crate) fn control_lost(kind: Kind, why: impl std::fmt::Display) -> Error {
     Error::new(
         ErrorKind::ControlLost,
         format!("the {kind} receiver failed its own control: {why}"),
-        format!("check the receiver that {} names, and this machine's load", kind.table()),
+        format!(
+            "check the receiver that {} names, and this machine's load",
+            kind.table()
+        ),
     )
 }
 

@@ -54,7 +54,10 @@ pub(crate) fn poll<T>(
 /// A private folder, removed on drop.
 pub(crate) fn scratch_in(parent: &Path) -> Result<TempDir> {
     let private = Permissions::from_mode(0o700);
-    let folder = tempfile::Builder::new().prefix("doca-hil-").permissions(private).tempdir_in(parent);
+    let folder = tempfile::Builder::new()
+        .prefix("doca-hil-")
+        .permissions(private)
+        .tempdir_in(parent);
     folder.map_err(|error| no_scratch(&error))
 }
 

@@ -33,7 +33,11 @@ pub enum Reply {
     /// Keeps all but the last items, and says so: OTLP's partial success, or remote write's 400.
     Partial { rejected: usize },
     /// Keeps nothing.
-    Refuse { http: StatusCode, grpc: Code, retry_after: Option<Duration> },
+    Refuse {
+        http: StatusCode,
+        grpc: Code,
+        retry_after: Option<Duration>,
+    },
     /// Keeps everything and never answers.
     Withhold,
 }
@@ -41,7 +45,8 @@ pub enum Reply {
 impl Reply {
     pub const TEMPORARY: Self = Self::refusal(StatusCode::SERVICE_UNAVAILABLE, Code::Unavailable);
     pub const PERMANENT: Self = Self::refusal(StatusCode::BAD_REQUEST, Code::InvalidArgument);
-    pub const UNAUTHENTICATED: Self = Self::refusal(StatusCode::UNAUTHORIZED, Code::Unauthenticated);
+    pub const UNAUTHENTICATED: Self =
+        Self::refusal(StatusCode::UNAUTHORIZED, Code::Unauthenticated);
     pub const FORBIDDEN: Self = Self::refusal(StatusCode::FORBIDDEN, Code::PermissionDenied);
 
     pub const fn throttled(retry_after: Duration) -> Self {
@@ -53,7 +58,11 @@ impl Reply {
     }
 
     const fn refusal(http: StatusCode, grpc: Code) -> Self {
-        Self::Refuse { http, grpc, retry_after: None }
+        Self::Refuse {
+            http,
+            grpc,
+            retry_after: None,
+        }
     }
 
     pub(crate) fn keeps(self, items: usize) -> usize {

@@ -1,11 +1,11 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use testcontainers::bollard::Docker;
 use testcontainers::bollard::container::LogOutput;
 use testcontainers::bollard::errors::Error as DockerError;
 use testcontainers::bollard::exec::{CreateExecOptions, StartExecResults};
 use testcontainers::bollard::query_parameters::LogsOptions;
-use testcontainers::bollard::Docker;
 use testcontainers::core::Mount;
 use testcontainers::runners::AsyncRunner;
 use testcontainers::{ContainerAsync, GenericImage, ImageExt};
@@ -82,16 +82,27 @@ impl Container {
         block_on(async {
             let docker = connect().await?;
             let started = request.start().await;
-            let handle = started.map_err(|error| failed(&format!("start {}", spec.image), &error))?;
+            let handle =
+                started.map_err(|error| failed(&format!("start {}", spec.image), &error))?;
             let id = handle.id().to_owned();
-            Ok(Self { image: spec.image, id, docker, paused: false, handle: Some(handle) })
+            Ok(Self {
+                image: spec.image,
+                id,
+                docker,
+                paused: false,
+                handle: Some(handle),
+            })
         })?
     }
 
     /// Waits for `ready`, and gives up at once if the container ends.
     pub(crate) fn wait_until(&self, mut ready: impl FnMut() -> Result<bool>) -> Result<()> {
         let outcome = poll(READY_DEADLINE, || {
-            if ready()? { Ok(Some(())) } else { self.check_running().map(|()| None) }
+            if ready()? {
+                Ok(Some(()))
+            } else {
+                self.check_running().map(|()| None)
+            }
         })?;
         outcome.ok_or_else(|| self.broken(&format!("was not ready in {READY_DEADLINE:?}")))
     }
@@ -138,8 +149,10 @@ impl Container {
             };
             let exec = self.docker.create_exec(&self.id, options).await?.id;
             let (mut stdout, mut stderr) = (Vec::new(), Vec::new());
-            if let StartExecResults::Attached { mut output, input: mut stdin } =
-                self.docker.start_exec(&exec, None).await?
+            if let StartExecResults::Attached {
+                mut output,
+                input: mut stdin,
+            } = self.docker.start_exec(&exec, None).await?
             {
                 if !input.is_empty() {
                     // A program may stop reading at its first error; its status tells.
@@ -160,7 +173,11 @@ impl Container {
                 let state = self.docker.inspect_exec(&exec).await?;
                 if let (Some(false), Some(code)) = (state.running, state.exit_code) {
                     let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-                    return Ok(Output { code, stdout: text(&stdout), stderr: text(&stderr) });
+                    return Ok(Output {
+                        code,
+                        stdout: text(&stdout),
+                        stderr: text(&stderr),
+                    });
                 }
                 tokio::time::sleep(Duration::from_millis(10)).await;
             }
@@ -169,23 +186,48 @@ impl Container {
 
     /// An error that ends with the container's last words.
     pub(crate) fn broken(&self, what: &str) -> Error {
-        let options = LogsOptions { stdout: true, stderr: true, tail: "8".into(), ..Default::default() };
-        let lines = self.docker.logs(&self.id, Some(options)).map(|line| line.map(|line| line.to_string()));
+        let options = LogsOptions {
+            stdout: true,
+            stderr: true,
+            tail: "8".into(),
+            ..Default::default()
+        };
+        let lines = self
+            .docker
+            .logs(&self.id, Some(options))
+            .map(|line| line.map(|line| line.to_string()));
         let log = self.ask("read the log of", lines.collect::<Result<Vec<_>, _>>());
-        let log: String = log.unwrap_or_default().concat().chars().take(2000).collect();
+        let log: String = log
+            .unwrap_or_default()
+            .concat()
+            .chars()
+            .take(2000)
+            .collect();
         Error::new(
             ErrorKind::Broken,
-            format!("the container of {} {what}; its log ends: {:?}", self.image, log.trim()),
+            format!(
+                "the container of {} {what}; its log ends: {:?}",
+                self.image,
+                log.trim()
+            ),
             "check that the image suits this receiver and this machine",
         )
     }
 
     fn exit_code(&self) -> Result<Option<i64>> {
-        let state = self.ask("inspect", self.docker.inspect_container(&self.id, None))?.state;
-        Ok(state.filter(|state| state.running == Some(false)).and_then(|state| state.exit_code))
+        let state = self
+            .ask("inspect", self.docker.inspect_container(&self.id, None))?
+            .state;
+        Ok(state
+            .filter(|state| state.running == Some(false))
+            .and_then(|state| state.exit_code))
     }
 
-    fn ask<T>(&self, action: &str, call: impl Future<Output = Result<T, DockerError>>) -> Result<T> {
+    fn ask<T>(
+        &self,
+        action: &str,
+        call: impl Future<Output = Result<T, DockerError>>,
+    ) -> Result<T> {
         block_on(async { tokio::time::timeout(COMMAND_DEADLINE, call).await })?
             .unwrap_or(Err(DockerError::RequestTimeoutError))
             .map_err(|error| failed(&format!("{action} the container of {}", self.image), &error))

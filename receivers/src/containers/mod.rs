@@ -60,9 +60,9 @@ pub(crate) fn identify(image: &str) -> Result<Identity> {
     let found = block_on(async {
         match connect().await?.inspect_image(image).await {
             Ok(found) => Ok(found),
-            Err(DockerError::DockerResponseServerError { status_code: 404, .. }) => {
-                Err(no_image(image))
-            }
+            Err(DockerError::DockerResponseServerError {
+                status_code: 404, ..
+            }) => Err(no_image(image)),
             Err(error) => Err(failed(&format!("inspect {image}"), &error)),
         }
     })??;
@@ -70,7 +70,12 @@ pub(crate) fn identify(image: &str) -> Result<Identity> {
         .config
         .and_then(|config| config.labels?.remove("org.opencontainers.image.version"))
         .or_else(|| split_reference(image).map(|(_, tag)| tag.to_owned()));
-    Ok(Identity { mode: Mode::Container, name: image.to_owned(), version, image_id: found.id })
+    Ok(Identity {
+        mode: Mode::Container,
+        name: image.to_owned(),
+        version,
+        image_id: found.id,
+    })
 }
 
 fn no_image(image: &str) -> Error {
@@ -82,7 +87,11 @@ fn no_image(image: &str) -> Error {
             crate::IMAGES_VARIABLE
         )
     };
-    Error::new(ErrorKind::NoImage, format!("Docker has no image {image}"), remedy)
+    Error::new(
+        ErrorKind::NoImage,
+        format!("Docker has no image {image}"),
+        remedy,
+    )
 }
 
 /// False when another sweep got there first.

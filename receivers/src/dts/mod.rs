@@ -24,7 +24,9 @@ pub(crate) use resident::resident_url;
 pub enum Client {
     Real,
     /// `stand_in` is the command line that takes `init --root DIR` and `run --root DIR`.
-    Simulated { stand_in: Vec<OsString> },
+    Simulated {
+        stand_in: Vec<OsString>,
+    },
 }
 
 impl Client {
@@ -71,7 +73,13 @@ impl Dts {
             let private = Private::new(&settings, client)?;
             (private.port.url("/metrics"), Some(private))
         };
-        Ok(Self { settings, private, outputs, endpoint: Endpoint::new(url), paused: false })
+        Ok(Self {
+            settings,
+            private,
+            outputs,
+            endpoint: Endpoint::new(url),
+            paused: false,
+        })
     }
 
     /// The folder to give the exporter for its IPC sockets.
@@ -84,12 +92,17 @@ impl Dts {
 
     /// Variables that the publishing process must set before it loads the library.
     pub fn client_environment(&self) -> Vec<(String, String)> {
-        self.private.as_ref().map(Private::client_environment).unwrap_or_default()
+        self.private
+            .as_ref()
+            .map(Private::client_environment)
+            .unwrap_or_default()
     }
 
     /// Where a DTS of ours writes its data files.
     pub fn data_dir(&self) -> Option<PathBuf> {
-        self.private.as_ref().map(|private| private.root.join("data"))
+        self.private
+            .as_ref()
+            .map(|private| private.root.join("data"))
     }
 
     /// The text that the last `take` scraped, or why it got none.
@@ -112,19 +125,38 @@ impl Dts {
 
     fn check_access(&self) -> Result<()> {
         let sockets = self.sockets_dir();
-        let shared = self.private.as_ref().map_or(Path::new(resident::SHARED_MEMORY), |ours| &ours.shared_memory);
+        let shared = self
+            .private
+            .as_ref()
+            .map_or(Path::new(resident::SHARED_MEMORY), |ours| {
+                &ours.shared_memory
+            });
         // Whether the service or its client creates the shared folder is not documented.
-        let shared = if shared.exists() { shared } else { shared.parent().unwrap_or(shared) };
+        let shared = if shared.exists() {
+            shared
+        } else {
+            shared.parent().unwrap_or(shared)
+        };
         for folder in [&sockets, shared] {
             access(folder, Access::WRITE_OK | Access::EXEC_OK).map_err(|error| {
-                let cause = format!("DTS's folder {} cannot be written: {error}", folder.display());
-                Error::new(ErrorKind::ControlLost, cause, "run as root, and check that DTS runs with IPC on")
+                let cause = format!(
+                    "DTS's folder {} cannot be written: {error}",
+                    folder.display()
+                );
+                Error::new(
+                    ErrorKind::ControlLost,
+                    cause,
+                    "run as root, and check that DTS runs with IPC on",
+                )
             })?;
         }
         if resident::has_entries(&sockets) {
             Ok(())
         } else {
-            Err(control_lost(Kind::Dts, format!("it has no socket in {}", sockets.display())))
+            Err(control_lost(
+                Kind::Dts,
+                format!("it has no socket in {}", sockets.display()),
+            ))
         }
     }
 }
@@ -164,7 +196,11 @@ impl Receiver for Dts {
     }
 
     fn take(&mut self) -> Result<Vec<Sample>> {
-        if self.answers() { self.endpoint.scrape() } else { Ok(Vec::new()) }
+        if self.answers() {
+            self.endpoint.scrape()
+        } else {
+            Ok(Vec::new())
+        }
     }
 
     fn findings(&self) -> Vec<Finding> {
@@ -182,11 +218,22 @@ impl Receiver for Dts {
         if !self.answers() {
             return Err(control_lost(Kind::Dts, "it is stopped or paused"));
         }
-        self.private.iter_mut().try_for_each(Private::check_running)?;
+        self.private
+            .iter_mut()
+            .try_for_each(Private::check_running)?;
         self.check_access()?;
-        poll(CONTROL_DEADLINE, || Ok(self.endpoint.scrape().map(|_| self.endpoint.last.is_ok())?.then_some(())))?;
+        poll(CONTROL_DEADLINE, || {
+            Ok(self
+                .endpoint
+                .scrape()
+                .map(|_| self.endpoint.last.is_ok())?
+                .then_some(()))
+        })?;
         self.endpoint.last().map(drop).map_err(|why| {
-            let cause = format!("DTS's Prometheus endpoint {} cannot be scraped: {why}", self.endpoint.url);
+            let cause = format!(
+                "DTS's Prometheus endpoint {} cannot be scraped: {why}",
+                self.endpoint.url
+            );
             let remedy = "check `prometheus=` in its dts_config.ini, and `url` in [receivers.dts]";
             Error::new(ErrorKind::ControlLost, cause, remedy)
         })

@@ -12,8 +12,12 @@ use crate::runtime::{no_scratch, open_folder, scratch_in};
 use crate::{Error, ErrorKind, Kind, Mode, Result, Settings};
 
 /// Each folder under the root, and where NVIDIA's image expects it.
-const MOUNTS: [(&str, &str); 4] =
-    [("config", "/config"), ("ipc_sockets", "/tmp/ipc_sockets"), ("data", "/data"), ("log", "/var/log")];
+const MOUNTS: [(&str, &str); 4] = [
+    ("config", "/config"),
+    ("ipc_sockets", "/tmp/ipc_sockets"),
+    ("data", "/data"),
+    ("log", "/var/log"),
+];
 const SHARED_MEMORY_VARIABLE: &str = "DOCA_SIM_DTS_SHM";
 /// The version that `ci/images` gives the stand-in's image.
 const STAND_IN: &str = "stand-in";
@@ -59,7 +63,9 @@ impl Private {
         Ok(Self {
             service: None,
             client,
-            image: in_container.then(|| settings.image(Kind::Dts)).transpose()?,
+            image: in_container
+                .then(|| settings.image(Kind::Dts))
+                .transpose()?,
             initialised: false,
             port: Port::reserve()?,
             root: root_path,
@@ -73,7 +79,10 @@ impl Private {
         match self.client {
             Client::Real => Vec::new(),
             Client::Simulated { .. } => {
-                vec![(SHARED_MEMORY_VARIABLE.into(), self.shared_memory.display().to_string())]
+                vec![(
+                    SHARED_MEMORY_VARIABLE.into(),
+                    self.shared_memory.display().to_string(),
+                )]
             }
         }
     }
@@ -92,14 +101,30 @@ impl Private {
             resident::claim_shared_memory(Path::new("/"))?;
         }
         if !self.initialised {
-            match self.launch("init", "/usr/bin/telemetry-init.sh", &[("DTS_CONFIG_DIR".into(), "host".into())])? {
+            match self.launch(
+                "init",
+                "/usr/bin/telemetry-init.sh",
+                &[("DTS_CONFIG_DIR".into(), "host".into())],
+            )? {
                 Service::Process(process) => process.finish()?,
                 Service::Container(container) => container.finish()?,
             }
-            let data = if self.image.is_some() { "/data".into() } else { self.root.join("data") };
-            config::edit(&self.root.join("config"), &outputs.config_keys(self.port.address, &data)).map_err(|error| {
+            let data = if self.image.is_some() {
+                "/data".into()
+            } else {
+                self.root.join("data")
+            };
+            config::edit(
+                &self.root.join("config"),
+                &outputs.config_keys(self.port.address, &data),
+            )
+            .map_err(|error| {
                 let cause = format!("cannot edit dts_config.ini after the init step: {error}");
-                Error::new(ErrorKind::Broken, cause, "check that [receivers.dts] names a DTS image")
+                Error::new(
+                    ErrorKind::Broken,
+                    cause,
+                    "check that [receivers.dts] names a DTS image",
+                )
             })?;
             self.initialised = true;
         }
@@ -107,7 +132,12 @@ impl Private {
         let before = entries(&sockets);
         let mut service = self.launch("run", "/usr/bin/telemetry-run.sh", &outputs.env)?;
         // The sockets' names are not public, and a killed service leaves its own behind.
-        let ready = || Ok(self.port.accepts() && entries(&sockets).iter().any(|entry| !before.contains(entry)));
+        let ready = || {
+            Ok(self.port.accepts()
+                && entries(&sockets)
+                    .iter()
+                    .any(|entry| !before.contains(entry)))
+        };
         match &mut service {
             Service::Process(process) => process.wait_until(ready)?,
             Service::Container(container) => container.wait_until(ready)?,
@@ -121,7 +151,11 @@ impl Private {
     }
 
     pub(super) fn set_paused(&mut self, paused: bool) -> Result<()> {
-        match self.service.as_mut().ok_or_else(|| crate::receiver::not_running(Kind::Dts))? {
+        match self
+            .service
+            .as_mut()
+            .ok_or_else(|| crate::receiver::not_running(Kind::Dts))?
+        {
             Service::Process(process) => process.set_paused(paused),
             Service::Container(container) => container.set_paused(paused),
         }
@@ -137,17 +171,34 @@ impl Private {
 
     /// The IPC protocol is closed, so the stand-in and the real library cannot talk.
     fn check_pairing(&self) -> Result<()> {
-        let Some(image) = &self.image else { return Ok(()) };
+        let Some(image) = &self.image else {
+            return Ok(());
+        };
         let is_stand_in = containers::identify(image)?.version.as_deref() == Some(STAND_IN);
         let (cause, remedy) = match (&self.client, is_stand_in) {
-            (Client::Real, true) => ("is the stand-in, and the library is real", "name NVIDIA's image"),
-            (Client::Simulated { .. }, false) => ("is not the stand-in, and the library is simulated", "remove `image`"),
+            (Client::Real, true) => (
+                "is the stand-in, and the library is real",
+                "name NVIDIA's image",
+            ),
+            (Client::Simulated { .. }, false) => (
+                "is not the stand-in, and the library is simulated",
+                "remove `image`",
+            ),
             _ => return Ok(()),
         };
-        Err(Error::new(ErrorKind::Settings, format!("{image} {cause}"), format!("{remedy} in [receivers.dts]")))
+        Err(Error::new(
+            ErrorKind::Settings,
+            format!("{image} {cause}"),
+            format!("{remedy} in [receivers.dts]"),
+        ))
     }
 
-    fn launch(&self, step: &str, entrypoint: &'static str, env: &[(String, String)]) -> Result<Service> {
+    fn launch(
+        &self,
+        step: &str,
+        entrypoint: &'static str,
+        env: &[(String, String)],
+    ) -> Result<Service> {
         let env = [env, &self.client_environment()].concat();
         if let (None, Client::Simulated { stand_in }) = (&self.image, &self.client) {
             return Process::spawn(stand_in, step, &self.root, &env).map(Service::Process);
@@ -156,7 +207,9 @@ impl Private {
             image: self.image.clone().unwrap_or_default(),
             entrypoint: Some(entrypoint),
             env,
-            mounts: MOUNTS.map(|(name, inside)| (self.root.join(name), inside)).into(),
+            mounts: MOUNTS
+                .map(|(name, inside)| (self.root.join(name), inside))
+                .into(),
             host_namespaces: true,
             privileged: self.client == Client::Real,
             ..Spec::default()
@@ -168,5 +221,12 @@ impl Private {
 /// A folder's entries, each with the time it last changed, so that a new socket under an old name shows.
 fn entries(folder: &Path) -> Vec<(PathBuf, Option<std::time::SystemTime>)> {
     let found = std::fs::read_dir(folder).into_iter().flatten().flatten();
-    found.map(|entry| (entry.path(), entry.metadata().and_then(|data| data.modified()).ok())).collect()
+    found
+        .map(|entry| {
+            (
+                entry.path(),
+                entry.metadata().and_then(|data| data.modified()).ok(),
+            )
+        })
+        .collect()
 }

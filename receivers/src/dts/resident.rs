@@ -17,7 +17,11 @@ const CUSTOMARY_URL: &str = "http://127.0.0.1:9100";
 const OUR_LEAVINGS: &str = "dev/shm/doca-hil-started-dts";
 
 pub(crate) fn resident_url(settings: &Settings) -> Result<Url> {
-    let mut url = parse_url(Kind::Dts, "url", settings.dts.url.as_deref().unwrap_or(CUSTOMARY_URL))?;
+    let mut url = parse_url(
+        Kind::Dts,
+        "url",
+        settings.dts.url.as_deref().unwrap_or(CUSTOMARY_URL),
+    )?;
     if url.path() == "/" {
         url.set_path("/metrics");
     }
@@ -25,7 +29,11 @@ pub(crate) fn resident_url(settings: &Settings) -> Result<Url> {
 }
 
 pub(super) fn sockets_dir(settings: &Settings) -> PathBuf {
-    settings.dts.sockets_dir.clone().unwrap_or_else(|| SOCKETS.into())
+    settings
+        .dts
+        .sockets_dir
+        .clone()
+        .unwrap_or_else(|| SOCKETS.into())
 }
 
 /// Takes the machine's shared memory for a real DTS of ours, unless another has any sign of life.
@@ -43,9 +51,16 @@ pub(super) fn claim_shared_memory(root: &Path) -> Result<()> {
 }
 
 fn sign_of_life(root: &Path) -> Option<&'static str> {
-    let read = |path: &Path| String::from_utf8_lossy(&fs::read(path).unwrap_or_default()).into_owned();
-    let mut processes = fs::read_dir(root.join("proc")).into_iter().flatten().flatten();
-    if root.join("etc/kubelet.d/doca_telemetry_standalone.yaml").exists() {
+    let read =
+        |path: &Path| String::from_utf8_lossy(&fs::read(path).unwrap_or_default()).into_owned();
+    let mut processes = fs::read_dir(root.join("proc"))
+        .into_iter()
+        .flatten()
+        .flatten();
+    if root
+        .join("etc/kubelet.d/doca_telemetry_standalone.yaml")
+        .exists()
+    {
         Some("the kubelet is set to run one")
     } else if processes.any(|process| read(&process.path().join("comm")).trim() == "clx") {
         Some("a `clx` process is running")
@@ -82,7 +97,10 @@ mod tests {
     fn any_sign_of_another_service_refuses_a_start(#[case] path: &str, #[case] text: &str) {
         let root = tempfile::tempdir().unwrap();
         put(root.path(), path, text);
-        assert_eq!(claim_shared_memory(root.path()).unwrap_err().kind, ErrorKind::InUse);
+        assert_eq!(
+            claim_shared_memory(root.path()).unwrap_err().kind,
+            ErrorKind::InUse
+        );
     }
 
     #[test]

@@ -21,24 +21,42 @@ pub(super) struct Process {
 
 impl Process {
     /// Runs `COMMAND STEP --root ROOT`.
-    pub(super) fn spawn(command: &[OsString], step: &str, root: &Path, env: &[(String, String)]) -> Result<Self> {
+    pub(super) fn spawn(
+        command: &[OsString],
+        step: &str,
+        root: &Path,
+        env: &[(String, String)],
+    ) -> Result<Self> {
         let log = root.join(format!("log/{step}.out"));
-        let cannot = |why: String| broken(format!("cannot run the stand-in DTS {command:?}: {why}"));
-        let (program, args) = command.split_first().ok_or_else(|| cannot("no program".into()))?;
+        let cannot =
+            |why: String| broken(format!("cannot run the stand-in DTS {command:?}: {why}"));
+        let (program, args) = command
+            .split_first()
+            .ok_or_else(|| cannot("no program".into()))?;
         let output = File::create(&log).map_err(|error| cannot(error.to_string()))?;
         let mut command = Command::new(program);
         command.args(args).args([step, "--root"]).arg(root);
         // The case's exporter variables are meant for the library, not for the service.
         for (name, _) in std::env::vars_os() {
-            if ["CLX_", "PROMETHEUS_"].iter().any(|prefix| name.to_string_lossy().starts_with(prefix)) {
+            if ["CLX_", "PROMETHEUS_"]
+                .iter()
+                .any(|prefix| name.to_string_lossy().starts_with(prefix))
+            {
                 command.env_remove(name);
             }
         }
-        command.envs(env.iter().cloned()).stdin(Stdio::null()).stdout(Stdio::null()).stderr(output);
+        command
+            .envs(env.iter().cloned())
+            .stdin(Stdio::null())
+            .stdout(Stdio::null())
+            .stderr(output);
         // The stand-in dies with the thread that spawned it, and the runtime's lasts as long as we do.
         let spawned = block_on(async { tokio::spawn(async move { command.spawn() }).await })?;
         let child = spawned.unwrap_or_else(|error| Err(error.into()));
-        Ok(Self { child: child.map_err(|error| cannot(error.to_string()))?, log })
+        Ok(Self {
+            child: child.map_err(|error| cannot(error.to_string()))?,
+            log,
+        })
     }
 
     pub(super) fn finish(mut self) -> Result<()> {
@@ -50,8 +68,14 @@ impl Process {
     }
 
     pub(super) fn wait_until(&mut self, mut ready: impl FnMut() -> Result<bool>) -> Result<()> {
-        poll(READY_DEADLINE, || if ready()? { Ok(Some(())) } else { self.check_running().map(|()| None) })?
-            .ok_or_else(|| self.failed(&format!("was not ready in {READY_DEADLINE:?}")))
+        poll(READY_DEADLINE, || {
+            if ready()? {
+                Ok(Some(()))
+            } else {
+                self.check_running().map(|()| None)
+            }
+        })?
+        .ok_or_else(|| self.failed(&format!("was not ready in {READY_DEADLINE:?}")))
     }
 
     pub(super) fn check_running(&mut self) -> Result<()> {
@@ -68,12 +92,17 @@ impl Process {
         kill_process(Pid::from_child(&self.child), signal)
             .map_err(|error| self.failed(&format!("took no signal ({error})")))?;
         let status = format!("/proc/{}/status", self.child.id());
-        self.wait_until(|| Ok(fs::read_to_string(&status).is_ok_and(|text| text.contains("(stopped)") == paused)))
+        self.wait_until(|| {
+            Ok(fs::read_to_string(&status).is_ok_and(|text| text.contains("(stopped)") == paused))
+        })
     }
 
     fn failed(&self, what: &str) -> Error {
         let log = fs::read_to_string(&self.log).unwrap_or_default();
-        broken(format!("the stand-in DTS {what}; it said {:?}", format!("{:.2000}", log.trim())))
+        broken(format!(
+            "the stand-in DTS {what}; it said {:?}",
+            format!("{:.2000}", log.trim())
+        ))
     }
 }
 
@@ -85,5 +114,9 @@ impl Drop for Process {
 }
 
 fn broken(cause: String) -> Error {
-    Error::new(ErrorKind::Broken, cause, "check that doca-hil is installed whole, and that TMPDIR is a short path")
+    Error::new(
+        ErrorKind::Broken,
+        cause,
+        "check that doca-hil is installed whole, and that TMPDIR is a short path",
+    )
 }

@@ -32,28 +32,44 @@ pub(crate) enum Failure {
 }
 
 /// A GET, or with a body a POST.
-pub(crate) async fn request(url: &Url, headers: &[(&str, &str)], body: Option<Bytes>) -> Result<Answer, Failure> {
+pub(crate) async fn request(
+    url: &Url,
+    headers: &[(&str, &str)],
+    body: Option<Bytes>,
+) -> Result<Answer, Failure> {
     let mut request = http::Request::builder()
-        .method(if body.is_some() { Method::POST } else { Method::GET })
+        .method(if body.is_some() {
+            Method::POST
+        } else {
+            Method::GET
+        })
         .uri(&url[Position::BeforePath..Position::AfterQuery])
         .header(HOST, &url[Position::BeforeHost..Position::AfterPort]);
     for &(name, value) in headers {
         request = request.header(name, value);
     }
-    let request = request.body(Full::new(body.unwrap_or_default())).map_err(no_answer)?;
+    let request = request
+        .body(Full::new(body.unwrap_or_default()))
+        .map_err(no_answer)?;
     let attempt = async {
         let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
         let port = url.port_or_known_default().unwrap_or_default();
         let stream = TcpStream::connect((host, port)).await.map_err(no_answer)?;
         if url.scheme() == "https" {
             let name = ServerName::try_from(host.to_owned()).map_err(no_answer)?;
-            exchange(tls()?.connect(name, stream).await.map_err(no_answer)?, request).await
+            exchange(
+                tls().connect(name, stream).await.map_err(no_answer)?,
+                request,
+            )
+            .await
         } else {
             exchange(stream, request).await
         }
     };
     let timed_out = || Failure::NoAnswer(format!("no whole answer in {DEADLINE:?}"));
-    tokio::time::timeout(DEADLINE, attempt).await.map_err(|_| timed_out())?
+    tokio::time::timeout(DEADLINE, attempt)
+        .await
+        .map_err(|_| timed_out())?
 }
 
 async fn exchange(
@@ -65,7 +81,9 @@ async fn exchange(
     let answer = async move {
         let response = sender.send_request(request).await.map_err(|error| {
             if error.is_parse() {
-                Failure::BadAnswer(FindingKind::Malformed.because(format!("an answer is not HTTP: {error}")))
+                Failure::BadAnswer(
+                    FindingKind::Malformed.because(format!("an answer is not HTTP: {error}")),
+                )
             } else {
                 no_answer(error)
             }
@@ -73,7 +91,9 @@ async fn exchange(
         Ok(Answer {
             status: response.status(),
             content_type: header(response.headers(), CONTENT_TYPE),
-            body: read_body(response.into_body()).await.map_err(Failure::BadAnswer)?,
+            body: read_body(response.into_body())
+                .await
+                .map_err(Failure::BadAnswer)?,
         })
     };
     // The connection's own errors reach the answer.
@@ -87,15 +107,14 @@ async fn exchange(
     }
 }
 
-fn tls() -> Result<tokio_rustls::TlsConnector, Failure> {
+#[expect(deprecated, reason = "ring is the one provider that we build")]
+fn tls() -> tokio_rustls::TlsConnector {
     let mut roots = rustls::RootCertStore::empty();
     roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
-    let config = rustls::ClientConfig::builder_with_provider(rustls::crypto::ring::default_provider().into())
-        .with_safe_default_protocol_versions()
-        .map_err(no_answer)?
+    let config = rustls::ClientConfig::builder()
         .with_root_certificates(roots)
         .with_no_client_auth();
-    Ok(Arc::new(config).into())
+    Arc::new(config).into()
 }
 
 fn no_answer(error: impl std::error::Error + 'static) -> Failure {

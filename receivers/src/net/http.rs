@@ -49,7 +49,9 @@ pub(crate) fn serve<Answer: Future<Output = Response> + Send + 'static>(
                 if let Err(error) = server.serve_connection(TokioIo::new(stream), service).await
                     && error.downcast_ref().is_some_and(hyper::Error::is_parse)
                 {
-                    findings.add(FindingKind::Malformed.because(format!("a request is not HTTP: {error}")));
+                    findings.add(
+                        FindingKind::Malformed.because(format!("a request is not HTTP: {error}")),
+                    );
                 }
             });
         }
@@ -61,7 +63,9 @@ pub(crate) async fn read_body(body: Incoming) -> Result<Bytes, Finding> {
     match Limited::new(body, BODY_LIMIT).collect().await {
         Ok(whole) => Ok(whole.to_bytes()),
         Err(error) if error.is::<LengthLimitError>() => Err(too_large()),
-        Err(error) => Err(FindingKind::Truncated.because(format!("a body ended early: {}", chain(&*error)))),
+        Err(error) => {
+            Err(FindingKind::Truncated.because(format!("a body ended early: {}", chain(&*error))))
+        }
     }
 }
 
@@ -75,10 +79,16 @@ pub(crate) fn header(headers: &HeaderMap, name: HeaderName) -> String {
     String::from_utf8_lossy(value).trim().to_ascii_lowercase()
 }
 
-pub(crate) fn response(status: StatusCode, content_type: &'static str, body: impl Into<Bytes>) -> Response {
+pub(crate) fn response(
+    status: StatusCode,
+    content_type: &'static str,
+    body: impl Into<Bytes>,
+) -> Response {
     let mut response = Response::new(Body::new(Full::new(body.into())));
     *response.status_mut() = status;
-    response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(content_type));
+    response
+        .headers_mut()
+        .insert(CONTENT_TYPE, HeaderValue::from_static(content_type));
     response
 }
 

@@ -37,7 +37,11 @@ impl Claim {
     pub(crate) fn wait_for(name: &str) -> Result<Self> {
         poll(CLAIM_DEADLINE, || Self::try_take(name))?.ok_or_else(|| {
             let cause = format!("another case has held {name} for {CLAIM_DEADLINE:?}");
-            Error::new(ErrorKind::InUse, cause, "run with --jobs 1, and one run at a time")
+            Error::new(
+                ErrorKind::InUse,
+                cause,
+                "run with --jobs 1, and one run at a time",
+            )
         })
     }
 }
@@ -54,11 +58,18 @@ impl Port {
         let first = nonce() as usize % PORTS.len();
         let mut refusal = io::Error::from(io::ErrorKind::AddrInUse);
         for number in PORTS.cycle().skip(first).take(PORTS.len()) {
-            let Some(claim) = Claim::try_take(&format!("port {number}"))? else { continue };
+            let Some(claim) = Claim::try_take(&format!("port {number}"))? else {
+                continue;
+            };
             let address = SocketAddr::from((Ipv4Addr::LOCALHOST, number));
             let try_bind = |kind| Socket::new(Domain::IPV4, kind, None)?.bind(&address.into());
             match try_bind(Type::STREAM).and_then(|()| try_bind(Type::DGRAM)) {
-                Ok(()) => return Ok(Self { address, _claim: claim }),
+                Ok(()) => {
+                    return Ok(Self {
+                        address,
+                        _claim: claim,
+                    });
+                }
                 Err(error) => refusal = error,
             }
         }
@@ -67,7 +78,10 @@ impl Port {
 
     /// An address that the rig names. Cases take turns with it.
     pub(crate) fn fixed(address: SocketAddr) -> Result<Self> {
-        Ok(Self { address, _claim: Claim::wait_for(&format!("port {}", address.port()))? })
+        Ok(Self {
+            address,
+            _claim: Claim::wait_for(&format!("port {}", address.port()))?,
+        })
     }
 
     pub(crate) fn url(&self, path: &str) -> Url {
@@ -96,7 +110,9 @@ impl Port {
     /// A child that is between fork and exec still holds our previous socket, for a moment.
     fn open<T>(&self, open: impl Fn() -> io::Result<T>) -> Result<T> {
         let opened = poll(REBIND_DEADLINE, || Ok(open().ok()))?;
-        opened.map_or_else(open, Ok).map_err(|error| no_socket(&self.address.to_string(), &error))
+        opened
+            .map_or_else(open, Ok)
+            .map_err(|error| no_socket(&self.address.to_string(), &error))
     }
 
     pub(crate) fn accepts(&self) -> bool {
@@ -108,9 +124,15 @@ impl Port {
         let loopback = u32::from_ne_bytes(Ipv4Addr::LOCALHOST.octets());
         let local = format!("{loopback:08X}:{:04X}", self.address.port());
         let table = fs::read_to_string("/proc/net/udp").map_err(|error| {
-            Error::new(ErrorKind::Broken, format!("cannot read /proc/net/udp: {error}"), "mount /proc")
+            Error::new(
+                ErrorKind::Broken,
+                format!("cannot read /proc/net/udp: {error}"),
+                "mount /proc",
+            )
         })?;
-        let row = table.lines().find(|row| row.split_whitespace().nth(1) == Some(&local));
+        let row = table
+            .lines()
+            .find(|row| row.split_whitespace().nth(1) == Some(&local));
         Ok(row.and_then(|row| row.split_whitespace().last()?.parse().ok()))
     }
 

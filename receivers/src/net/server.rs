@@ -25,20 +25,28 @@ impl Server {
     /// `set_up` runs inside the new runtime, and spawns its tasks.
     pub(crate) fn start(set_up: impl FnOnce() -> std::io::Result<()>) -> Result<Self> {
         let start = || {
-            let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+            let runtime = tokio::runtime::Builder::new_current_thread()
+                .enable_all()
+                .build()?;
             let entered = runtime.enter();
             set_up()?;
             drop(entered);
             let (pauses, mut requests) = mpsc::unbounded_channel::<Pause>();
-            let thread = thread::Builder::new().name("listener".into()).spawn(move || {
-                runtime.block_on(async {
-                    while let Some(Pause { begun, until }) = requests.recv().await {
-                        drop(begun);
-                        let _ = until.recv();
-                    }
-                });
-            })?;
-            Ok(Self { pauses: Some(pauses), resume: None, thread: Some(thread) })
+            let thread = thread::Builder::new()
+                .name("listener".into())
+                .spawn(move || {
+                    runtime.block_on(async {
+                        while let Some(Pause { begun, until }) = requests.recv().await {
+                            drop(begun);
+                            let _ = until.recv();
+                        }
+                    });
+                })?;
+            Ok(Self {
+                pauses: Some(pauses),
+                resume: None,
+                thread: Some(thread),
+            })
         };
         start().map_err(|error| no_thread(&error))
     }

@@ -22,7 +22,11 @@ pub(super) struct Control {
 
 impl Control {
     pub(super) fn new() -> Self {
-        Self { marker: nonce(), sent: 0, seen: 0 }
+        Self {
+            marker: nonce(),
+            sent: 0,
+            seen: 0,
+        }
     }
 
     pub(super) fn send(&mut self, to: SocketAddr) -> std::io::Result<()> {
@@ -40,7 +44,9 @@ impl Control {
         }
         packet.put_u128(self.marker.into());
         packet.put_u128(self.sent.into());
-        UdpSocket::bind((Ipv4Addr::LOCALHOST, 0))?.send_to(&packet, to).map(drop)
+        UdpSocket::bind((Ipv4Addr::LOCALHOST, 0))?
+            .send_to(&packet, to)
+            .map(drop)
     }
 
     pub(super) fn has_arrived(&self) -> bool {
@@ -48,7 +54,10 @@ impl Control {
     }
 
     pub(super) fn owns(&self, datagram: &Datagram) -> bool {
-        datagram.header.as_ref().is_some_and(|header| header.source_id == SOURCE_ID)
+        datagram
+            .header
+            .as_ref()
+            .is_some_and(|header| header.source_id == SOURCE_ID)
             && datagram.flows().any(|flow| self.is_marked(flow))
     }
 

@@ -36,7 +36,12 @@ pub(super) struct Decoder {
 
 impl Decoder {
     pub(super) fn new(findings: Findings) -> Self {
-        Self { templates: HashMap::new(), held: Vec::new(), dropped: 0, findings }
+        Self {
+            templates: HashMap::new(),
+            held: Vec::new(),
+            dropped: 0,
+            findings,
+        }
     }
 
     pub(super) fn forget(&mut self) {
@@ -55,20 +60,37 @@ impl Decoder {
         let header = read_header(&mut rest);
         let (mut flowsets, mut unlocked) = (Vec::new(), Vec::new());
         match &header {
-            None => self.findings.add(
-                Truncated.because(format!("a datagram of {} bytes has no whole header", bytes.len())),
-            ),
+            None => self.findings.add(Truncated.because(format!(
+                "a datagram of {} bytes has no whole header",
+                bytes.len()
+            ))),
             Some(header) if header.version != 9 => self.findings.add(
                 Malformed.because(format!("a datagram has version {}, not 9", header.version)),
             ),
             Some(header) => {
                 while let Some((id, length, body)) = self.next_flowset(&mut rest) {
-                    let (content, padding) = self.read_body(header.source_id, id, body, &mut unlocked);
-                    flowsets.push(Flowset { id, length, content, padding });
+                    let (content, padding) =
+                        self.read_body(header.source_id, id, body, &mut unlocked);
+                    flowsets.push(Flowset {
+                        id,
+                        length,
+                        content,
+                        padding,
+                    });
                 }
             }
         }
-        (Datagram { bytes, sender, received, header, flowsets, trailing: rest }, unlocked)
+        (
+            Datagram {
+                bytes,
+                sender,
+                received,
+                header,
+                flowsets,
+                trailing: rest,
+            },
+            unlocked,
+        )
     }
 
     fn next_flowset(&self, rest: &mut Bytes) -> Option<(u16, u16, Bytes)> {
@@ -79,9 +101,12 @@ impl Decoder {
             (Ok(id), Ok(length @ 4..)) if usize::from(length) <= left => {
                 return Some((id, length, rest.split_to(length.into()).slice(4..)));
             }
-            (Ok(id), Ok(length @ 4..)) => Truncated
-                .because(format!("flowset {id} declares {length} bytes, and {left} are left")),
-            _ => Malformed.because(format!("{left} bytes follow the last flowset of a datagram")),
+            (Ok(id), Ok(length @ 4..)) => Truncated.because(format!(
+                "flowset {id} declares {length} bytes, and {left} are left"
+            )),
+            _ => Malformed.because(format!(
+                "{left} bytes follow the last flowset of a datagram"
+            )),
         };
         self.findings.add(finding);
         None
@@ -104,7 +129,8 @@ impl Decoder {
                 Content::Templates(templates)
             }
             (..FIRST_DATA_ID, _) => {
-                self.findings.add(Malformed.because(format!("flowset id {id} is reserved")));
+                self.findings
+                    .add(Malformed.because(format!("flowset id {id} is reserved")));
                 Content::Reserved(std::mem::take(&mut body))
             }
             (_, Some(template)) => Content::Records(split_records(source, template, &mut body)),
@@ -126,7 +152,8 @@ impl Decoder {
         }
         let mut rest = &body[..];
         let Some(template) = read_template(flowset, &mut rest) else {
-            self.findings.add(Truncated.because("a template does not fit its flowset"));
+            self.findings
+                .add(Truncated.because("a template does not fit its flowset"));
             return None;
         };
         body.advance(body.len() - rest.len());
@@ -136,11 +163,14 @@ impl Decoder {
     fn learn(&mut self, source: u32, template: &Arc<Template>, unlocked: &mut Vec<Flow>) {
         let (id, key) = (template.id, (source, template.id));
         if id < FIRST_DATA_ID {
-            self.findings.add(Malformed.because(format!("template id {id} is reserved")));
+            self.findings
+                .add(Malformed.because(format!("template id {id} is reserved")));
         } else if template.record_length() == 0 {
-            self.findings.add(Malformed.because(format!("template {id} describes no bytes")));
+            self.findings
+                .add(Malformed.because(format!("template {id} describes no bytes")));
         } else if self.templates.len() >= MAX_TEMPLATES && !self.templates.contains_key(&key) {
-            self.findings.add(Oversized.because(format!("more than {MAX_TEMPLATES} templates")));
+            self.findings
+                .add(Oversized.because(format!("more than {MAX_TEMPLATES} templates")));
         } else {
             self.templates.insert(key, Arc::clone(template));
             for (_, mut body) in self.held.extract_if(.., |(held, _)| *held == key) {
@@ -173,8 +203,19 @@ fn read_template(flowset: u16, rest: &mut &[u8]) -> Option<Template> {
         let (scopes, options) = (usize::from(next()? / 4), usize::from(next()? / 4));
         (Some(scopes), scopes + options)
     };
-    let fields = (0..count).map(|_| Some(Field { id: next()?, length: next()? })).collect::<Option<_>>()?;
-    Some(Template { id, fields, scope_fields })
+    let fields = (0..count)
+        .map(|_| {
+            Some(Field {
+                id: next()?,
+                length: next()?,
+            })
+        })
+        .collect::<Option<_>>()?;
+    Some(Template {
+        id,
+        fields,
+        scope_fields,
+    })
 }
 
 fn split_records(source: u32, template: &Arc<Template>, body: &mut Bytes) -> Vec<Flow> {

@@ -14,11 +14,19 @@ fn flowset(id: u16, body: &[u8]) -> Vec<u8> {
 }
 
 fn packet(source: u16, flowsets: &[Vec<u8>]) -> Vec<u8> {
-    [words(&[9, 3, 0, 1, 0, 2, 0, 3, 0, source]), flowsets.concat()].concat()
+    [
+        words(&[9, 3, 0, 1, 0, 2, 0, 3, 0, source]),
+        flowsets.concat(),
+    ]
+    .concat()
 }
 
 fn decode(decoder: &mut Decoder, bytes: &[u8]) -> (Datagram, Vec<Flow>) {
-    decoder.decode(bytes.to_vec().into(), ([127, 0, 0, 1], 1).into(), SystemTime::now())
+    decoder.decode(
+        bytes.to_vec().into(),
+        ([127, 0, 0, 1], 1).into(),
+        SystemTime::now(),
+    )
 }
 
 fn decoder() -> Decoder {
@@ -31,18 +39,37 @@ fn address_template() -> Vec<u8> {
 
 #[test]
 fn records_and_padding_are_told_apart_as_netflow_parser_tells_them() {
-    let bytes = packet(7, &[address_template(), flowset(256, &[10, 0, 0, 1, 6, 10, 0, 0, 2, 17, 0, 0])]);
+    let bytes = packet(
+        7,
+        &[
+            address_template(),
+            flowset(256, &[10, 0, 0, 1, 6, 10, 0, 0, 2, 17, 0, 0]),
+        ],
+    );
     let (datagram, _) = decode(&mut decoder(), &bytes);
     assert_eq!(datagram.record_count(), Some(3));
     assert_eq!(datagram.flowsets[1].padding.len(), 2);
 
     use netflow_parser::{NetflowPacket, NetflowParser, variable_versions::v9::FlowSetBody};
     let packets = NetflowParser::default().parse_bytes(&bytes).packets;
-    let [NetflowPacket::V9(theirs)] = &packets[..] else { panic!("{packets:?}") };
-    let FlowSetBody::Data(data) = &theirs.flowsets[1].body else { panic!("{theirs:?}") };
+    let [NetflowPacket::V9(theirs)] = &packets[..] else {
+        panic!("{packets:?}")
+    };
+    let FlowSetBody::Data(data) = &theirs.flowsets[1].body else {
+        panic!("{theirs:?}")
+    };
     assert_eq!(datagram.header.as_ref(), Some(&theirs.header));
-    let ours: Vec<_> = datagram.flows().map(|flow| flow.value(8).unwrap()).collect();
-    assert_eq!(ours, data.fields.iter().map(|record| record[0].1.clone()).collect::<Vec<_>>());
+    let ours: Vec<_> = datagram
+        .flows()
+        .map(|flow| flow.value(8).unwrap())
+        .collect();
+    assert_eq!(
+        ours,
+        data.fields
+            .iter()
+            .map(|record| record[0].1.clone())
+            .collect::<Vec<_>>()
+    );
 }
 
 #[test]
@@ -51,17 +78,37 @@ fn early_data_waits_for_the_template_of_its_own_source() {
     let (early, _) = decode(&mut decoder, &packet(1, &[flowset(256, &[10, 0, 0, 1, 6])]));
     assert!(matches!(early.flowsets[0].content, Content::NoTemplate(_)));
     assert_eq!(early.record_count(), None);
-    assert!(decode(&mut decoder, &packet(2, &[address_template()])).1.is_empty());
+    assert!(
+        decode(&mut decoder, &packet(2, &[address_template()]))
+            .1
+            .is_empty()
+    );
     let (_, unlocked) = decode(&mut decoder, &packet(1, &[address_template()]));
-    assert_eq!(unlocked.iter().map(|flow| flow.number(8)).collect::<Vec<_>>(), [Some(0x0a00_0001)]);
-    assert!(decode(&mut decoder, &packet(1, &[address_template()])).1.is_empty());
+    assert_eq!(
+        unlocked
+            .iter()
+            .map(|flow| flow.number(8))
+            .collect::<Vec<_>>(),
+        [Some(0x0a00_0001)]
+    );
+    assert!(
+        decode(&mut decoder, &packet(1, &[address_template()]))
+            .1
+            .is_empty()
+    );
 }
 
 #[test]
 fn options_count_as_records_but_are_not_flows() {
     let template = flowset(1, &words(&[257, 4, 4, 1, 4, 34, 4, 0]));
-    let (datagram, _) = decode(&mut decoder(), &packet(1, &[template, flowset(257, &[1; 8])]));
-    assert_eq!((datagram.record_count(), datagram.flows().count()), (Some(2), 0));
+    let (datagram, _) = decode(
+        &mut decoder(),
+        &packet(1, &[template, flowset(257, &[1; 8])]),
+    );
+    assert_eq!(
+        (datagram.record_count(), datagram.flows().count()),
+        (Some(2), 0)
+    );
 }
 
 #[rstest]
@@ -77,7 +124,15 @@ fn options_count_as_records_but_are_not_flows() {
 fn a_bad_datagram_is_one_finding(#[case] bytes: Vec<u8>, #[case] kind: FindingKind) {
     let mut decoder = decoder();
     decode(&mut decoder, &bytes);
-    assert_eq!(decoder.findings.all().iter().map(|found| found.kind).collect::<Vec<_>>(), [kind]);
+    assert_eq!(
+        decoder
+            .findings
+            .all()
+            .iter()
+            .map(|found| found.kind)
+            .collect::<Vec<_>>(),
+        [kind]
+    );
 }
 
 proptest! {

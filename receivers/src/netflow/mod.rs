@@ -89,7 +89,10 @@ impl Netflow {
             let flows: Vec<_> = if self.uses_nfcapd() {
                 Vec::new()
             } else {
-                unlocked.into_iter().chain(datagram.flows().cloned()).collect()
+                unlocked
+                    .into_iter()
+                    .chain(datagram.flows().cloned())
+                    .collect()
             };
             if !self.control.owns(&datagram) {
                 self.arrivals.push(Arrival::Datagram(datagram));
@@ -106,7 +109,9 @@ impl Netflow {
     }
 
     fn await_control(&mut self, via: SocketAddr) -> Result<()> {
-        self.control.send(via).map_err(|error| control_lost(Kind::Netflow, error))?;
+        self.control
+            .send(via)
+            .map_err(|error| control_lost(Kind::Netflow, error))?;
         let arrived = poll(CONTROL_DEADLINE + self.lag(), || {
             self.collect()?;
             Ok(self.control.has_arrived().then_some(()))
@@ -120,11 +125,17 @@ impl Netflow {
     fn drops_at_open_sockets(&self) -> Result<u64> {
         let ours = self.listener.as_ref().map(|_| &self.port);
         let nfcapd = self.nfcapd.as_ref().map(|nfcapd| &nfcapd.port);
-        ours.into_iter().chain(nfcapd).map(Port::open_udp_drops).sum()
+        ours.into_iter()
+            .chain(nfcapd)
+            .map(Port::open_udp_drops)
+            .sum()
     }
 
     fn set_paused(&mut self, paused: bool) -> Result<()> {
-        self.listener.as_mut().ok_or_else(|| not_running(Kind::Netflow))?.set_paused(paused);
+        self.listener
+            .as_mut()
+            .ok_or_else(|| not_running(Kind::Netflow))?
+            .set_paused(paused);
         Ok(())
     }
 }
@@ -201,7 +212,11 @@ impl Receiver for Netflow {
     }
 
     fn lag(&self) -> Duration {
-        if self.uses_nfcapd() { 2 * nfcapd::ROTATION } else { Duration::ZERO }
+        if self.uses_nfcapd() {
+            2 * nfcapd::ROTATION
+        } else {
+            Duration::ZERO
+        }
     }
 }
 

@@ -75,7 +75,12 @@ impl Nfcapd {
             ..Spec::default()
         })?;
         container.wait_until(|| Ok(port.udp_drops()?.is_some()))?;
-        Ok(Self { container, port, files, _scratch: scratch })
+        Ok(Self {
+            container,
+            port,
+            files,
+            _scratch: scratch,
+        })
     }
 
     /// Reads the files that nfcapd has closed, and deletes them.
@@ -89,10 +94,14 @@ impl Nfcapd {
         let mut flows = Vec::new();
         for name in closed {
             let path = format!("{FOLDER}/{name}");
-            let output = self.container.run(&["nfdump", "-r", &path, "-o", "json"], &[])?;
+            let output = self
+                .container
+                .run(&["nfdump", "-r", &path, "-o", "json"], &[])?;
             if output.code != 0 {
                 let said = format!("{}{}", output.stderr, output.stdout);
-                return Err(self.container.broken(&format!("cannot run nfdump ({said:.300})")));
+                return Err(self
+                    .container
+                    .broken(&format!("cannot run nfdump ({said:.300})")));
             }
             flows.extend(parse(&output.stdout));
             fs::remove_file(self.files.join(name)).map_err(|error| no_scratch(&error))?;
@@ -102,7 +111,8 @@ impl Nfcapd {
 }
 
 fn is_closed(name: &str) -> bool {
-    name.strip_prefix("nfcapd.").is_some_and(|time| time.bytes().all(|byte| byte.is_ascii_digit()))
+    name.strip_prefix("nfcapd.")
+        .is_some_and(|time| time.bytes().all(|byte| byte.is_ascii_digit()))
 }
 
 /// nfdump prints a member a line and escapes no string, so its JSON can only be read by line.
@@ -117,7 +127,11 @@ fn parse(json: &str) -> Vec<Flow> {
             let fields = std::mem::take(&mut fields);
             flows.push(Flow {
                 source_id: None,
-                template: Arc::new(Template { id: 0, fields, scope_fields: None }),
+                template: Arc::new(Template {
+                    id: 0,
+                    fields,
+                    scope_fields: None,
+                }),
                 bytes: std::mem::take(&mut bytes).into(),
             });
         }
@@ -127,13 +141,18 @@ fn parse(json: &str) -> Vec<Flow> {
 
 fn kept_member(line: &str) -> Option<(Field, u128)> {
     let (name, value) = line.split_once(':')?;
-    let (name, value) = (name.trim().trim_matches('"'), value.trim().trim_matches('"'));
+    let (name, value) = (
+        name.trim().trim_matches('"'),
+        value.trim().trim_matches('"'),
+    );
     let &(_, id, length) = KEPT.iter().find(|(kept, ..)| *kept == name)?;
     let number = match value.parse() {
         Ok(IpAddr::V4(address)) => address.to_bits().into(),
         Ok(IpAddr::V6(address)) => address.to_bits(),
         _ if name.ends_with("_mac") => u128::from_str_radix(&value.replace(':', ""), 16).ok()?,
-        _ if name == "tcp_flags" => value.bytes().fold(0, |bits, flag| bits << 1 | u128::from(flag != b'.')),
+        _ if name == "tcp_flags" => value
+            .bytes()
+            .fold(0, |bits, flag| bits << 1 | u128::from(flag != b'.')),
         _ => value.parse().ok()?,
     };
     Some((Field { id, length }, number))

@@ -68,10 +68,12 @@ pub struct Flow {
 
 impl Datagram {
     pub fn templates(&self) -> impl Iterator<Item = &Arc<Template>> {
-        self.flowsets.iter().flat_map(|flowset| match &flowset.content {
-            Content::Templates(templates) => templates.as_slice(),
-            _ => &[],
-        })
+        self.flowsets
+            .iter()
+            .flat_map(|flowset| match &flowset.content {
+                Content::Templates(templates) => templates.as_slice(),
+                _ => &[],
+            })
     }
 
     /// The flows that our own decoder found in it, whichever backend is in use.
@@ -100,26 +102,37 @@ impl Datagram {
 
 impl Template {
     pub fn record_length(&self) -> usize {
-        self.fields.iter().map(|field| usize::from(field.length)).sum()
+        self.fields
+            .iter()
+            .map(|field| usize::from(field.length))
+            .sum()
     }
 }
 
 impl Flow {
     /// Each field's id and bytes, in the template's order.
     pub fn fields(&self) -> impl Iterator<Item = (u16, &[u8])> {
-        self.template.fields.iter().scan(&self.bytes[..], |rest, field| {
-            Some((field.id, rest.split_off(..usize::from(field.length))?))
-        })
+        self.template
+            .fields
+            .iter()
+            .scan(&self.bytes[..], |rest, field| {
+                Some((field.id, rest.split_off(..usize::from(field.length))?))
+            })
     }
 
     pub fn field(&self, id: u16) -> Option<&[u8]> {
-        self.fields().find_map(|(found, bytes)| (found == id).then_some(bytes))
+        self.fields()
+            .find_map(|(found, bytes)| (found == id).then_some(bytes))
     }
 
     /// A field as a big-endian number. nfdump forgets widths, so compare these across backends.
     pub fn number(&self, id: u16) -> Option<u128> {
         let bytes = self.field(id).filter(|bytes| bytes.len() <= 16)?;
-        Some(bytes.iter().fold(0, |number, &byte| number << 8 | u128::from(byte)))
+        Some(
+            bytes
+                .iter()
+                .fold(0, |number, &byte| number << 8 | u128::from(byte)),
+        )
     }
 
     /// A field as netflow_parser understands its id: an address, a duration, a protocol and so on.
@@ -130,6 +143,9 @@ impl Flow {
             field_type: V9Field::from(id),
             field_length: bytes.len().try_into().ok()?,
         };
-        field.parse_as_field_value(bytes).ok().map(|(_, value)| value)
+        field
+            .parse_as_field_value(bytes)
+            .ok()
+            .map(|(_, value)| value)
     }
 }

@@ -28,7 +28,12 @@ pub(super) fn start(image: String, grpc: &Port, http: &Port, onward: &Port) -> R
     });
     let files = vec![(CONFIG, config.to_string())];
     let args = vec![format!("--config=file:{CONFIG}")];
-    let container = Container::start(Spec { image, args, files, ..Spec::default() })?;
+    let container = Container::start(Spec {
+        image,
+        args,
+        files,
+        ..Spec::default()
+    })?;
     container.wait_until(|| Ok(grpc.accepts() && http.accepts()))?;
     Ok(container)
 }

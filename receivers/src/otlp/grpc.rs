@@ -21,7 +21,9 @@ pub(super) async fn handle(intake: Intake, request: Request) -> Response {
         "/opentelemetry.proto.collector.trace.v1.TraceService/Export" => Signal::Traces,
         other => {
             let detail = format!("{other:?} is not an OTLP/gRPC export");
-            intake.findings.add(FindingKind::Unreadable.because(&detail));
+            intake
+                .findings
+                .add(FindingKind::Unreadable.because(&detail));
             return Status::unimplemented(detail).into_http();
         }
     };
@@ -29,11 +31,22 @@ pub(super) async fn handle(intake: Intake, request: Request) -> Response {
     let (intake, was_framed) = (&intake, &AtomicBool::new(false));
     let export = tower::service_fn(|request: tonic::Request<Bytes>| async move {
         was_framed.store(true, Ordering::Relaxed);
-        let payload = Payload { bytes: request.into_inner(), encoding: Encoding::Grpc, compressed };
+        let payload = Payload {
+            bytes: request.into_inner(),
+            encoding: Encoding::Grpc,
+            compressed,
+        };
         match intake.accept(signal, &payload).await {
-            Ok((Reply::Refuse { grpc, retry_after, .. }, _)) => {
-                Err(Status::with_details(grpc, REFUSAL, refusal(grpc, retry_after).into()))
-            }
+            Ok((
+                Reply::Refuse {
+                    grpc, retry_after, ..
+                },
+                _,
+            )) => Err(Status::with_details(
+                grpc,
+                REFUSAL,
+                refusal(grpc, retry_after).into(),
+            )),
             Ok((_, rejected)) => Ok(tonic::Response::new(acknowledgement(rejected))),
             Err(finding) => {
                 let status = Status::invalid_argument(&finding.detail);
@@ -56,7 +69,9 @@ pub(super) async fn handle(intake: Intake, request: Request) -> Response {
             Code::Internal if !status.message().contains("EOF") => FindingKind::Malformed,
             _ => FindingKind::Truncated,
         };
-        intake.findings.add(kind.because(format!("gRPC: {}", status.message())));
+        intake
+            .findings
+            .add(kind.because(format!("gRPC: {}", status.message())));
     }
     response
 }

@@ -11,7 +11,9 @@ use serde_json::json;
 use super::intake::{Intake, acknowledgement, refusal};
 use super::item::Signal;
 use crate::FindingKind::{Malformed, Truncated, Unreadable};
-use crate::net::http::{BODY_LIMIT, Request, Response, header, read_body, refuse, response, too_large, with_retry_after};
+use crate::net::http::{
+    BODY_LIMIT, Request, Response, header, read_body, refuse, response, too_large, with_retry_after,
+};
 use crate::script::{Payload, REFUSAL};
 use crate::{Encoding, Finding, Reply};
 
@@ -19,7 +21,9 @@ const PROTOBUF: &str = "application/x-protobuf";
 const JSON: &str = "application/json";
 
 pub(super) async fn handle(intake: Intake, request: Request) -> Response {
-    export(&intake, request).await.unwrap_or_else(|finding| refuse(&intake.findings, finding))
+    export(&intake, request)
+        .await
+        .unwrap_or_else(|finding| refuse(&intake.findings, finding))
 }
 
 async fn export(intake: &Intake, request: Request) -> Result<Response, Finding> {
@@ -40,14 +44,22 @@ async fn export(intake: &Intake, request: Request) -> Result<Response, Finding> 
         _ => response(status, PROTOBUF, protobuf),
     };
     Ok(match reply {
-        Reply::Refuse { http, grpc, retry_after } => {
+        Reply::Refuse {
+            http,
+            grpc,
+            retry_after,
+        } => {
             let json = json!({ "code": i32::from(grpc), "message": REFUSAL });
             with_retry_after(answer(http, refusal(grpc, None), json), retry_after)
         }
         _ if rejected == 0 => answer(StatusCode::OK, Vec::new(), json!({})),
         _ => {
             let partial = json!({ rejected_key: rejected.to_string(), "errorMessage": REFUSAL });
-            answer(StatusCode::OK, acknowledgement(rejected), json!({ "partialSuccess": partial }))
+            answer(
+                StatusCode::OK,
+                acknowledgement(rejected),
+                json!({ "partialSuccess": partial }),
+            )
         }
     })
 }
@@ -66,15 +78,24 @@ async fn read_payload(request: Request) -> Result<Payload, Finding> {
         "gzip" => (inflate(&body)?, true),
         other => return Err(Unreadable.because(format!("content encoding {other:?} is not gzip"))),
     };
-    Ok(Payload { bytes, encoding, compressed })
+    Ok(Payload {
+        bytes,
+        encoding,
+        compressed,
+    })
 }
 
 fn inflate(body: &[u8]) -> Result<Bytes, Finding> {
     let mut inflated = Vec::new();
-    match MultiGzDecoder::new(body).take(BODY_LIMIT as u64 + 1).read_to_end(&mut inflated) {
+    match MultiGzDecoder::new(body)
+        .take(BODY_LIMIT as u64 + 1)
+        .read_to_end(&mut inflated)
+    {
         Ok(length) if length > BODY_LIMIT => Err(too_large()),
         Ok(_) => Ok(inflated.into()),
-        Err(error) if error.kind() == ErrorKind::UnexpectedEof => Err(Truncated.because("gzip data end early")),
+        Err(error) if error.kind() == ErrorKind::UnexpectedEof => {
+            Err(Truncated.because("gzip data end early"))
+        }
         Err(error) => Err(Malformed.because(format!("gzip: {error}"))),
     }
 }

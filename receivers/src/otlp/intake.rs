@@ -3,7 +3,9 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use opentelemetry_proto::tonic::collector::logs::v1::{ExportLogsPartialSuccess, ExportLogsServiceResponse};
+use opentelemetry_proto::tonic::collector::logs::v1::{
+    ExportLogsPartialSuccess, ExportLogsServiceResponse,
+};
 use opentelemetry_proto::tonic::common::v1::any_value::Value;
 use prost::Message;
 
@@ -36,7 +38,11 @@ impl Intake {
     }
 
     /// Gives the reply, and how many items it rejects.
-    pub(super) async fn accept(&self, signal: Signal, payload: &Payload) -> Result<(Reply, usize), Finding> {
+    pub(super) async fn accept(
+        &self,
+        signal: Signal,
+        payload: &Payload,
+    ) -> Result<(Reply, usize), Finding> {
         let mut items = item::decode(signal, payload)?;
         if let [only] = &items[..]
             && let Some(number) = self.control_number(only)
@@ -58,9 +64,16 @@ impl Intake {
     }
 
     fn control_number(&self, item: &Item) -> Option<u64> {
-        let Record::Log(log) = &item.record else { return None };
-        match (item::attribute(&item.resource.attributes, "service.name")?, log.body.as_ref()?.value.as_ref()?) {
-            (Value::StringValue(name), Value::StringValue(body)) if **name == *self.control_name => {
+        let Record::Log(log) = &item.record else {
+            return None;
+        };
+        match (
+            item::attribute(&item.resource.attributes, "service.name")?,
+            log.body.as_ref()?.value.as_ref()?,
+        ) {
+            (Value::StringValue(name), Value::StringValue(body))
+                if **name == *self.control_name =>
+            {
                 body.parse().ok()
             }
             _ => None,
@@ -114,8 +127,16 @@ pub(super) fn refusal(code: tonic::Code, retry_after: Option<std::time::Duration
     let retry = retry_after.map(|delay| Any {
         type_url: "type.googleapis.com/google.rpc.RetryInfo".into(),
         value: Some(RetryInfo {
-            retry_delay: Some(Delay { seconds: delay.as_secs(), nanos: delay.subsec_nanos() }),
+            retry_delay: Some(Delay {
+                seconds: delay.as_secs(),
+                nanos: delay.subsec_nanos(),
+            }),
         }),
     });
-    Refusal { code: code.into(), message: REFUSAL.into(), details: retry.into_iter().collect() }.encode_to_vec()
+    Refusal {
+        code: code.into(),
+        message: REFUSAL.into(),
+        details: retry.into_iter().collect(),
+    }
+    .encode_to_vec()
 }

@@ -35,7 +35,13 @@ pub enum Record {
 
 /// The value of the first attribute with this key.
 pub fn attribute<'a>(attributes: &'a [KeyValue], key: &str) -> Option<&'a any_value::Value> {
-    attributes.iter().find(|pair| pair.key == key)?.value.as_ref()?.value.as_ref()
+    attributes
+        .iter()
+        .find(|pair| pair.key == key)?
+        .value
+        .as_ref()?
+        .value
+        .as_ref()
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,7 +78,12 @@ pub(super) fn decode(signal: Signal, payload: &Payload) -> Result<Vec<Item>, Fin
         }
         Signal::Metrics => {
             let request: ExportMetricsServiceRequest = message(payload)?;
-            flatten!(request.resource_metrics, scope_metrics, metrics, Record::Metric)
+            flatten!(
+                request.resource_metrics,
+                scope_metrics,
+                metrics,
+                Record::Metric
+            )
         }
         Signal::Traces => {
             let request: ExportTraceServiceRequest = message(payload)?;
@@ -80,16 +91,20 @@ pub(super) fn decode(signal: Signal, payload: &Payload) -> Result<Vec<Item>, Fin
         }
     };
     // The JSON decoder drops a metric's data in silence when it cannot read them.
-    let emptied = |item: &Item| matches!(&item.record, Record::Metric(metric) if metric.data.is_none());
+    let emptied =
+        |item: &Item| matches!(&item.record, Record::Metric(metric) if metric.data.is_none());
     if payload.encoding == Encoding::HttpJson && items.iter().any(emptied) {
         return Err(Unreadable.because("a JSON metric has no data that we can decode"));
     }
     Ok(items)
 }
 
-fn message<M: prost::Message + DeserializeOwned + Default>(payload: &Payload) -> Result<M, Finding> {
+fn message<M: prost::Message + DeserializeOwned + Default>(
+    payload: &Payload,
+) -> Result<M, Finding> {
     if payload.encoding != Encoding::HttpJson {
-        return M::decode(&payload.bytes[..]).map_err(|error| Malformed.because(format!("OTLP: {error}")));
+        return M::decode(&payload.bytes[..])
+            .map_err(|error| Malformed.because(format!("OTLP: {error}")));
     }
     serde_json::from_slice(&payload.bytes).map_err(|error| {
         // OTLP allows spellings that the decoder lacks, so only broken JSON blames the sender.
@@ -106,7 +121,9 @@ fn message<M: prost::Message + DeserializeOwned + Default>(payload: &Payload) ->
 impl Item {
     /// How many things OTLP counts in it: a metric's data points, else one.
     pub fn points(&self) -> usize {
-        let Record::Metric(metric) = &self.record else { return 1 };
+        let Record::Metric(metric) = &self.record else {
+            return 1;
+        };
         match &metric.data {
             Some(Data::Gauge(data)) => data.data_points.len(),
             Some(Data::Sum(data)) => data.data_points.len(),
@@ -127,7 +144,10 @@ pub(super) fn reject_last(items: &mut Vec<Item>, mut points: usize) {
     }
     let Some(last) = items.last_mut() else { return };
     let keep = last.points() - points;
-    if let Record::Metric(Metric { data: Some(data), .. }) = &mut last.record {
+    if let Record::Metric(Metric {
+        data: Some(data), ..
+    }) = &mut last.record
+    {
         match data {
             Data::Gauge(data) => data.data_points.truncate(keep),
             Data::Sum(data) => data.data_points.truncate(keep),

@@ -33,7 +33,11 @@ pub struct Otlp {
 
 enum Running {
     Embedded(Server),
-    Collector { container: Box<Container>, _listener: Server, _port: Port },
+    Collector {
+        container: Box<Container>,
+        _listener: Server,
+        _port: Port,
+    },
 }
 
 impl Otlp {
@@ -70,14 +74,22 @@ impl Otlp {
         let findings = &self.intake.findings;
         Server::start(|| {
             if let Some(grpc) = grpc {
-                serve(grpc, findings.clone(), move |request| grpc::handle(for_grpc.clone(), request))?;
+                serve(grpc, findings.clone(), move |request| {
+                    grpc::handle(for_grpc.clone(), request)
+                })?;
             }
-            serve(http, findings.clone(), move |request| http::handle(for_http.clone(), request))
+            serve(http, findings.clone(), move |request| {
+                http::handle(for_http.clone(), request)
+            })
         })
     }
 
     fn set_paused(&mut self, paused: bool) -> Result<()> {
-        match self.running.as_mut().ok_or_else(|| not_running(Kind::Otlp))? {
+        match self
+            .running
+            .as_mut()
+            .ok_or_else(|| not_running(Kind::Otlp))?
+        {
             Running::Embedded(listener) => listener.set_paused(paused),
             Running::Collector { container, .. } => container.set_paused(paused)?,
         }
@@ -87,17 +99,21 @@ impl Otlp {
     fn control_over(&mut self, transport: Transport) -> Result<()> {
         let lost = |why: String| control_lost(Kind::Otlp, format!("over {transport:?}, {why}"));
         self.controls_sent += 1;
-        let mut options = probe::Options::new(format!("http://{}", self.address(transport)), transport);
+        let mut options =
+            probe::Options::new(format!("http://{}", self.address(transport)), transport);
         options.connect_timeout = CONTROL_DEADLINE;
         options.export_timeout = CONTROL_DEADLINE;
-        let outcome = probe::Export::log(&self.intake.control_name, &self.controls_sent.to_string())
-            .and_then(|export| probe::send(&options, &export))
-            .map_err(|error| lost(error.to_string()))?;
+        let outcome =
+            probe::Export::log(&self.intake.control_name, &self.controls_sent.to_string())
+                .and_then(|export| probe::send(&options, &export))
+                .map_err(|error| lost(error.to_string()))?;
         if !outcome.is_accepted() {
             return Err(lost(outcome.message));
         }
         if self.intake.last_control.load(Ordering::SeqCst) != self.controls_sent {
-            return Err(lost("the marked record was accepted and did not come out".into()));
+            return Err(lost(
+                "the marked record was accepted and did not come out".into(),
+            ));
         }
         Ok(())
     }
@@ -122,7 +138,11 @@ impl Receiver for Otlp {
             let (image, port) = (self.settings.image(Kind::Otlp)?, Port::reserve()?);
             let listener = self.listen(None, &port)?;
             let container = collector::start(image, &self.grpc, &self.http, &port)?;
-            Running::Collector { container: container.into(), _listener: listener, _port: port }
+            Running::Collector {
+                container: container.into(),
+                _listener: listener,
+                _port: port,
+            }
         } else {
             Running::Embedded(self.listen(Some(&self.grpc), &self.http)?)
         });

@@ -46,7 +46,8 @@ impl Api {
     }
 
     pub(crate) fn version(&self) -> Result<String> {
-        self.get("status/buildinfo", &[]).map(|info: BuildInfo| info.version)
+        self.get("status/buildinfo", &[])
+            .map(|info: BuildInfo| info.version)
     }
 
     /// The latest sample of each series that has all these labels, without its time.
@@ -66,9 +67,14 @@ impl Api {
         let mut samples = Vec::new();
         for mut series in self.get::<Found>("query", parameters)?.result {
             let name = series.metric.remove("__name__").unwrap_or_default();
-            let stored = series.values.into_iter().map(|(time, text)| (Some((time * 1e3).round() as i64), text));
+            let stored = series
+                .values
+                .into_iter()
+                .map(|(time, text)| (Some((time * 1e3).round() as i64), text));
             for (timestamp_ms, text) in stored.chain(series.value.map(|(_, text)| (None, text))) {
-                let value = text.parse().map_err(|_| self.unreadable(format!("{text:?} is not a number")))?;
+                let value = text
+                    .parse()
+                    .map_err(|_| self.unreadable(format!("{text:?} is not a number")))?;
                 samples.push(Sample {
                     name: name.clone(),
                     labels: series.metric.clone(),
@@ -83,9 +89,13 @@ impl Api {
 
     fn get<T: DeserializeOwned>(&self, path: &str, parameters: &[(&str, &str)]) -> Result<T> {
         let mut url = self.0.clone();
-        url.set_path(&format!("{}/api/v1/{path}", self.0.path().trim_end_matches('/')));
+        url.set_path(&format!(
+            "{}/api/v1/{path}",
+            self.0.path().trim_end_matches('/')
+        ));
         url.query_pairs_mut().extend_pairs(parameters);
-        let answer = block_on(client::request(&url, &[], None))?.map_err(|why| self.unreadable(why))?;
+        let answer =
+            block_on(client::request(&url, &[], None))?.map_err(|why| self.unreadable(why))?;
         match serde_json::from_slice::<Envelope<T>>(&answer.body) {
             Ok(envelope) if answer.status.is_success() => Ok(envelope.data),
             _ => Err(self.unreadable(format!("it answered {answer}"))),

@@ -17,7 +17,11 @@ pub(crate) struct Endpoint {
 
 impl Endpoint {
     pub(crate) fn new(url: Url) -> Self {
-        Self { url, findings: Findings::default(), last: Err("it has not been scraped".into()) }
+        Self {
+            url,
+            findings: Findings::default(),
+            last: Err("it has not been scraped".into()),
+        }
     }
 
     /// An endpoint that does not answer has no samples, which is no error: it may be about to.
@@ -25,8 +29,15 @@ impl Endpoint {
         let accept = [("accept", "text/plain;version=0.0.4")];
         self.last = match block_on(client::request(&self.url, &accept, None))? {
             Ok(answer) if !answer.status.is_success() => Err(format!("it answered {answer}")),
-            Ok(answer) if ["openmetrics", "protobuf"].iter().any(|other| answer.content_type.contains(other)) => {
-                let detail = format!("the scrape is {:?}, not the text format", answer.content_type);
+            Ok(answer)
+                if ["openmetrics", "protobuf"]
+                    .iter()
+                    .any(|other| answer.content_type.contains(other)) =>
+            {
+                let detail = format!(
+                    "the scrape is {:?}, not the text format",
+                    answer.content_type
+                );
                 self.findings.add(FindingKind::Unreadable.because(&detail));
                 Err(detail)
             }

@@ -21,7 +21,9 @@ pub fn parse(text: &[u8]) -> (Vec<Sample>, Vec<Finding>) {
             // A value that is cut short would read as another value.
             None => Err((Truncated, "the last line has no line feed")),
             Some(Err(_)) => Err((Malformed, "not UTF-8")),
-            Some(Ok(line)) => reader.line(line.trim_matches(BLANK)).map_err(|problem| (Malformed, problem)),
+            Some(Ok(line)) => reader
+                .line(line.trim_matches(BLANK))
+                .map_err(|problem| (Malformed, problem)),
         };
         if let Err((kind, problem)) = outcome {
             let start = String::from_utf8_lossy(&line[..line.len().min(200)]);
@@ -59,7 +61,11 @@ impl<'a> Reader<'a> {
             return Err("an illegal metric name");
         }
         if keyword == "HELP" {
-            return self.helped.insert(family).then_some(()).ok_or("a second HELP line");
+            return self
+                .helped
+                .insert(family)
+                .then_some(())
+                .ok_or("a second HELP line");
         }
         let declared = match rest.trim_start_matches(BLANK) {
             "counter" => MetricType::Counter,
@@ -72,7 +78,9 @@ impl<'a> Reader<'a> {
         if self.types.insert(family, declared).is_some() {
             return Err("a second TYPE line");
         }
-        let mut names = suffixes(declared).iter().map(|suffix| format!("{family}{suffix}"));
+        let mut names = suffixes(declared)
+            .iter()
+            .map(|suffix| format!("{family}{suffix}"));
         if self.sampled.contains(family) || names.any(|name| self.sampled.contains(name.as_str())) {
             return Err("a TYPE line after its samples");
         }
@@ -84,20 +92,35 @@ impl<'a> Reader<'a> {
         if name.is_empty() || !(rest.is_empty() || rest.starts_with([' ', '\t', '{'])) {
             return Err("an illegal metric name");
         }
-        let labels = if skip(&mut rest, '{') { labels(&mut rest)? } else { Labels::new() };
+        let labels = if skip(&mut rest, '{') {
+            labels(&mut rest)?
+        } else {
+            Labels::new()
+        };
         let value = Value::parse(word(&mut rest)).ok_or("the value is not a number")?;
         let timestamp_ms = match word(&mut rest) {
             "" => None,
-            stamp => Some(stamp.parse().map_err(|_| "the timestamp is not an integer")?),
+            stamp => Some(
+                stamp
+                    .parse()
+                    .map_err(|_| "the timestamp is not an integer")?,
+            ),
         };
         if !rest.is_empty() {
             return Err("text after the timestamp");
         }
-        let sample = Sample { name: name.to_owned(), labels, value, timestamp_ms, declared_type: self.type_of(name) };
+        let sample = Sample {
+            name: name.to_owned(),
+            labels,
+            value,
+            timestamp_ms,
+            declared_type: self.type_of(name),
+        };
 
         let mut identity = sample.labels.clone();
         identity.retain(|_, value| !value.is_empty());
-        let is_bucket = sample.declared_type == Some(MetricType::Histogram) && name.ends_with("_bucket");
+        let is_bucket =
+            sample.declared_type == Some(MetricType::Histogram) && name.ends_with("_bucket");
         let bound = sample.bound().filter(|_| name.ends_with("_bucket"));
         identity.extend(bound.map(|bound| ("le".to_owned(), bound.to_string())));
         self.sampled.insert(name);
@@ -105,13 +128,19 @@ impl<'a> Reader<'a> {
         if is_bucket && bound.is_none() {
             return Err("a bucket has no numeric bound");
         }
-        self.series.insert((name, identity)).then_some(()).ok_or("a repeated series")
+        self.series
+            .insert((name, identity))
+            .then_some(())
+            .ok_or("a repeated series")
     }
 
     fn type_of(&self, name: &str) -> Option<MetricType> {
         self.types.get(name).copied().or_else(|| {
             let (family, suffix) = name.split_at(name.rfind('_')?);
-            self.types.get(family).copied().filter(|&declared| suffixes(declared).contains(&suffix))
+            self.types
+                .get(family)
+                .copied()
+                .filter(|&declared| suffixes(declared).contains(&suffix))
         })
     }
 }
@@ -165,12 +194,18 @@ fn quoted(rest: &mut &str) -> Result<String, Problem> {
 /// Skips blanks, and `symbol` if it comes next.
 fn skip(rest: &mut &str, symbol: char) -> bool {
     *rest = rest.trim_start_matches(BLANK);
-    rest.strip_prefix(symbol).map(|after| *rest = after).is_some()
+    rest.strip_prefix(symbol)
+        .map(|after| *rest = after)
+        .is_some()
 }
 
 fn name<'a>(rest: &mut &'a str, allow_colon: bool) -> &'a str {
     let legal = |c: char| c.is_ascii_alphanumeric() || c == '_' || allow_colon && c == ':';
-    if rest.starts_with(|c: char| c.is_ascii_digit()) { "" } else { take_while(rest, legal) }
+    if rest.starts_with(|c: char| c.is_ascii_digit()) {
+        ""
+    } else {
+        take_while(rest, legal)
+    }
 }
 
 fn word<'a>(rest: &mut &'a str) -> &'a str {
@@ -199,11 +234,20 @@ mod tests {
     fn legal_spellings_are_read_exactly() {
         let (samples, findings) = parse(CLEAN.as_bytes());
         assert_eq!(findings, []);
-        assert_eq!((samples[0].bound(), samples[0].timestamp_ms), (Some(1e6), Some(17)));
+        assert_eq!(
+            (samples[0].bound(), samples[0].timestamp_ms),
+            (Some(1e6), Some(17))
+        );
         assert_eq!(samples[1].bound(), Some(f64::INFINITY));
         assert!(samples[2].value.as_f64().is_sign_negative());
-        assert_eq!((samples[3].value, samples[3].declared_type), (Value::Integer(2), Some(MetricType::Histogram)));
-        assert_eq!((samples[4].label("x"), samples[4].value), (Some("x,y=z"), Value::Integer(u64::MAX.into())));
+        assert_eq!(
+            (samples[3].value, samples[3].declared_type),
+            (Value::Integer(2), Some(MetricType::Histogram))
+        );
+        assert_eq!(
+            (samples[4].label("x"), samples[4].value),
+            (Some("x,y=z"), Value::Integer(u64::MAX.into()))
+        );
         assert!(samples[5].value.as_f64().is_nan() && samples[5].declared_type.is_none());
     }
 
@@ -224,7 +268,10 @@ mod tests {
     #[case(b"a 1 1.5\n", "timestamp")]
     #[case(b"a 1 2 3\n", "after the timestamp")]
     #[case(b"a{x=\"1\",y=\"2\"} 1\na{y=\"2\",x=\"1\"} 2\n", "repeated series")]
-    #[case(b"h_bucket{le=\"1e3\"} 1\nh_bucket{le=\"1000\"} 1\n", "repeated series")]
+    #[case(
+        b"h_bucket{le=\"1e3\"} 1\nh_bucket{le=\"1000\"} 1\n",
+        "repeated series"
+    )]
     #[case(b"# TYPE a gauge\n# TYPE a gauge\n", "second TYPE")]
     #[case(b"# HELP a x\n# HELP a x\n", "second HELP")]
     #[case(b"h_sum 1\n# TYPE h histogram\n", "after its samples")]
@@ -232,7 +279,10 @@ mod tests {
     #[case(b"# TYPE a meter\n", "unknown type")]
     fn a_broken_rule_is_one_finding(#[case] text: &[u8], #[case] problem: &str) {
         let (_, findings) = parse(text);
-        assert!(matches!(&findings[..], [only] if only.detail.contains(problem)), "{findings:?}");
+        assert!(
+            matches!(&findings[..], [only] if only.detail.contains(problem)),
+            "{findings:?}"
+        );
     }
 
     proptest! {

@@ -13,7 +13,9 @@ use crate::FindingKind::{Malformed, Unreadable};
 use crate::findings::Findings;
 use crate::inbox::Inbox;
 use crate::net::client::{self, Answer};
-use crate::net::http::{Request, Response, header, read_body, refuse, response, serve, with_retry_after};
+use crate::net::http::{
+    Request, Response, header, read_body, refuse, response, serve, with_retry_after,
+};
 use crate::net::{Port, Server};
 use crate::receiver::{CONTROL_DEADLINE, control_lost, nonce, not_running};
 use crate::runtime::{block_on, poll};
@@ -81,7 +83,12 @@ impl RemoteWrite {
                 self.container = Some(prometheus);
             }
             Mode::Service | Mode::Attach => {
-                let url = self.settings.prometheus.write_url.as_deref().unwrap_or_default();
+                let url = self
+                    .settings
+                    .prometheus
+                    .write_url
+                    .as_deref()
+                    .unwrap_or_default();
                 let api = Api::of_service(&self.settings)?;
                 api.version()?;
                 self.intake.onward = Some(parse_url(Kind::RemoteWrite, "write_url", url)?);
@@ -98,10 +105,24 @@ impl RemoteWrite {
             return Ok(());
         };
         let mut stored = HashMap::new();
-        for name in self.accepted.iter().map(|sample| &sample.name).collect::<BTreeSet<_>>() {
-            let times = self.accepted.iter().filter(|sample| sample.name == *name).filter_map(|sample| sample.timestamp_ms);
+        for name in self
+            .accepted
+            .iter()
+            .map(|sample| &sample.name)
+            .collect::<BTreeSet<_>>()
+        {
+            let times = self
+                .accepted
+                .iter()
+                .filter(|sample| sample.name == *name)
+                .filter_map(|sample| sample.timestamp_ms);
             if let Some((first, last)) = times.clone().min().zip(times.max()) {
-                stored.extend(store.stored(name, first, last)?.into_iter().map(|sample| (identity(&sample), sample)));
+                stored.extend(
+                    store
+                        .stored(name, first, last)?
+                        .into_iter()
+                        .map(|sample| (identity(&sample), sample)),
+                );
             }
         }
         // A store may be slow to show a sample, so what it lacks is looked up again next time.
@@ -114,7 +135,10 @@ impl RemoteWrite {
     }
 
     fn set_paused(&mut self, paused: bool) -> Result<()> {
-        self.listener.as_mut().ok_or_else(|| not_running(Kind::RemoteWrite))?.set_paused(paused);
+        self.listener
+            .as_mut()
+            .ok_or_else(|| not_running(Kind::RemoteWrite))?
+            .set_paused(paused);
         Ok(())
     }
 }
@@ -144,7 +168,9 @@ impl Receiver for RemoteWrite {
         if self.listener.is_none() {
             let (listener, intake) = (self.port.listen()?, self.intake.clone());
             self.listener = Some(Server::start(|| {
-                serve(listener, intake.findings.clone(), move |request| intake.clone().handle(request))
+                serve(listener, intake.findings.clone(), move |request| {
+                    intake.clone().handle(request)
+                })
             })?);
         }
         Ok(())
@@ -218,7 +244,9 @@ impl Scripted for RemoteWrite {
 
 impl Intake {
     async fn handle(self, request: Request) -> Response {
-        self.accept(request).await.unwrap_or_else(|finding| refuse(&self.findings, finding))
+        self.accept(request)
+            .await
+            .unwrap_or_else(|finding| refuse(&self.findings, finding))
     }
 
     async fn accept(&self, request: Request) -> Result<Response, Finding> {
@@ -229,11 +257,16 @@ impl Intake {
             return Err(Unreadable.because("remote write 2.0 is not supported"));
         }
         if !content_type.starts_with("application/x-protobuf") || compression != "snappy" {
-            let detail = format!("remote write: content type {content_type:?}, encoding {compression:?}");
+            let detail =
+                format!("remote write: content type {content_type:?}, encoding {compression:?}");
             self.findings.add(Malformed.because(detail));
         }
         let bytes = write_request::inflate(&body)?;
-        let payload = Payload { bytes, encoding: Encoding::HttpProtobuf, compressed: true };
+        let payload = Payload {
+            bytes,
+            encoding: Encoding::HttpProtobuf,
+            compressed: true,
+        };
         let (mut samples, size) = write_request::decode(&payload.bytes, &self.findings)?;
         let reply = match &samples[..] {
             [only] if only.name == CONTROL => Reply::Accept,
@@ -242,11 +275,13 @@ impl Intake {
         samples.truncate(reply.keeps(samples.len()));
         let store_refusal = self.keep(samples, size).await;
         Ok(match reply {
-            Reply::Accept => store_refusal.unwrap_or_else(|| response(StatusCode::NO_CONTENT, "text/plain", "")),
-            Reply::Partial { .. } => response(StatusCode::BAD_REQUEST, "text/plain", REFUSAL),
-            Reply::Refuse { http, retry_after, .. } => {
-                with_retry_after(response(http, "text/plain", REFUSAL), retry_after)
+            Reply::Accept => {
+                store_refusal.unwrap_or_else(|| response(StatusCode::NO_CONTENT, "text/plain", ""))
             }
+            Reply::Partial { .. } => response(StatusCode::BAD_REQUEST, "text/plain", REFUSAL),
+            Reply::Refuse {
+                http, retry_after, ..
+            } => with_retry_after(response(http, "text/plain", REFUSAL), retry_after),
             Reply::Withhold => std::future::pending().await,
         })
     }
@@ -258,7 +293,8 @@ impl Intake {
                 Ok(answer) if answer.status.is_success() => None,
                 // A sample out of order, say, which the case may have asked for.
                 Ok(answer) if answer.status == StatusCode::BAD_REQUEST => {
-                    self.findings.add(Unreadable.because(format!("Prometheus answered {answer}")));
+                    self.findings
+                        .add(Unreadable.because(format!("Prometheus answered {answer}")));
                     return Some(response(answer.status, "text/plain", answer.body));
                 }
                 Ok(answer) => Some(format!("{onward} answered {answer}")),
@@ -276,5 +312,7 @@ impl Intake {
 
 async fn write(url: &Url, samples: &[Sample]) -> Result<Answer, String> {
     let body = write_request::encode(samples).map_err(|error| error.to_string())?;
-    client::request(url, &write_request::HEADERS, Some(body)).await.map_err(|why| why.to_string())
+    client::request(url, &write_request::HEADERS, Some(body))
+        .await
+        .map_err(|why| why.to_string())
 }

@@ -71,7 +71,9 @@ impl Value {
     pub fn as_integer(self) -> Option<i128> {
         match self {
             Self::Integer(integer) => Some(integer),
-            Self::Float(float) => (float.fract() == 0.0 && float.abs() < 1e38).then_some(float as i128),
+            Self::Float(float) => {
+                (float.fract() == 0.0 && float.abs() < 1e38).then_some(float as i128)
+            }
         }
     }
 }
@@ -87,7 +89,11 @@ impl fmt::Display for Value {
 
 impl fmt::Display for Sample {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let labels: Vec<_> = self.labels.iter().map(|(name, value)| format!("{name}={value:?}")).collect();
+        let labels: Vec<_> = self
+            .labels
+            .iter()
+            .map(|(name, value)| format!("{name}={value:?}"))
+            .collect();
         write!(f, "{}{{{}}} {}", self.name, labels.join(","), self.value)
     }
 }

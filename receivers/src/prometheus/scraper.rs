@@ -58,7 +58,13 @@ impl Scraper {
             _ => Port::reserve()?,
         };
         let endpoint = Endpoint::new(target.url("/metrics"));
-        Ok(Self { settings, backend: None, paused: false, target, endpoint })
+        Ok(Self {
+            settings,
+            backend: None,
+            paused: false,
+            target,
+            endpoint,
+        })
     }
 
     /// Where the exporter must serve `/metrics`. We leave it closed.
@@ -82,12 +88,18 @@ impl Scraper {
 
     fn service_instance(&self) -> String {
         let named = self.settings.prometheus.instance.clone();
-        matcher("instance", &named.unwrap_or_else(|| self.address().to_string()))
+        matcher(
+            "instance",
+            &named.unwrap_or_else(|| self.address().to_string()),
+        )
     }
 
     fn set_paused(&mut self, paused: bool) -> Result<()> {
         self.supports(Ability::Pause)?;
-        let backend = self.backend.as_mut().ok_or_else(|| not_running(Kind::Prometheus))?;
+        let backend = self
+            .backend
+            .as_mut()
+            .ok_or_else(|| not_running(Kind::Prometheus))?;
         if let Backend::Container(prometheus, _) = backend {
             prometheus.container.set_paused(paused)?;
         }
@@ -95,11 +107,17 @@ impl Scraper {
         Ok(())
     }
 
-    fn await_control(&self, control: &ControlEndpoint, read: impl Fn() -> Result<Vec<Sample>>) -> Result<()> {
+    fn await_control(
+        &self,
+        control: &ControlEndpoint,
+        read: impl Fn() -> Result<Vec<Sample>>,
+    ) -> Result<()> {
         let count = control.count.fetch_add(1, Ordering::SeqCst) + 1;
         let is_marked = |sample: &Sample| sample.value.as_integer() == Some(count.into());
-        poll(CONTROL_DEADLINE + self.lag(), || Ok(read()?.iter().any(is_marked).then_some(())))?
-            .ok_or_else(|| control_lost(Kind::Prometheus, "the marked series was not scraped"))
+        poll(CONTROL_DEADLINE + self.lag(), || {
+            Ok(read()?.iter().any(is_marked).then_some(()))
+        })?
+        .ok_or_else(|| control_lost(Kind::Prometheus, "the marked series was not scraped"))
     }
 }
 
@@ -121,7 +139,10 @@ impl Receiver for Scraper {
         self.backend = Some(match self.settings.prometheus.mode {
             Mode::Embedded => Backend::Embedded(ControlEndpoint::start()?),
             Mode::Container => {
-                let (image, control) = (self.settings.image(Kind::Prometheus)?, ControlEndpoint::start()?);
+                let (image, control) = (
+                    self.settings.image(Kind::Prometheus)?,
+                    ControlEndpoint::start()?,
+                );
                 let prometheus = Prometheus::start(image, &[self.address(), control.port.address])?;
                 Backend::Container(prometheus.into(), control)
             }
@@ -158,8 +179,13 @@ impl Receiver for Scraper {
             Backend::Container(prometheus, _) => prometheus.api.latest("__name__=~\".+\"")?,
             Backend::Service(api) => api.latest(&self.service_instance())?,
         };
-        stored.retain(|sample| sample.name != CONTROL && !BOOKKEEPING.contains(&sample.name.as_str()));
-        let (is_service, instance) = (matches!(backend, Backend::Service(_)), self.address().to_string());
+        stored.retain(|sample| {
+            sample.name != CONTROL && !BOOKKEEPING.contains(&sample.name.as_str())
+        });
+        let (is_service, instance) = (
+            matches!(backend, Backend::Service(_)),
+            self.address().to_string(),
+        );
         for sample in &mut stored {
             for (label, added) in [("job", JOB), ("instance", &instance)] {
                 if is_service || sample.label(label) == Some(added) {
@@ -182,12 +208,14 @@ impl Receiver for Scraper {
     fn control(&mut self) -> Result<()> {
         match self.backend.as_ref().filter(|_| !self.paused) {
             None => Err(control_lost(Kind::Prometheus, "it is stopped or paused")),
-            Some(Backend::Embedded(control)) => {
-                self.await_control(control, || Endpoint::new(control.port.url("/metrics")).scrape())
-            }
+            Some(Backend::Embedded(control)) => self.await_control(control, || {
+                Endpoint::new(control.port.url("/metrics")).scrape()
+            }),
             Some(Backend::Container(prometheus, control)) => {
                 prometheus.container.check_running()?;
-                self.await_control(control, || prometheus.api.latest(&matcher("__name__", CONTROL)))
+                self.await_control(control, || {
+                    prometheus.api.latest(&matcher("__name__", CONTROL))
+                })
             }
             // We cannot add a target to a lab's Prometheus. It must reach the exporter if we can.
             Some(Backend::Service(api)) => {
@@ -205,7 +233,9 @@ impl Receiver for Scraper {
 
     fn lag(&self) -> Duration {
         let prometheus = &self.settings.prometheus;
-        let seconds = prometheus.scrape_interval_secs.unwrap_or(SERVICE_SCRAPE_INTERVAL_SECS);
+        let seconds = prometheus
+            .scrape_interval_secs
+            .unwrap_or(SERVICE_SCRAPE_INTERVAL_SECS);
         match prometheus.mode {
             Mode::Embedded => Duration::ZERO,
             Mode::Container => 2 * SCRAPE_INTERVAL,
@@ -224,7 +254,9 @@ fn check_target(api: &Api, instance: &str) -> Result<bool> {
             "add the target to its configuration, or correct `target` or `instance` in [receivers.prometheus]",
         ));
     }
-    Ok(states.iter().any(|state| state.value.as_integer() == Some(1)))
+    Ok(states
+        .iter()
+        .any(|state| state.value.as_integer() == Some(1)))
 }
 
 impl ControlEndpoint {
@@ -237,6 +269,10 @@ impl ControlEndpoint {
                 std::future::ready(response(StatusCode::OK, "text/plain; version=0.0.4", text))
             })
         })?;
-        Ok(Self { _server: server, port, count })
+        Ok(Self {
+            _server: server,
+            port,
+            count,
+        })
     }
 }

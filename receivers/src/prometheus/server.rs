@@ -55,18 +55,32 @@ impl Prometheus {
             ..Spec::default()
         })?;
         let api = Api(port.url("/"));
-        container.wait_until(|| Ok(api.latest(&super::api::matcher("__name__", CONTROL)).is_ok()))?;
-        Ok(Self { container, api, port })
+        container.wait_until(|| {
+            Ok(api
+                .latest(&super::api::matcher("__name__", CONTROL))
+                .is_ok())
+        })?;
+        Ok(Self {
+            container,
+            api,
+            port,
+        })
     }
 
     pub(super) fn lint(&self, text: &[u8]) -> Result<Lint> {
-        let output = self.container.run(&["promtool", "check", "metrics"], text)?;
-        let said = format!("{}{}", output.stdout, output.stderr).trim().to_owned();
+        let output = self
+            .container
+            .run(&["promtool", "check", "metrics"], text)?;
+        let said = format!("{}{}", output.stdout, output.stderr)
+            .trim()
+            .to_owned();
         match output.code {
             0 => Ok(Lint::Clean),
             1 => Ok(Lint::Unparsable(said)),
             3 => Ok(Lint::Advice(said)),
-            code => Err(self.container.broken(&format!("cannot run promtool (status {code}: {said:.300})"))),
+            code => Err(self
+                .container
+                .broken(&format!("cannot run promtool (status {code}: {said:.300})"))),
         }
     }
 }

@@ -51,15 +51,29 @@ pub(super) fn inflate(body: &[u8]) -> Result<Bytes, Finding> {
     if snap::raw::decompress_len(body).map_err(malformed)? > BODY_LIMIT {
         return Err(too_large());
     }
-    snap::raw::Decoder::new().decompress_vec(body).map(Bytes::from).map_err(malformed)
+    snap::raw::Decoder::new()
+        .decompress_vec(body)
+        .map(Bytes::from)
+        .map_err(malformed)
 }
 
 /// Gives the samples, and their size. A series whose labels break a rule is a finding, and is kept.
 pub(super) fn decode(bytes: &[u8], findings: &Findings) -> Result<(Vec<Sample>, usize), Finding> {
-    let request = WriteRequest::decode(bytes).map_err(|error| Malformed.because(format!("remote write: {error}")))?;
+    let request = WriteRequest::decode(bytes)
+        .map_err(|error| Malformed.because(format!("remote write: {error}")))?;
     // Each sample gets a copy of its series' labels.
-    let label_bytes = |series: &TimeSeries| series.labels.iter().map(|label| label.encoded_len() + 2).sum::<usize>();
-    let size = request.timeseries.iter().map(|series| label_bytes(series) * series.samples.len()).sum();
+    let label_bytes = |series: &TimeSeries| {
+        series
+            .labels
+            .iter()
+            .map(|label| label.encoded_len() + 2)
+            .sum::<usize>()
+    };
+    let size = request
+        .timeseries
+        .iter()
+        .map(|series| label_bytes(series) * series.samples.len())
+        .sum();
     if size > BODY_LIMIT {
         return Err(too_large());
     }
@@ -67,15 +81,25 @@ pub(super) fn decode(bytes: &[u8], findings: &Findings) -> Result<(Vec<Sample>, 
     for series in request.timeseries {
         let problem = if !series.labels.is_sorted_by(|a, b| a.name < b.name) {
             Some("unsorted or repeated label names")
-        } else if series.labels.iter().any(|label| label.name.is_empty() || label.value.is_empty()) {
+        } else if series
+            .labels
+            .iter()
+            .any(|label| label.name.is_empty() || label.value.is_empty())
+        {
             Some("an empty label name or value")
         } else {
             None
         };
-        let mut labels: super::Labels = series.labels.into_iter().map(|label| (label.name, label.value)).collect();
+        let mut labels: super::Labels = series
+            .labels
+            .into_iter()
+            .map(|label| (label.name, label.value))
+            .collect();
         let name = labels.remove("__name__").unwrap_or_default();
         if let Some(problem) = problem {
-            findings.add(Malformed.because(format!("remote write: a series of {name:?} has {problem}")));
+            findings.add(
+                Malformed.because(format!("remote write: a series of {name:?} has {problem}")),
+            );
         }
         samples.extend(series.samples.iter().map(|point| Sample {
             name: name.clone(),
@@ -93,10 +117,20 @@ pub(super) fn encode(samples: &[Sample]) -> Result<Bytes, snap::Error> {
         let mut labels = sample.labels.clone();
         labels.insert("__name__".into(), sample.name.clone());
         TimeSeries {
-            labels: labels.into_iter().map(|(name, value)| Label { name, value }).collect(),
-            samples: vec![Point { value: Some(sample.value.as_f64()), timestamp: sample.timestamp_ms.unwrap_or_default() }],
+            labels: labels
+                .into_iter()
+                .map(|(name, value)| Label { name, value })
+                .collect(),
+            samples: vec![Point {
+                value: Some(sample.value.as_f64()),
+                timestamp: sample.timestamp_ms.unwrap_or_default(),
+            }],
         }
     };
-    let request = WriteRequest { timeseries: samples.iter().map(series).collect() };
-    snap::raw::Encoder::new().compress_vec(&request.encode_to_vec()).map(Bytes::from)
+    let request = WriteRequest {
+        timeseries: samples.iter().map(series).collect(),
+    };
+    snap::raw::Encoder::new()
+        .compress_vec(&request.encode_to_vec())
+        .map(Bytes::from)
 }
