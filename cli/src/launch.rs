@@ -102,18 +102,14 @@ impl PlanArgs {
             .try_for_each(|file| file.check_exclusions(&catalogue))?;
 
         let scratch = scratch_dir()?;
+        let rig = rig_file.as_ref().map(|file| file.rig.clone());
+        let rig = self.overriding(rig.unwrap_or_default());
         let options = Options {
-            target: self.target.locate(scratch.path())?,
-            rig: self.overriding(
-                rig_file
-                    .as_ref()
-                    .map(|file| file.rig.clone())
-                    .unwrap_or_default(),
-            ),
             // Small enough to type, and exact in any reader of JSON.
             seed: self.seed.unwrap_or_else(|| fastrand::u32(..).into()),
             allow_destructive: self.allow_destructive,
             keep_evidence: self.keep_evidence,
+            ..Options::new(self.target.locate(scratch.path())?, rig)?
         };
         let platform = Platform::identify(&options, scratch.path())?;
         self.target.check_against(&platform)?;

@@ -24,13 +24,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let scratch = scratch_dir()?;
-    let options = Options {
-        target: args.target.locate(scratch.path())?,
-        rig: Rig::default(),
-        seed: 0,
-        allow_destructive: false,
-        keep_evidence: false,
-    };
+    let options = Options::new(args.target.locate(scratch.path())?, Rig::default())?;
     let platform = Platform::identify(&options, scratch.path())?;
     args.target.check_against(&platform)?;
     let text = rig::template(&platform);

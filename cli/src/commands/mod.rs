@@ -4,6 +4,7 @@ mod bundle;
 mod compare;
 mod golden;
 mod init;
+mod layouts;
 mod list;
 mod nextest;
 mod otlp;
@@ -23,6 +24,8 @@ pub enum Command {
     List(Box<list::Args>),
     /// Write a commented rig file for this machine
     Init(init::Args),
+    /// Capture the struct layouts of an install, for a machine without headers or compiler
+    Layouts(layouts::Args),
     /// Write the reports of one run, or merge several runs
     Report(report::Args),
     /// Show what changed between two runs
@@ -49,6 +52,7 @@ impl Command {
             Self::Run(args) => run::run(*args),
             Self::List(args) => list::run(*args),
             Self::Init(args) => init::run(args),
+            Self::Layouts(args) => layouts::run(args),
             Self::Report(args) => report::run(args),
             Self::Compare(args) => compare::run(args),
             Self::Golden(args) => golden::run(args),

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
-use doca_hil_ffi::{Device, DeviceInfo, Doca, Install, Linked, TraceLog};
+use doca_hil_ffi::{Device, DeviceInfo, Doca, Install, Layouts, Linked, TraceLog};
 use doca_hil_reports::Layer;
 
 use super::{Outcome, Stop, legal};
@@ -29,6 +29,11 @@ impl Dut {
     /// Loads DOCA on first use. Bind listeners and set variables before that.
     pub fn doca(&self) -> Outcome<&'static Doca> {
         worker::load_doca(self)
+    }
+
+    /// The struct layouts of the loaded release.
+    pub fn layouts(&self) -> Outcome<&'static Layouts> {
+        Ok(self.doca()?.layouts()?)
     }
 
     /// Sets one of DOCA's environment variables. No thread may be running, nor DOCA loaded.

@@ -4,6 +4,7 @@ use doca_hil_ffi::{DocaError, Library};
 use doca_hil_reports::Layer;
 
 use super::Stop;
+use super::stop::PROVIDE_LAYOUTS;
 use crate::worker;
 
 const LOAD_FWCTL: &str = "run `modprobe mlx5_fwctl`, and check that /dev/fwctl lists each port";
@@ -25,7 +26,7 @@ impl Stop {
         Self::blocked(
             Layer::Install,
             format!("{function} was not called: {reason}"),
-            "install this release's headers and a C compiler, or use a doca-hil that knows it",
+            PROVIDE_LAYOUTS,
         )
         .in_call(function)
     }

@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::io;
 
+use doca_hil_ffi::LayoutError;
 use doca_hil_reports::{Finding, Layer};
 use serde::{Deserialize, Serialize};
 
@@ -27,6 +28,9 @@ pub(crate) enum Cause {
 
 const NEXT_STEP_FOR_A_BUG: &str =
     "rerun the case; if it repeats, `doca-hil bundle` packs the evidence for a vendor ticket";
+
+pub(super) const PROVIDE_LAYOUTS: &str =
+    "provide this release's headers and a C compiler, or use a doca-hil that knows the release";
 
 impl Stop {
     fn new(cause: Cause, message: impl Display) -> Self {
@@ -118,5 +122,17 @@ impl From<io::Error> for Stop {
             format!("the harness could not use a file, socket or process: {error}"),
             "check free space, permissions and limits on this machine",
         )
+    }
+}
+
+/// Nothing is decoded on a guess.
+impl From<LayoutError> for Stop {
+    fn from(error: LayoutError) -> Self {
+        match error {
+            LayoutError::Unwritten { .. } => {
+                Self::malfunction(format!("a read succeeded, but {error}"))
+            }
+            _ => Self::blocked(Layer::Install, error, PROVIDE_LAYOUTS),
+        }
     }
 }

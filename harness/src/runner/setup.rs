@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use doca_hil_ffi::Install;
+use doca_hil_ffi::{Install, LayoutError, Layouts};
 use serde::{Deserialize, Serialize};
 
 use super::Platform;
@@ -38,6 +38,8 @@ pub struct Target {
 pub struct Options {
     pub target: Target,
     pub rig: Rig,
+    /// From the installed headers and the rig's capture. A worker takes those that fit its library.
+    pub layouts: Vec<Layouts>,
     pub seed: u64,
     pub allow_destructive: bool,
     /// Keep traces and logs of passing cases too.
@@ -45,6 +47,20 @@ pub struct Options {
 }
 
 impl Options {
+    /// The cautious defaults. Having no headers or no compiler is fine; a bad capture is not.
+    pub fn new(target: Target, rig: Rig) -> Result<Self, LayoutError> {
+        let captured = rig.layouts.as_ref().map(Layouts::load).transpose()?;
+        let installed = (!target.linked).then(|| Layouts::from_headers(&target.install).ok());
+        Ok(Self {
+            layouts: installed.flatten().into_iter().chain(captured).collect(),
+            target,
+            rig,
+            seed: 0,
+            allow_destructive: false,
+            keep_evidence: false,
+        })
+    }
+
     pub fn case_timeout(&self) -> Duration {
         self.rig.deadlines.case()
     }

@@ -65,6 +65,8 @@ fn load(dut: &Dut) -> Outcome<&'static Doca> {
         emit(&Event::Loading(false));
         opened.map_err(|cause| Stop::blocked(Layer::Install, cause, "repair the DOCA install"))?
     };
+    // The library remembers an error, and gives it only to the cases that read a struct.
+    let _ = doca.choose_layouts(dut.options().layouts.clone());
     // Always at the most detailed level: a rare failure may not come again in a second run.
     let log = doca.capture_log(File::create(dut.dir.library_log())?);
     if log.value.is_none() {
