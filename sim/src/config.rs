@@ -182,7 +182,7 @@ mod tests {
     use super::*;
 
     #[rstest]
-    #[case(Config { release: Some("3.40".into()), ..Config::default() }, "nearest is `3.4`")]
+    #[case(Config { release: Some("3.4.1".into()), ..Config::default() }, "nearest is `3.4`")]
     #[case(Config { cards: split("BlueField-3"), ..Config::default() }, "nearest is `bluefield3`")]
     #[case(Config { conditions: split("quiet"), ..Config::default() }, "nearest is `quiet-card`")]
     #[case(Config { faults: split("instal-runtime-older"), ..Config::default() }, "nearest is `install-runtime-older`")]
