@@ -1,6 +1,7 @@
 //! The `doca-hil` command: arguments in, exit code out.
 
 mod commands;
+mod dry_run;
 mod launch;
 mod progress;
 mod selftest;

@@ -2,6 +2,9 @@
 
 mod bundle;
 mod compare;
+mod completions;
+mod doctor;
+mod explain;
 mod golden;
 mod init;
 mod layouts;
@@ -22,6 +25,10 @@ pub enum Command {
     Run(Box<run::Args>),
     /// List the cases, or with a target those that a run would plan
     List(Box<list::Args>),
+    /// Show a case's clause, its standing, its source and the faults that it catches
+    Explain(explain::Args),
+    /// List all that would stand in a run's way on this machine, and change nothing
+    Doctor(doctor::Args),
     /// Write a commented rig file for this machine
     Init(init::Args),
     /// Capture the struct layouts of an install, for a machine without headers or compiler
@@ -40,6 +47,8 @@ pub enum Command {
     Sim(sim::Args),
     /// Send telemetry to an OTLP receiver
     Otlp(otlp::Args),
+    /// Print a completion script for a shell
+    Completions(completions::Args),
     #[command(hide = true)]
     Nextest(nextest::Args),
     #[command(hide = true)]
@@ -51,6 +60,9 @@ impl Command {
         match self {
             Self::Run(args) => run::run(*args),
             Self::List(args) => list::run(*args),
+            Self::Explain(args) => explain::run(args),
+            Self::Doctor(args) => doctor::run(args),
+            Self::Completions(args) => completions::run(args),
             Self::Init(args) => init::run(args),
             Self::Layouts(args) => layouts::run(args),
             Self::Report(args) => report::run(args),

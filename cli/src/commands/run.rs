@@ -9,6 +9,7 @@ use clap::Parser;
 use doca_hil_harness::runner::{self, Supervisor, interrupt};
 use doca_hil_reports::{Plan, PlannedCase, Policy, Report, RunDir, printable};
 
+use crate::dry_run::DryRun;
 use crate::launch::{PlanArgs, new_run_id};
 use crate::progress::{Display, say};
 
@@ -25,6 +26,12 @@ pub struct Args {
     /// Finish the interrupted run in --out, with the plan and the settings that it had
     #[arg(long, requires = "out")]
     resume: bool,
+    /// Print the plan and all that the run would touch, and run nothing
+    #[arg(long, conflicts_with = "resume")]
+    dry_run: bool,
+    /// Print the dry run as JSON, which `report --plan` reads
+    #[arg(long, requires = "dry_run")]
+    json: bool,
     #[command(flatten)]
     plan: PlanArgs,
 }
@@ -43,7 +50,14 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         out => {
             let mut launch = args.plan.prepare(new_run_id())?;
             let default = Path::new("doca-hil-runs").join(&launch.plan.run_id);
-            launch.begin(out.as_ref().unwrap_or(&default))?
+            let out = out.as_ref().unwrap_or(&default);
+            if args.dry_run {
+                let dry_run = DryRun::of(&launch, out);
+                let json = args.json.then(|| serde_json::to_string_pretty(&dry_run));
+                say(&json.transpose()?.unwrap_or_else(|| dry_run.text()));
+                return Ok(ExitCode::SUCCESS);
+            }
+            launch.begin(out)?
         }
     };
     let _claim = supervisor.claim()?;

@@ -1,6 +1,7 @@
 //! Tests that use the binary as a user would.
 
 mod bad_input;
+mod doctor;
 mod install;
 mod layouts;
 mod otlp_send;

@@ -1,0 +1,121 @@
+//! `doca-hil explain`.
+
+use std::process::ExitCode;
+
+use anyhow::bail;
+use doca_hil_harness::{Case, Catalogue, Need, Standing};
+
+use crate::progress::say;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A clause id, or a case id or any part of one
+    #[arg(value_name = "CASE_OR_CLAUSE", required_unless_present = "markdown")]
+    wanted: Option<String>,
+    /// Print a table for each suite
+    #[arg(long)]
+    markdown: bool,
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let catalogue = Catalogue::collect();
+    let wanted = args.wanted.unwrap_or_default();
+    // Reports name a case with its device.
+    let wanted = wanted.split('@').next().unwrap_or_default().trim();
+    let exactly =
+        |(id, case): &(&str, &Case)| *id == wanted || case.clause.eq_ignore_ascii_case(wanted);
+    let mut cases: Vec<_> = catalogue.iter().filter(exactly).collect();
+    if cases.is_empty() {
+        cases.extend(catalogue.iter().filter(|(id, _)| id.contains(wanted)));
+    }
+    if cases.is_empty() {
+        let clauses = catalogue.iter().map(|(_, case)| case.clause.to_lowercase());
+        let nearest = match wanted.contains('-') {
+            true => doca_hil_harness::rig::nearest(wanted, clauses).map(|id| id.to_uppercase()),
+            false => catalogue.nearest(wanted),
+        };
+        bail!(
+            "no case or clause matches {wanted:?}; did you mean {:?}?",
+            nearest.unwrap_or_default()
+        );
+    }
+    let parts: Vec<String> = match args.markdown {
+        true => cases
+            .chunk_by(|a, b| suite(a.0) == suite(b.0))
+            .map(table)
+            .collect(),
+        false => cases
+            .iter()
+            .map(|(id, case)| explanation(id, case))
+            .collect(),
+    };
+    say(parts.join("\n").trim_end());
+    Ok(ExitCode::SUCCESS)
+}
+
+fn suite(id: &str) -> &str {
+    id.rsplit_once("::").map_or(id, |(suite, _)| suite)
+}
+
+fn standing(case: &Case) -> String {
+    match case.since {
+        Some((major, minor)) => format!("{} since {major}.{minor}", case.standing),
+        None => case.standing.to_string(),
+    }
+}
+
+fn explanation(id: &str, case: &Case) -> String {
+    let consequence = match case.standing {
+        Standing::Required => "breaking it fails the run",
+        Standing::Advised => "breaking it is a deviation, which fails only with --strict",
+        Standing::Unspecified => "it is recorded, and compared with the baseline",
+    };
+    let mut lines = vec![
+        ("clause", format!("{}: {}", case.clause, case.statement)),
+        ("standing", format!("{}; {consequence}", standing(case))),
+        ("source", case.source.to_string()),
+        ("profile", case.profile.to_string()),
+    ];
+    lines.extend(
+        case.needs
+            .iter()
+            .filter_map(need)
+            .map(|need| ("needs", need)),
+    );
+    let faults = doca_hil_sim::faults().filter(|fault| case.catches.contains(&fault.name));
+    lines.extend(faults.map(|fault| ("catches", format!("{}: {}", fault.name, fault.description))));
+    let lines: String = lines
+        .iter()
+        .map(|(label, text)| format!("  {label:<9} {text}\n"))
+        .collect();
+    format!("{id}\n{lines}")
+}
+
+fn need(need: &Need) -> Option<String> {
+    match need {
+        Need::Symbol(function) => Some(format!("the function {function}")),
+        Need::Capability(capability) => Some(format!("the capability {}", capability.name)),
+        Need::Reserved => Some("a reserved card, and --allow-destructive".into()),
+        Need::Alone => Some("no other case running".into()),
+        // Only a plan can say what it is, and then does.
+        Need::Provided(_) => None,
+    }
+}
+
+fn table(cases: &[(&str, &Case)]) -> String {
+    let rows = cases.iter().map(|(_, case)| {
+        let source = case.source.to_string();
+        let standing = match source.starts_with("https://") {
+            true => format!("[{}]({source})", standing(case)),
+            false => standing(case),
+        };
+        let statement = case.statement.replace('|', "\\|");
+        let (clause, name, faults) = (case.clause, case.name, case.catches.join(", "));
+        format!("| {clause} `{name}` | {statement} | {standing} | {faults} |\n")
+    });
+    format!(
+        "## {}\n\n| Clause and case | Statement | Standing and source | Catches |\n| --- | --- | --- | --- |\n{}",
+        suite(cases[0].0),
+        rows.collect::<String>()
+    )
+}
