@@ -146,7 +146,7 @@ impl Run {
     }
 
     /// Expects these reads to keep the pace that the same reads kept in the `idle` run.
-    pub fn expect_pace_of(&self, idle: &Self) -> Outcome {
+    pub(super) fn expect_pace_of(&self, idle: &Self) -> Outcome {
         // A busy host delays many reads, but hardly three in four by this much.
         let allowed = (20 * idle.interval).max(Duration::from_millis(20));
         let usual = self.latency.quantile(0.25);

@@ -6,12 +6,14 @@
 //! | `lifecycle` | [`lifecycle`] | a function that makes a context which is ready to start |
 //! | `read` | [`Reading::expect_plausible`] | its reads, and what must agree between them |
 //! | `cadence` | [`Cadence::run`] | a [`Reading`] |
+//! | `load` | [`Cadence::idle_load_idle`] | the same reading, and which counters follow traffic |
 
 pub mod adp_retx;
 mod cadence;
 pub mod cap;
 pub mod dpa;
 pub mod lifecycle;
+mod load;
 pub mod pcc;
 pub mod pci;
 pub mod phy;
@@ -19,5 +21,6 @@ mod reading;
 mod timing;
 
 pub use cadence::{Cadence, Run, Turn};
+pub use load::{Phase, Phases};
 pub use reading::{Reading, advance};
 pub use timing::rounds;

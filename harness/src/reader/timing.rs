@@ -44,7 +44,7 @@ fn monotonic() -> Duration {
 /// Counts up to `most`, but ends early on a device so slow that this would take many seconds.
 pub fn rounds(most: usize) -> impl Iterator<Item = usize> {
     const FEWEST: usize = 3;
-    const BUDGET: Duration = Duration::from_secs(4);
+    const BUDGET: Duration = Duration::from_secs(2);
     let started = Instant::now();
     (0..most).take_while(move |round| *round < FEWEST || started.elapsed() < BUDGET)
 }
