@@ -179,6 +179,19 @@ impl<T: Copy> Out<T> {
         self.set_all(&[value])
     }
 
+    /// Writes only the first `bytes` of a value, as a faulty library does.
+    pub fn set_start(&self, value: T, bytes: usize) -> Answer {
+        let from = std::ptr::from_ref(&value).cast();
+        // SAFETY: no more than one `T` is copied, and the caller gave room for one.
+        unsafe {
+            self.0
+                .as_ptr()
+                .cast::<u8>()
+                .copy_from(from, bytes.min(size_of::<T>()))
+        };
+        Ok(())
+    }
+
     /// Writes an array.
     pub fn set_all(&self, values: &[T]) -> Answer {
         // SAFETY: the bytes of `values` are readable, and the caller of the exported function gave
@@ -195,6 +208,14 @@ impl<T> Out<T> {
     /// The same room, for a result whose layout is not that of `T` in every release.
     pub fn bytes(&self) -> Out<u8> {
         Out(self.0.cast())
+    }
+}
+
+impl Out<u8> {
+    /// Writes `bytes` at `offset`.
+    pub fn set_at(&self, offset: usize, bytes: &[u8]) -> Answer {
+        // SAFETY: as in `set_all`, the caller gave room for all that the function writes.
+        Self(unsafe { self.0.add(offset) }).set_all(bytes)
     }
 }
 

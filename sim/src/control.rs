@@ -7,7 +7,7 @@
 //! | `foreign_diag_owner` | 1: another program takes diag, by force; 0: it gives it up |
 //! | `dpa_work` | That many executions of the DPA process named `workload` |
 //! | `retransmissions` | That many, from the port's own vHCA |
-//! | `retransmission_timeout_ns` | The timeout of later retransmissions; 0 spreads them from 50 µs to 64 ms |
+//! | `retransmission_timeout_ns` | The timeout of later retransmissions; 0 spreads them from 50 µs to 51 ms |
 //! | `foreign_retx_config` | Another program sets the histogram to that many bins |
 //! | `pcc_events` | That many congestion events. Counter `i` of each counting slot gains `i + 1` for each, and each enabled histogram gains one |
 //! | `pcc_new_image` | Any: the PCC image is replaced |

@@ -8,7 +8,7 @@
 #![expect(unsafe_code, reason = "this crate implements a C ABI")]
 
 pub mod abi;
-pub mod card;
+mod card;
 pub mod catalogue;
 mod common;
 mod conditions;

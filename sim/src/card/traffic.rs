@@ -68,10 +68,6 @@ impl Totals {
             tx: self.tx.after(rates.tx, nanoseconds),
         }
     }
-
-    pub fn packets(self) -> u64 {
-        self.rx.packets.wrapping_add(self.tx.packets)
-    }
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]

@@ -1,0 +1,14 @@
+//! Other legal readings of the PHY domain.
+
+crate::catalogue::quirks! {
+    "reader::phy" {
+        UNKNOWN_TAILS_WRITTEN = "phy-unknown-tails-written": "Structs whose end is not public are written well past their known fields.",
+        ONLY_VALID_ENTRIES = "phy-only-valid-entries": "Padding, and lanes, bins and pages beyond their count, are left unwritten.",
+        NO_CLEAR_TIME = "phy-no-clear-time": "time_since_last_clear is 0, which means unsupported.",
+        NO_FEC = "phy-no-fec": "The link runs without FEC, so it has no histogram.",
+        NEWER_FEC_MODE = "phy-newer-fec-mode": "On 3.6, the FEC mode is a value that no public source lists.",
+        UNKNOWN_CABLE = "phy-unknown-cable": "The cable is of an unknown type and has no monitoring, so module info and DDM are not supported.",
+        BER_FLOOR = "phy-ber-floor": "The effective BER reads 15e-255, the firmware's way of saying none.",
+        JUNK_SYMBOL_ERRORS = "phy-junk-symbol-errors": "On Ethernet, the symbol fields hold arbitrary values.",
+    }
+}
