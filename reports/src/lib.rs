@@ -2,6 +2,8 @@
 //!
 //! A [`RunDir`] stores what happened. A [`Report`] merges such runs and judges them by a [`Policy`].
 
+mod bundle;
+mod compare;
 mod error;
 mod files;
 mod policy;
@@ -12,10 +14,15 @@ mod snapshot;
 mod store;
 mod text;
 
+pub use bundle::{Bundle, Redaction};
+pub use compare::{Change, ChangeKind, Comparison, FactChange, Outlier, RunComparison};
 pub use error::RecordError;
 pub use policy::{Policy, PolicyFiles, VersionRange, Waiver};
 pub use record::*;
-pub use report::{CaseResult, Origin, Report, Site};
-pub use snapshot::Snapshot;
+pub use render::check_replaceable;
+pub use report::{
+    Awaited, CaseResult, Origin, Outcome, Reason, Report, Site, WaiverState, WaiverUse, Weight,
+};
+pub use snapshot::{Snapshot, Stored};
 pub use store::{Run, RunDir, read_plans};
 pub use text::printable;

@@ -36,3 +36,28 @@ pub fn or_unknown(fact: &Option<String>) -> &str {
 pub fn count(n: usize, noun: &str) -> String {
     format!("{n} {noun}{}", if n == 1 { "" } else { "s" })
 }
+
+/// About four significant digits, without an exponent or needless zeros.
+pub fn number(value: f64) -> String {
+    let decimals = if value == 0.0 {
+        0.0
+    } else {
+        (3.0 - value.abs().log10().floor()).clamp(0.0, 9.0)
+    };
+    let text = format!("{value:.*}", decimals as usize);
+    if text.contains('.') {
+        text.trim_end_matches('0').trim_end_matches('.').into()
+    } else {
+        text
+    }
+}
+
+/// The first few names, and how many more there are.
+pub fn some_of(names: impl IntoIterator<Item = String>, most: usize) -> String {
+    let mut names = names.into_iter();
+    let shown = Vec::from_iter(names.by_ref().take(most)).join(", ");
+    match names.count() {
+        0 => shown,
+        more => format!("{shown} and {more} more"),
+    }
+}

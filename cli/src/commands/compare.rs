@@ -1,8 +1,37 @@
 //! `doca-hil compare`.
 
-#[derive(clap::Args)]
-pub struct Args {}
+use std::path::PathBuf;
+use std::process::ExitCode;
 
-pub fn run(_args: Args) -> anyhow::Result<std::process::ExitCode> {
-    anyhow::bail!("this build has no `compare` command")
+use doca_hil_reports::RunComparison;
+
+use super::report::{judge, show};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The earlier run
+    #[arg(value_name = "OLD_RUN_DIR")]
+    old: PathBuf,
+    /// The run to judge
+    #[arg(value_name = "NEW_RUN_DIR")]
+    new: PathBuf,
+    /// Judge by these waivers, in place of those that the new run was given
+    #[arg(long, value_name = "FILE")]
+    waivers: Option<PathBuf>,
+    /// Print the changes as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let comparison = RunComparison::new(
+        &judge(&[args.old], None)?,
+        &judge(&[args.new], args.waivers)?,
+    )?;
+    if args.json {
+        show(&(serde_json::to_string_pretty(&comparison)? + "\n"))?;
+    } else {
+        show(&comparison.terminal_summary())?;
+    }
+    Ok(comparison.exit_code().into())
 }

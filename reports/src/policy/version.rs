@@ -28,6 +28,14 @@ fn compare(version: &[u32], bound: &[u32]) -> Ordering {
         .cmp(bound)
 }
 
+/// Whether `version` is `release`, or a build of it.
+pub fn is_release(version: &str, release: &str) -> bool {
+    version == release
+        || parts(version)
+            .zip(parts(release))
+            .is_some_and(|(v, r)| compare(&v, &r).is_eq())
+}
+
 /// Bounds that must all hold, as in `>=3.4, <3.7`. A bare version means that release.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]

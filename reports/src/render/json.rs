@@ -1,25 +1,32 @@
 //! `results.json`.
 
 use std::collections::BTreeMap;
-use std::io;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
 
 use chrono::{DateTime, Utc};
 use serde::Serialize;
 
 use crate::report::{CaseResult, Site};
 use crate::{
-    CaseKey, Environment, Evidence, Expectations, FORMAT, Finding, Layer, Profile, Report, Side,
-    Standing, Untested, Verdict, Waiver,
+    CaseKey, Comparison, Environment, Evidence, Expectations, FORMAT, Finding, Layer, Outcome,
+    Outlier, Profile, Reason, Report, Side, Standing, Untested, Verdict, Waiver, WaiverUse,
 };
 
 #[derive(Serialize)]
 struct Results<'a> {
     format: u32,
     simulated: bool,
+    outcome: Outcome,
     exit_code: u8,
+    reasons: &'a [Reason],
     counts: BTreeMap<Verdict, usize>,
     warnings: &'a [String],
     runs: Vec<RunFacts<'a>>,
+    comparisons: &'a [Comparison],
+    outliers: &'a [Outlier],
+    waivers: &'a [WaiverUse],
     cases: Vec<Case<'a>>,
     untested: Vec<LeftOut<'a>>,
 }
@@ -85,7 +92,12 @@ pub fn render(report: &Report) -> io::Result<String> {
     let results = Results {
         format: FORMAT,
         simulated: report.simulated,
+        outcome: report.outcome(),
         exit_code: report.exit_code(),
+        reasons: &report.reasons,
+        comparisons: &report.comparisons,
+        outliers: &report.outliers,
+        waivers: &report.waivers,
         counts: Verdict::ALL
             .into_iter()
             .map(|verdict| (verdict, report.count(verdict)))
@@ -107,6 +119,18 @@ pub fn render(report: &Report) -> io::Result<String> {
         untested: report.sites.iter().flat_map(left_out).collect(),
     };
     Ok(serde_json::to_string_pretty(&results)? + "\n")
+}
+
+/// Whether this file starts as the ones that we write do.
+pub fn is_ours(path: &Path) -> bool {
+    let mut start = String::new();
+    path.is_file()
+        && File::open(path)
+            .and_then(|file| file.take(64).read_to_string(&mut start))
+            .is_ok()
+        && ["\"format\":", "\"simulated\":", "\"outcome\":"]
+            .iter()
+            .all(|key| start.contains(key))
 }
 
 fn left_out(site: &Site) -> impl Iterator<Item = LeftOut<'_>> {

@@ -48,14 +48,14 @@ pub fn render(report: &Report) -> io::Result<String> {
         ));
         junit.add_test_suite(suite);
     }
-    let (code, why) = report.exit();
+    let code = report.exit_code();
     if (code == 1 && junit.failures == 0) || (code != 0 && junit.failures + junit.errors == 0) {
         let mut status = TestCaseStatus::non_success(if code == 1 {
             NonSuccessKind::Failure
         } else {
             NonSuccessKind::Error
         });
-        status.set_message(xml(&why));
+        status.set_message(xml(&report.exit_reason()));
         let mut suite = TestSuite::new(name);
         suite.add_test_case(TestCase::new("outcome", status));
         junit.add_test_suite(suite);

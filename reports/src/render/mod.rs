@@ -1,17 +1,20 @@
 //! The outputs of a report.
 
+pub mod changes;
+mod html;
 mod json;
 mod junit;
+mod markdown;
 pub mod terminal;
 
 use std::collections::HashMap;
 use std::hash::Hash;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::report::{CaseResult, Site};
 use crate::text::or_unknown;
-use crate::{RecordError, Report, Verdict, files};
+use crate::{Outcome, RecordError, Report, RunDir, Untested, Verdict, files};
 
 pub const FILE_NAMES: [&str; 5] = [
     "results.json",
@@ -23,10 +26,13 @@ pub const FILE_NAMES: [&str; 5] = [
 
 pub fn write_all(report: &Report, dir: &Path) -> Result<(), RecordError> {
     files::make_dir(dir)?;
-    let renderers: [fn(&Report) -> io::Result<String>; 3] =
-        [json::render, junit::render, |report| {
-            Ok(report.snapshot().to_string())
-        }];
+    let renderers: [fn(&Report) -> io::Result<String>; 5] = [
+        json::render,
+        junit::render,
+        |report| Ok(report.snapshot().to_string()),
+        |report| Ok(markdown::Summary(report).to_string()),
+        |report| Ok(html::render(report)),
+    ];
     for (name, render) in FILE_NAMES.into_iter().zip(renderers) {
         let path = dir.join(name);
         files::write_atomically(
@@ -35,6 +41,73 @@ pub fn write_all(report: &Report, dir: &Path) -> Result<(), RecordError> {
         )?;
     }
     Ok(())
+}
+
+/// Earlier reports may be replaced, but not another run's, and nobody else's files.
+pub fn check_replaceable(dir: &Path, sources: &[PathBuf]) -> Result<(), RecordError> {
+    if RunDir::open(dir).is_ok() {
+        let is_its_own =
+            matches!(sources, [source] if source.canonicalize().ok() == dir.canonicalize().ok());
+        let refusal = || {
+            format!(
+                "{} holds a run, whose reports would be overwritten; choose another folder with --out",
+                dir.display()
+            )
+        };
+        return if is_its_own {
+            Ok(())
+        } else {
+            Err(RecordError::Refused(refusal()))
+        };
+    }
+    match FILE_NAMES
+        .iter()
+        .map(|name| dir.join(name))
+        .find(|path| path.exists())
+    {
+        Some(path) if !json::is_ours(&dir.join(FILE_NAMES[0])) => Err(RecordError::InTheWay(path)),
+        _ => Ok(()),
+    }
+}
+
+/// The outcome as a heading. A simulated run says so right beside it.
+fn headline(report: &Report) -> String {
+    match report.outcome() {
+        Outcome::Rehearsal => "rehearsal passed (simulated)".into(),
+        outcome if report.simulated => format!("{} (simulated rehearsal)", outcome.name()),
+        outcome => outcome.name().into(),
+    }
+}
+
+/// Cases with one verdict and one reason, worst first. Only those that need someone's attention.
+fn problems(report: &Report) -> Vec<Vec<(&Site, &CaseResult)>> {
+    let open = |case: &CaseResult| {
+        matches!(
+            case.verdict,
+            Verdict::Blocked | Verdict::Inconclusive | Verdict::NotRun
+        )
+    };
+    let mut cases: Vec<_> = report
+        .cases()
+        .filter(|(_, case)| case.fails() || open(case))
+        .collect();
+    cases.sort_by_key(|(_, case)| (!case.fails(), !case.leaves_incomplete()));
+    group_by(cases, |(_, case)| {
+        (
+            case.verdict,
+            case.signature().unwrap_or_else(|| case.message().into()),
+        )
+    })
+}
+
+/// The cases that were left out of the plan, by reason, the commonest first.
+fn untested(report: &Report) -> Vec<Vec<&Untested>> {
+    let mut groups = group_by(
+        report.sites.iter().flat_map(|site| &site.untested),
+        |case| &case.reason,
+    );
+    groups.sort_by_key(|group| std::cmp::Reverse(group.len()));
+    groups
 }
 
 /// As in `310 pass, 2 fail`.
@@ -53,7 +126,7 @@ fn tally(report: &Report) -> String {
 }
 
 /// Groups in the order of their first members.
-fn group_by<T, K: Eq + Hash>(
+pub fn group_by<T, K: Eq + Hash>(
     items: impl IntoIterator<Item = T>,
     key: impl Fn(&T) -> K,
 ) -> Vec<Vec<T>> {

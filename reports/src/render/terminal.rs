@@ -2,10 +2,10 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::{bug_lines, group_by, tally};
+use super::{bug_lines, changes, headline, problems, tally, untested};
 use crate::report::{CaseResult, Site};
 use crate::text::{count, printable};
-use crate::{Report, Verdict};
+use crate::{Outcome, Report, WaiverState, WaiverUse, Weight};
 
 const MAX_BLOCKS: usize = 40;
 const MAX_NAMES: usize = 8;
@@ -23,34 +23,46 @@ impl Display for Summary<'_> {
             tally(report)
         )?;
         write_problems(f, report)?;
+        changes::write(f, &report.comparisons, &report.outliers, MAX_BLOCKS)?;
         writeln!(f)?;
+        for WaiverUse { waiver, state } in report
+            .waivers
+            .iter()
+            .filter(|used| used.state < WaiverState::Unused)
+        {
+            let line = format!(
+                "Waiver {} for {}, until {}: {}.",
+                waiver.ticket,
+                waiver.case,
+                waiver.expires,
+                state.describe()
+            );
+            writeln!(f, "{}", printable(&line))?;
+        }
         for warning in &report.warnings {
             writeln!(f, "Warning: {}", printable(warning))?;
         }
         write_untested(f, report)?;
-        let (code, why) = report.exit();
-        writeln!(f, "Exit code {code}{simulated}: {}.", printable(&why))
+        write!(f, "Outcome: {}.", headline(report))?;
+        let gaps: Vec<_> = report.reasons_of(Weight::Scope).collect();
+        if report.outcome() == Outcome::Incomplete && report.exit_code() == 0 {
+            write!(
+                f,
+                " This is no acceptance: {}.",
+                printable(&gaps.join("; "))
+            )?;
+        }
+        writeln!(
+            f,
+            "\nExit code {}: {}.",
+            report.exit_code(),
+            printable(&report.exit_reason())
+        )
     }
 }
 
 fn write_problems(f: &mut Formatter<'_>, report: &Report) -> fmt::Result {
-    let mut cases: Vec<_> = report
-        .cases()
-        .filter(|(_, case)| {
-            case.fails()
-                || matches!(
-                    case.verdict,
-                    Verdict::Blocked | Verdict::Inconclusive | Verdict::NotRun
-                )
-        })
-        .collect();
-    cases.sort_by_key(|(_, case)| (!case.fails(), !case.leaves_incomplete()));
-    let groups = group_by(cases, |(_, case)| {
-        (
-            case.verdict,
-            case.signature().unwrap_or_else(|| case.message().into()),
-        )
-    });
+    let groups = problems(report);
     for group in groups.iter().take(MAX_BLOCKS) {
         write_block(f, group, report.sites.len() > 1)?;
     }
@@ -109,14 +121,10 @@ fn write_block(
 }
 
 fn write_untested(f: &mut Formatter<'_>, report: &Report) -> fmt::Result {
-    let mut groups = group_by(
-        report.sites.iter().flat_map(|site| &site.untested),
-        |case| &case.reason,
-    );
+    let groups = untested(report);
     if groups.is_empty() {
         return Ok(());
     }
-    groups.sort_by_key(|group| std::cmp::Reverse(group.len()));
     let mut reasons: Vec<_> = groups
         .iter()
         .take(3)

@@ -2,50 +2,84 @@
 
 mod case;
 mod merge;
+mod outcome;
+mod scope;
 mod site;
+mod waivers;
 
 use std::path::Path;
 
-pub use case::{CaseResult, Origin};
-pub use site::Site;
+use chrono::NaiveDate;
 
-use crate::snapshot::Snapshot;
-use crate::text::count;
-use crate::{Plan, Policy, RecordError, Run, Verdict, render};
+pub use case::{CaseResult, Origin};
+pub use outcome::{Outcome, Reason, Weight};
+pub use site::Site;
+pub use waivers::{WaiverState, WaiverUse};
+
+use crate::snapshot::{Snapshot, Unit};
+use crate::{
+    Change, Comparison, Outlier, Plan, Policy, RecordError, Run, Verdict, compare, render,
+};
 
 #[derive(Debug)]
 pub struct Report {
     pub sites: Vec<Site>,
     pub simulated: bool,
+    /// What stands between these runs and an acceptance, gravest first.
+    pub reasons: Vec<Reason>,
+    /// Empty when no baseline was given.
+    pub comparisons: Vec<Comparison>,
+    pub outliers: Vec<Outlier>,
+    pub waivers: Vec<WaiverUse>,
+    /// The day on which the waivers were judged.
+    pub judged_on: NaiveDate,
     /// Damage to the records, each naming its file.
     pub warnings: Vec<String>,
-    damaged: bool,
+    pub(crate) damaged: bool,
+}
+
+/// What else is known of the runs that should be in a report.
+#[derive(Debug, Default)]
+pub struct Awaited {
+    /// Made before the runners started. Some run must answer each.
+    pub plans: Vec<Plan>,
+    /// Runs that were named and could not be loaded.
+    pub unreadable: Vec<RecordError>,
 }
 
 impl Report {
     pub fn new(runs: Vec<Run>, policy: &Policy) -> Result<Self, RecordError> {
-        Self::against_plans(runs, Vec::new(), policy)
+        Self::merge(runs, Awaited::default(), policy)
     }
 
-    /// Also checks that some run answers each of the plans that were made beforehand.
-    pub fn against_plans(
-        runs: Vec<Run>,
-        plans: Vec<Plan>,
-        policy: &Policy,
-    ) -> Result<Self, RecordError> {
-        let machines = merge::by_machine(runs, plans)?;
+    pub fn merge(runs: Vec<Run>, awaited: Awaited, policy: &Policy) -> Result<Self, RecordError> {
+        let machines = merge::by_machine(runs, awaited.plans)?;
         let runs = || machines.iter().flatten();
-        Ok(Self {
-            simulated: runs().any(|run| run.plan.simulated),
-            warnings: runs()
-                .flat_map(|run| run.warnings.iter().cloned())
-                .collect(),
-            damaged: runs().any(|run| run.damaged),
-            sites: machines
-                .into_iter()
-                .map(|runs| Site::judge(runs, policy))
-                .collect(),
-        })
+        let simulated = runs().any(|run| run.plan.simulated);
+        let damaged = !awaited.unreadable.is_empty() || runs().any(|run| run.damaged);
+        let unreadable = awaited.unreadable.iter().map(RecordError::to_string);
+        let warnings = unreadable
+            .chain(runs().flat_map(|run| run.warnings.clone()))
+            .collect();
+        let sites: Vec<_> = machines
+            .into_iter()
+            .map(|runs| Site::judge(runs, policy))
+            .collect();
+        let units = Unit::all(&sites);
+        let mut report = Self {
+            comparisons: compare::with_baselines(&units),
+            outliers: compare::outliers(&units),
+            reasons: Vec::new(),
+            waivers: Vec::new(),
+            judged_on: policy.today,
+            sites,
+            simulated,
+            warnings,
+            damaged,
+        };
+        report.reasons = outcome::reasons(&report);
+        report.waivers = waivers::uses(&report);
+        Ok(report)
     }
 
     pub fn cases(&self) -> impl Iterator<Item = (&Site, &CaseResult)> {
@@ -54,30 +88,16 @@ impl Report {
             .flat_map(|site| site.cases.iter().map(move |case| (site, case)))
     }
 
+    pub fn changes(&self) -> impl Iterator<Item = &Change> {
+        self.comparisons
+            .iter()
+            .flat_map(|comparison| &comparison.changes)
+    }
+
     pub fn count(&self, verdict: Verdict) -> usize {
         self.cases()
             .filter(|(_, case)| case.verdict == verdict)
             .count()
-    }
-
-    /// 0, 1 when something failed, or 3 when nothing did and the run is incomplete.
-    pub fn exit_code(&self) -> u8 {
-        self.exit().0
-    }
-
-    pub(crate) fn exit(&self) -> (u8, String) {
-        let failed = self.cases().filter(|(_, case)| case.fails()).count();
-        let open = self
-            .cases()
-            .filter(|(_, case)| case.leaves_incomplete())
-            .count();
-        match () {
-            () if failed > 0 => (1, format!("{} failed", count(failed, "case"))),
-            () if open > 0 => (3, format!("{} gave no answer", count(open, "case"))),
-            () if self.damaged => (3, "the record is damaged".into()),
-            () if self.count(Verdict::Pass) == 0 => (3, "no case passed".into()),
-            () => (0, "nothing failed, and the run is complete".into()),
-        }
     }
 
     pub fn snapshot(&self) -> Snapshot {

@@ -1,6 +1,6 @@
 //! One machine with one DOCA release, and all that its runs found.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
 
 use super::case::{CaseResult, Origin, Tried};
@@ -18,7 +18,9 @@ pub struct Site {
     pub cases: Vec<CaseResult>,
     pub untested: Vec<Untested>,
     pub receivers: BTreeMap<String, BTreeSet<String>>,
-    pub policy: Policy,
+    /// Whether an unfiltered qualification run planned every case.
+    pub(crate) wholly_qualification: bool,
+    pub(crate) policy: Policy,
 }
 
 impl Site {
@@ -35,6 +37,7 @@ impl Site {
         let mut tried: BTreeMap<CaseKey, Tried> = BTreeMap::new();
         let mut untested = BTreeMap::new();
         let mut receivers: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
+        let mut qualifying = HashSet::new();
         let mut origins = Vec::new();
         for Run {
             dir,
@@ -64,6 +67,9 @@ impl Site {
                 started: false,
                 attempts: Vec::new(),
             };
+            if origin.plan.profile == Profile::Qualification && origin.plan.filters.is_empty() {
+                qualifying.extend(planned.iter().map(|case| case.key.clone()));
+            }
             for case in planned {
                 tried
                     .entry(case.key)
@@ -93,6 +99,7 @@ impl Site {
             hosts: hosts.into_iter().collect(),
             environment,
             runs: origins,
+            wholly_qualification: qualifying.len() == tried.len(),
             cases: tried
                 .into_iter()
                 .map(|(key, case)| CaseResult::judge(key, case, &policy))
@@ -118,6 +125,23 @@ impl Site {
             .map(|run| run.plan.profile)
             .max()
             .unwrap_or_default()
+    }
+
+    pub fn filtered(&self) -> bool {
+        self.runs.iter().all(|run| !run.plan.filters.is_empty())
+    }
+
+    pub fn case(&self, key: &CaseKey) -> Option<&CaseResult> {
+        self.cases
+            .get(self.cases.binary_search_by(|case| case.key.cmp(key)).ok()?)
+    }
+
+    /// The cases whose ids start with `prefix`.
+    pub(crate) fn cases_under(&self, prefix: &str) -> &[CaseResult] {
+        let rest = &self.cases[self
+            .cases
+            .partition_point(|case| case.key.id.as_str() < prefix)..];
+        &rest[..rest.partition_point(|case| case.key.id.starts_with(prefix))]
     }
 
     pub fn card_of(&self, key: &CaseKey) -> Option<&CardFacts> {

@@ -47,6 +47,13 @@ impl fmt::Display for Section {
         if let Some(accepted) = self.accepted {
             writeln!(f, "accepted = {}", accepted.to_rfc3339())?;
         }
+        if !self.cards.is_empty() {
+            writeln!(
+                f,
+                "cards = {}",
+                Vec::from_iter(self.cards.iter().cloned()).join(" ")
+            )?;
+        }
         write_facts(f, "with", &self.environment)?;
         writeln!(f)?;
         let entries: Vec<_> = self.entries.iter().collect();
@@ -167,6 +174,7 @@ impl Reader {
             }
             "profile" => section.profile = Profile::ALL.into_iter().find(|p| p.name() == value)?,
             "accepted" => section.accepted = Some(value.parse().ok()?),
+            "cards" => section.cards = value.split(' ').map(String::from).collect(),
             "with" => drop(section.environment.insert(name.into(), value.into())),
             _ => {
                 self.slots.first()?;

@@ -1,16 +1,19 @@
 //! What is the same in every run of one platform. A baseline is a snapshot that someone accepted.
 
 mod format;
+mod golden;
+mod unit;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::path::Path;
 
 use chrono::{DateTime, Utc};
 
-use crate::report::{CaseResult, Site};
-use crate::text::{or_unknown, printable};
-use crate::{CardFacts, CaseKey, Profile, RecordError, Side, Verdict, files};
+pub use golden::Stored;
+pub(crate) use unit::Unit;
+
+use crate::{Profile, RecordError, Side, Site, Verdict, files};
 
 const LIMIT_MIB: u64 = 64;
 const NO_CARD: &str = "none";
@@ -34,8 +37,10 @@ pub(crate) struct Platform {
 pub(crate) struct Section {
     pub platform: Platform,
     pub profile: Profile,
-    /// Only a baseline has this date, the environment and the entries' timings.
+    /// Only a baseline has this date, the cards, the environment and the entries' timings.
     pub accepted: Option<DateTime<Utc>>,
+    /// A tag for each card that gave these results, which finds it again without naming it.
+    pub cards: BTreeSet<String>,
     pub environment: BTreeMap<String, String>,
     pub entries: BTreeMap<Slot, Entry>,
 }
@@ -63,16 +68,11 @@ pub(crate) struct Timing {
     pub unit: String,
 }
 
-/// A section, with the place that it came from.
-pub(crate) struct Unit {
-    pub section: Section,
-}
-
 impl Snapshot {
     /// Like cards with equal results share one section.
     pub(crate) fn of(sites: &[Site]) -> Self {
         let mut by_text = BTreeMap::new();
-        for unit in sites.iter().flat_map(units) {
+        for unit in Unit::all(sites) {
             let section = unit.section.without_what_varies();
             by_text.insert(section.to_string(), section);
         }
@@ -107,11 +107,19 @@ impl Snapshot {
 
 impl Section {
     pub fn without_what_varies(mut self) -> Self {
+        self.cards.clear();
         self.environment.clear();
         self.entries
             .values_mut()
             .for_each(|entry| entry.timings.clear());
         self
+    }
+}
+
+impl Platform {
+    /// Whether one can be the other's baseline.
+    pub fn is_like(&self, other: &Self) -> bool {
+        (self.simulated, &self.card, self.side) == (other.simulated, &other.card, other.side)
     }
 }
 
@@ -124,105 +132,4 @@ impl fmt::Display for Platform {
             card => write!(f, "{card}, firmware {}, {} side", self.firmware, self.side),
         }
     }
-}
-
-/// One unit for each card of the site, or one in all if it has no card.
-pub(crate) fn units(site: &Site) -> Vec<Unit> {
-    let cards = &site.environment.cards;
-    let mut units: Vec<Unit> = cards
-        .iter()
-        .map(|card| empty_unit(site, Some(card)))
-        .collect();
-    if units.is_empty() {
-        units.push(empty_unit(site, None));
-    }
-    let mut ports = HashMap::new();
-    for (unit, card) in cards.iter().enumerate() {
-        ports.extend(
-            card.ports
-                .iter()
-                .enumerate()
-                .map(|(port, name)| (name, (unit, port))),
-        );
-    }
-    let results = site.cases.iter().map(|case| (&case.key, entry(case)));
-    let untested = site
-        .untested
-        .iter()
-        .map(|case| (&case.key, Entry::default()));
-    for (CaseKey { id, device }, entry) in results.chain(untested) {
-        let place = device.as_ref().and_then(|device| ports.get(device));
-        let slot = Slot {
-            id: clean(id).replace(' ', "_"),
-            port: place.map(|&(_, port)| port),
-        };
-        let targets = place.map_or(0..units.len(), |&(unit, _)| unit..unit + 1);
-        for unit in &mut units[targets] {
-            unit.section.entries.insert(slot.clone(), entry.clone());
-        }
-    }
-    units
-}
-
-fn empty_unit(site: &Site, card: Option<&CardFacts>) -> Unit {
-    let platform = Platform {
-        simulated: site.simulated(),
-        doca: clean(or_unknown(&site.environment.doca_version)),
-        card: clean(card.map_or(NO_CARD, |card| or_unknown(&card.part))),
-        firmware: clean(card.map_or(NO_CARD, |card| or_unknown(&card.firmware))),
-        side: site.environment.side,
-    };
-    let environment = site
-        .facts(card)
-        .iter()
-        .map(|(name, value)| (clean_name(name), clean(value)))
-        .collect();
-    Unit {
-        section: Section {
-            platform,
-            profile: site.profile(),
-            environment,
-            ..Section::default()
-        },
-    }
-}
-
-fn entry(case: &CaseResult) -> Entry {
-    let mut entry = Entry {
-        verdict: Some(case.unwaived_verdict()),
-        ..Entry::default()
-    };
-    let Some(evidence) = case.evidence() else {
-        return entry;
-    };
-    let portable = |text: &str| match &case.key.device {
-        Some(device) => text.replace(device, "<port>"),
-        None => text.to_owned(),
-    };
-    let facts = |facts: &BTreeMap<String, String>| {
-        facts
-            .iter()
-            .map(|(name, value)| (clean_name(&portable(name)), clean(&portable(value))))
-            .collect()
-    };
-    entry.observations = facts(&evidence.observations);
-    entry.capabilities = facts(&evidence.capabilities);
-    for m in &evidence.measurements {
-        let timing = Timing {
-            value: m.value,
-            noise: m.noise,
-            unit: clean(&m.unit),
-        };
-        entry.timings.insert(clean_name(&m.name), timing);
-    }
-    entry
-}
-
-/// Text is held as it is written, so that a file reads back as what was compared.
-fn clean(text: &str) -> String {
-    printable(text).trim().to_owned()
-}
-
-fn clean_name(name: &str) -> String {
-    clean(name).replace(" =", "=")
 }

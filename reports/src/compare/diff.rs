@@ -1,0 +1,164 @@
+//! The differences between two sections of snapshots.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{ChangeKind, FactChange};
+use crate::Verdict::{
+    self, Blocked, Deviation, Fail, Inconclusive, NotRun, Observed, Pass, Unsupported,
+};
+use crate::snapshot::{Entry, Section, Slot, Timing};
+use crate::text::number;
+
+pub const PLATFORM_FACTS: [&str; 4] = ["DOCA", "card", "firmware", "side"];
+const ABSENT: &str = "absent";
+/// Two runs differ by more than one run's spread, so a move must also be this share of the value.
+const LEAST_MOVE: f64 = 0.1;
+
+pub struct Found<'a> {
+    pub kind: ChangeKind,
+    pub slot: &'a Slot,
+    pub subject: String,
+    pub before: String,
+    pub after: String,
+}
+
+pub fn environment(old: &Section, new: &Section) -> Vec<FactChange> {
+    let facts = |section: &Section, with_environment: bool| {
+        let p = &section.platform;
+        let values = [
+            p.doca.clone(),
+            p.card.clone(),
+            p.firmware.clone(),
+            p.side.to_string(),
+        ];
+        let mut facts =
+            BTreeMap::from_iter(PLATFORM_FACTS.map(String::from).into_iter().zip(values));
+        if with_environment {
+            facts.extend(section.environment.clone());
+        }
+        facts
+    };
+    // A plain snapshot.txt knows its platform and no more.
+    let known = !old.environment.is_empty();
+    let (old, new) = (facts(old, known), facts(new, known));
+    let changes = differing(&old, &new).map(|(name, before, after)| FactChange {
+        name: name.into(),
+        before: before.unwrap_or(ABSENT).into(),
+        after: after.unwrap_or(ABSENT).into(),
+    });
+    changes.collect()
+}
+
+pub fn results<'a>(old: &'a Section, new: &'a Section) -> Vec<Found<'a>> {
+    let slots: BTreeSet<&Slot> = old.entries.keys().chain(new.entries.keys()).collect();
+    let mut found = Vec::new();
+    for slot in slots {
+        let mut add = |kind, subject: &str, before: &str, after: &str| {
+            found.push(Found {
+                kind,
+                slot,
+                subject: subject.into(),
+                before: before.into(),
+                after: after.into(),
+            });
+        };
+        let (old, new) = (old.entries.get(slot), new.entries.get(slot));
+        if let Some(kind) = verdict_change(old.and_then(|entry| entry.verdict), new) {
+            let name = |entry: Option<&Entry>| {
+                entry.map_or(ABSENT, |e| e.verdict.map_or("untested", Verdict::name))
+            };
+            add(kind, "", name(old), name(new));
+        }
+        if let (Some(old), Some(new)) = (old, new) {
+            compare_facts(old, new, &mut add);
+        }
+    }
+    found
+}
+
+fn verdict_change(old: Option<Verdict>, new: Option<&Entry>) -> Option<ChangeKind> {
+    let answered = |verdict: &Verdict| !matches!(verdict, Blocked | Inconclusive | NotRun);
+    let old = old.filter(answered);
+    let Some(new) = new else {
+        return old.map(|_| ChangeKind::Missing);
+    };
+    Some(match (old, new.verdict) {
+        (old, new) if old == new => return None,
+        (_, Some(Fail)) => ChangeKind::NewFailure,
+        (Some(Unsupported), None) => return None,
+        (_, None) => ChangeKind::LeftOut,
+        (old, Some(new)) if !answered(&new) => return old.map(|_| ChangeKind::Unanswered),
+        (Some(Fail), Some(Deviation)) => ChangeKind::Behaviour,
+        (_, Some(Deviation)) => ChangeKind::NewDeviation,
+        (None, _) => ChangeKind::NewCase,
+        (_, Some(Unsupported)) => ChangeKind::CapabilityLost,
+        (Some(Unsupported), _) => ChangeKind::CapabilityGained,
+        (Some(Fail | Deviation), Some(Pass)) => ChangeKind::Fixed,
+        _ => ChangeKind::Behaviour,
+    })
+}
+
+fn compare_facts(old: &Entry, new: &Entry, add: &mut impl FnMut(ChangeKind, &str, &str, &str)) {
+    // A case that stopped early lacks facts, and that is no change of behaviour.
+    let whole = [old, new]
+        .iter()
+        .all(|entry| matches!(entry.verdict, Some(Pass | Observed)));
+    let comparable =
+        |(_, before, after): &Difference| whole || (before.is_some() && after.is_some());
+    for (name, before, after) in differing(&old.capabilities, &new.capabilities).filter(comparable)
+    {
+        let has =
+            |answer: Option<&str>| answer.is_some_and(|answer| answer != "no" && answer != "0");
+        let kind = match (has(before), has(after)) {
+            (true, false) => ChangeKind::CapabilityLost,
+            (false, true) => ChangeKind::CapabilityGained,
+            _ => ChangeKind::Limit,
+        };
+        add(
+            kind,
+            name,
+            before.unwrap_or(ABSENT),
+            after.unwrap_or(ABSENT),
+        );
+    }
+    for (name, before, after) in differing(&old.observations, &new.observations).filter(comparable)
+    {
+        add(
+            ChangeKind::Behaviour,
+            name,
+            before.unwrap_or(ABSENT),
+            after.unwrap_or(ABSENT),
+        );
+    }
+    for (name, before) in &old.timings {
+        if let Some(after) = new.timings.get(name).filter(|after| moved(before, after)) {
+            let show = |t: &Timing| format!("{} ± {} {}", number(t.value), number(t.noise), t.unit);
+            add(ChangeKind::Timing, name, &show(before), &show(after));
+        }
+    }
+}
+
+fn moved(old: &Timing, new: &Timing) -> bool {
+    let step = (new.value - old.value).abs();
+    old.unit == new.unit && step > old.noise + new.noise && step > old.value.abs() * LEAST_MOVE
+}
+
+type Difference<'a> = (&'a str, Option<&'a str>, Option<&'a str>);
+
+fn differing<'a>(
+    old: &'a BTreeMap<String, String>,
+    new: &'a BTreeMap<String, String>,
+) -> impl Iterator<Item = Difference<'a>> {
+    let names = old
+        .keys()
+        .chain(new.keys().filter(|name| !old.contains_key(*name)));
+    names
+        .map(|name| {
+            (
+                name.as_str(),
+                old.get(name).map(String::as_str),
+                new.get(name).map(String::as_str),
+            )
+        })
+        .filter(|(_, before, after)| before != after)
+}

@@ -1,0 +1,314 @@
+//! What changed since a baseline or an earlier run, with the environment beside the results.
+
+mod diff;
+mod neighbours;
+mod pairing;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Serialize;
+
+pub use neighbours::Outlier;
+pub(crate) use neighbours::outliers;
+
+use crate::policy::signature::sign;
+use crate::snapshot::{Platform, Section, Unit};
+use crate::text::count;
+use crate::{CaseKey, RecordError, Report, Verdict, Waiver, render};
+
+/// In the order in which a reader wants them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum ChangeKind {
+    NewFailure,
+    CapabilityLost,
+    Missing,
+    NewDeviation,
+    Unanswered,
+    LeftOut,
+    Behaviour,
+    Limit,
+    Timing,
+    Fixed,
+    CapabilityGained,
+    NewCase,
+}
+
+impl ChangeKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::NewFailure => "new failure",
+            Self::CapabilityLost => "capability lost",
+            Self::Missing => "case gone missing",
+            Self::NewDeviation => "new deviation",
+            Self::Unanswered => "no longer answered",
+            Self::LeftOut => "no longer tested",
+            Self::Behaviour => "behaviour changed",
+            Self::Limit => "limit changed",
+            Self::Timing => "timing moved",
+            Self::Fixed => "fixed",
+            Self::CapabilityGained => "capability gained",
+            Self::NewCase => "newly tested",
+        }
+    }
+
+    /// What no source requires gates only a strict run, and what the lab causes never does.
+    fn is_regression(self, strict: bool) -> bool {
+        matches!(
+            self,
+            Self::NewFailure | Self::CapabilityLost | Self::Missing
+        ) || (strict && matches!(self, Self::NewDeviation | Self::Behaviour))
+    }
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Change {
+    pub kind: ChangeKind,
+    #[serde(flatten)]
+    pub key: CaseKey,
+    pub site: String,
+    /// The capability, observation or measurement. Empty when the verdict changed.
+    pub subject: String,
+    pub before: String,
+    pub after: String,
+    /// It is for the worse, and no waiver covers it.
+    pub regression: bool,
+    pub signature: Option<String>,
+    pub waiver: Option<Waiver>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct FactChange {
+    pub name: String,
+    pub before: String,
+    pub after: String,
+}
+
+/// All the cards of one platform, against one earlier platform.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Comparison {
+    /// `None` when there is nothing to compare with.
+    pub before: Option<String>,
+    /// `None` when these cards are gone.
+    pub after: Option<String>,
+    pub environment: Vec<FactChange>,
+    pub changes: Vec<Change>,
+}
+
+type BeforeAndAfter = (Option<Platform>, Option<Platform>);
+
+#[derive(Default)]
+struct Collector {
+    by_platforms: BTreeMap<BeforeAndAfter, (BTreeSet<FactChange>, Vec<Change>)>,
+    /// Every card of a machine repeats the cases that need no card.
+    seen: BTreeSet<(String, CaseKey, ChangeKind, String)>,
+}
+
+impl Collector {
+    fn add(&mut self, old: Option<&Section>, new: &Unit, narrowed: bool) {
+        let platforms = (
+            old.map(|old| old.platform.clone()),
+            Some(new.section.platform.clone()),
+        );
+        let (facts, changes) = self.by_platforms.entry(platforms).or_default();
+        let Some(old) = old else { return };
+        facts.extend(diff::environment(old, &new.section));
+        for found in diff::results(old, &new.section) {
+            let out_of_scope = narrowed && found.kind == ChangeKind::Missing;
+            let change = judge(found, new);
+            if !out_of_scope
+                && self.seen.insert((
+                    change.site.clone(),
+                    change.key.clone(),
+                    change.kind,
+                    change.subject.clone(),
+                ))
+            {
+                changes.push(change);
+            }
+        }
+    }
+
+    fn add_lost(&mut self, old: &Unit, machine_is_gone: bool) {
+        let (_, changes) = self
+            .by_platforms
+            .entry((Some(old.section.platform.clone()), None))
+            .or_default();
+        let nothing = Section::default();
+        let found = diff::results(&old.section, &nothing);
+        for found in found
+            .into_iter()
+            .filter(|found| machine_is_gone || found.slot.port.is_some())
+        {
+            let change = judge(found, old);
+            if self.seen.insert((
+                change.site.clone(),
+                change.key.clone(),
+                change.kind,
+                String::new(),
+            )) {
+                changes.push(change);
+            }
+        }
+    }
+
+    fn finish(self) -> Vec<Comparison> {
+        let comparisons =
+            self.by_platforms
+                .into_iter()
+                .map(|((before, after), (facts, mut changes))| {
+                    changes.sort_by(|a, b| (a.kind, &a.key).cmp(&(b.kind, &b.key)));
+                    let mut environment = Vec::from_iter(facts);
+                    environment
+                        .sort_by_key(|fact| !diff::PLATFORM_FACTS.contains(&fact.name.as_str()));
+                    Comparison {
+                        before: before.map(|p| p.to_string()),
+                        after: after.map(|p| p.to_string()),
+                        environment,
+                        changes,
+                    }
+                });
+        comparisons.collect()
+    }
+}
+
+fn judge(found: diff::Found, unit: &Unit) -> Change {
+    let diff::Found {
+        kind,
+        slot,
+        subject,
+        before,
+        after,
+    } = found;
+    let site = unit.site;
+    let key = unit.key(slot);
+    let worse = kind.is_regression(site.runs.iter().any(|run| run.plan.strict));
+    let signature = match kind {
+        ChangeKind::NewFailure | ChangeKind::NewDeviation => {
+            site.case(&key).and_then(|case| case.signature())
+        }
+        _ => worse.then(|| sign("change", &format!("{kind:?}\n{subject}\n{after}"))),
+    };
+    let version = site.environment.doca_version.as_deref();
+    let waiver = signature
+        .as_ref()
+        .and_then(|signature| site.policy.waiver_for(&key, signature, version))
+        .cloned();
+    Change {
+        kind,
+        key,
+        site: site.name(),
+        subject,
+        before,
+        after,
+        regression: worse && waiver.is_none(),
+        signature,
+        waiver,
+    }
+}
+
+/// Compares each card whose run was given a baseline.
+pub(crate) fn with_baselines(units: &[Unit]) -> Vec<Comparison> {
+    let mut collector = Collector::default();
+    for unit in units {
+        let Some(baseline) = &unit.site.policy.baseline else {
+            continue;
+        };
+        let old = pairing::baseline_for(unit, &baseline.sections);
+        let narrowed =
+            unit.site.filtered() || old.is_some_and(|old| unit.section.profile < old.profile);
+        collector.add(old, unit, narrowed);
+    }
+    collector.finish()
+}
+
+/// The answer of `doca-hil compare`.
+#[derive(Debug, Serialize)]
+pub struct RunComparison {
+    format: u32,
+    pub simulated: bool,
+    pub comparisons: Vec<Comparison>,
+    pub outliers: Vec<Outlier>,
+    /// The new run's failures, old ones included.
+    pub failing: usize,
+    pub warnings: Vec<String>,
+    damaged: bool,
+}
+
+impl RunComparison {
+    pub fn new(old: &Report, new: &Report) -> Result<Self, RecordError> {
+        if old.simulated != new.simulated {
+            return Err(RecordError::Refused(
+                "one run is simulated and the other is real, so neither says anything of the other; compare two of a kind".into(),
+            ));
+        }
+        let (old_units, new_units) = (Unit::all(&old.sites), Unit::all(&new.sites));
+        let (partners, lost) = pairing::pair(&old_units, &new_units);
+        let mut collector = Collector::default();
+        for (new, old) in new_units.iter().zip(&partners) {
+            collector.add(old.map(|old| &old.section), new, false);
+        }
+        for old in lost {
+            collector.add_lost(
+                old,
+                !partners
+                    .iter()
+                    .flatten()
+                    .any(|kept| std::ptr::eq(kept.site, old.site)),
+            );
+        }
+        Ok(Self {
+            format: crate::FORMAT,
+            simulated: new.simulated,
+            comparisons: collector.finish(),
+            outliers: new.outliers.clone(),
+            failing: new.count(Verdict::Fail),
+            warnings: [old.warnings.as_slice(), &new.warnings].concat(),
+            damaged: old.damaged || new.damaged,
+        })
+    }
+
+    /// 0, 1 for a regression, or 3 when the new run cannot show that there is none.
+    pub fn exit_code(&self) -> u8 {
+        self.exit().0
+    }
+
+    pub(crate) fn exit(&self) -> (u8, String) {
+        let changes = || {
+            self.comparisons
+                .iter()
+                .flat_map(|comparison| &comparison.changes)
+        };
+        let regressions = changes().filter(|change| change.regression).count();
+        let unanswered = changes()
+            .filter(|change| change.kind == ChangeKind::Unanswered)
+            .count();
+        if regressions > 0 {
+            (1, count(regressions, "regression"))
+        } else if unanswered > 0 {
+            (
+                3,
+                format!(
+                    "no regression, but {} gave no answer this time",
+                    count(unanswered, "case")
+                ),
+            )
+        } else if self.damaged {
+            (3, "no regression, but a record is damaged".into())
+        } else if self.failing > 0 {
+            (
+                0,
+                format!(
+                    "no regression, though {} failed in both runs",
+                    count(self.failing, "case")
+                ),
+            )
+        } else {
+            (0, "no regression".into())
+        }
+    }
+
+    pub fn terminal_summary(&self) -> String {
+        render::changes::Compared(self).to_string()
+    }
+}

@@ -1,0 +1,188 @@
+//! Comparisons as lines of text, and the wording that the other outputs share.
+
+use std::fmt::{self, Display, Formatter};
+
+use super::group_by;
+use crate::text::{printable, some_of};
+use crate::{Change, ChangeKind, Comparison, Outlier, RunComparison};
+
+/// One change, wherever it happened.
+pub struct Row<'a> {
+    pub change: &'a Change,
+    pub places: String,
+}
+
+impl Row<'_> {
+    /// As in `max samples: 8 → 4`.
+    pub fn what(&self) -> String {
+        let Change {
+            subject,
+            before,
+            after,
+            ..
+        } = self.change;
+        let colon = if subject.is_empty() { "" } else { ": " };
+        format!("{subject}{colon}{before} → {after}")
+    }
+
+    pub fn standing(&self) -> Option<String> {
+        let waived = self
+            .change
+            .waiver
+            .as_ref()
+            .map(|waiver| format!("waived by {}", waiver.ticket));
+        waived.or_else(|| self.change.regression.then(|| "regression".into()))
+    }
+}
+
+pub fn rows(comparison: &Comparison) -> Vec<Row<'_>> {
+    let many_sites = comparison
+        .changes
+        .windows(2)
+        .any(|pair| pair[0].site != pair[1].site);
+    let place = |change: &&Change| match (&change.key.device, many_sites) {
+        (Some(device), true) => Some(format!("{device} of {}", change.site)),
+        (None, true) => Some(change.site.clone()),
+        (device, false) => device.clone(),
+    };
+    let groups = group_by(&comparison.changes, |c| {
+        (
+            c.kind,
+            &c.key.id,
+            &c.subject,
+            &c.before,
+            &c.after,
+            c.regression,
+            &c.signature,
+        )
+    });
+    groups
+        .iter()
+        .map(|group| Row {
+            change: group[0],
+            places: some_of(group.iter().filter_map(place), 4),
+        })
+        .collect()
+}
+
+pub fn title(comparison: &Comparison) -> String {
+    match (&comparison.before, &comparison.after) {
+        (Some(before), Some(after)) if before == after => {
+            format!("Against the same platform: {after}")
+        }
+        (Some(before), Some(after)) => format!("From {before} to {after}"),
+        (None, Some(after)) => format!("There is no baseline for {after}"),
+        (before, None) => format!(
+            "Gone from the new run: {}",
+            before.as_deref().unwrap_or_default()
+        ),
+    }
+}
+
+/// Hashes are long, and their starts are enough to show a change.
+pub fn brief(value: &str) -> &str {
+    if value.len() == 64 && value.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+        &value[..12]
+    } else {
+        value
+    }
+}
+
+pub fn write(
+    f: &mut Formatter<'_>,
+    comparisons: &[Comparison],
+    outliers: &[Outlier],
+    most: usize,
+) -> fmt::Result {
+    let mut line = |text: &str| writeln!(f, "{}", printable(text));
+    for comparison in comparisons {
+        line("")?;
+        line(&title(comparison))?;
+        for fact in &comparison.environment {
+            line(&format!(
+                "  {:<19} {}: {} → {}",
+                "environment",
+                fact.name,
+                brief(&fact.before),
+                brief(&fact.after)
+            ))?;
+        }
+        let rows = rows(comparison);
+        for row in rows.iter().take(most) {
+            let Change {
+                kind,
+                key,
+                signature,
+                ..
+            } = row.change;
+            let places = if row.places.is_empty() {
+                String::new()
+            } else {
+                format!(" on {}", row.places)
+            };
+            line(&format!("  {:<19} {}{places}", kind.name(), key.id))?;
+            let notes: Vec<_> = row
+                .standing()
+                .into_iter()
+                .chain(signature.iter().map(|s| format!("signature {s}")))
+                .collect();
+            if !notes.is_empty() {
+                line(&format!("{:22}{} ({})", "", row.what(), notes.join(", ")))?;
+            } else if *kind != ChangeKind::NewCase {
+                line(&format!("{:22}{}", "", row.what()))?;
+            }
+        }
+        if rows.len() > most {
+            line(&format!("  … report.html has {} more", rows.len() - most))?;
+        } else if rows.is_empty() && comparison.before.is_some() {
+            line("  No result changed.")?;
+        }
+    }
+    for Outlier {
+        site,
+        card,
+        differences,
+    } in outliers.iter().take(most)
+    {
+        line("")?;
+        line(&format!(
+            "Card {card} of {site} differs from its like neighbours"
+        ))?;
+        for difference in differences.iter().take(most) {
+            line(&format!("  {difference}"))?;
+        }
+        if differences.len() > most {
+            line(&format!(
+                "  … report.html has {} more",
+                differences.len() - most
+            ))?;
+        }
+    }
+    Ok(())
+}
+
+pub struct Compared<'a>(pub &'a RunComparison);
+
+impl Display for Compared<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let RunComparison {
+            simulated,
+            comparisons,
+            outliers,
+            warnings,
+            ..
+        } = self.0;
+        writeln!(
+            f,
+            "Comparison of two {}runs",
+            if *simulated { "simulated " } else { "" }
+        )?;
+        write(f, comparisons, outliers, usize::MAX)?;
+        writeln!(f)?;
+        for warning in warnings {
+            writeln!(f, "Warning: {}", printable(warning))?;
+        }
+        let (code, why) = self.0.exit();
+        writeln!(f, "Exit code {code}: {why}.")
+    }
+}

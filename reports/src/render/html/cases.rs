@@ -1,0 +1,151 @@
+//! Every case: one row for each id, which opens to its clause and its result on each device.
+
+use maud::{Markup, html};
+
+use super::matrix::{Places, severity};
+use super::{badge, plot};
+use crate::render::{bug_lines, group_by};
+use crate::text::{count, number};
+use crate::{CaseResult, Clause, Evidence, Report, Site, Verdict};
+
+/// Of one case's results with one verdict, this many carry their calls and plots. It keeps a large page light.
+const FULL_RESULTS: usize = 4;
+/// More failures than this start closed.
+const OPEN_FAILURES: usize = 3;
+
+type Placed<'a> = (&'a Site, &'a CaseResult);
+
+pub fn render(report: &Report, places: &Places) -> Markup {
+    let mut cases = group_by(report.cases(), |(_, case)| &case.key.id);
+    for results in &mut cases {
+        results.sort_by_key(|(_, case)| severity(case.verdict));
+    }
+    cases.sort_by_key(|results| {
+        (
+            severity(results[0].1.verdict).min(severity(Verdict::Pass)),
+            &results[0].1.key.id,
+        )
+    });
+    html! {
+        form #filter hidden {
+            input #search type="search" placeholder="Search ids, clauses, messages, devices" aria-label="Search";
+            select #verdict aria-label="Verdict" {
+                option value="" { "Every verdict" }
+                @for verdict in Verdict::ALL.into_iter().filter(|&verdict| report.count(verdict) > 0) { option { (verdict) } }
+                @if report.cases().any(|(_, case)| case.flaky) { option { "flaky" } }
+            }
+            select #place aria-label="Card" {
+                option value="" { "Every card" }
+                @for (number, name) in places.names.iter().enumerate() { option value=(number) { (name) } }
+            }
+            button type="reset" { "Clear" }
+            output #shown {}
+        }
+        p.muted.paper { "On paper, only the cases that failed, deviated, were waived or gave no answer are listed." }
+        @for (index, results) in cases.iter().enumerate() {
+            (case(results, places, report.sites.len() > 1, index < OPEN_FAILURES && results[0].1.fails()))
+        }
+    }
+}
+
+fn case(results: &[Placed], places: &Places, name_sites: bool, open: bool) -> Markup {
+    let (_, worst) = results[0];
+    let by_verdict: Vec<_> = results
+        .chunk_by(|a, b| a.1.verdict == b.1.verdict)
+        .collect();
+    html! {
+        details.case.problem[is_problem(worst)] id=(worst.key.id) open[open] {
+            summary {
+                (badge(worst.verdict))
+                span {
+                    code { (worst.key.id) }
+                    @if results.iter().any(|(_, case)| case.flaky) { " " span.badge.flaky { "flaky" } }
+                }
+                span.muted { @if results.len() > 1 {
+                    (Vec::from_iter(by_verdict.iter().map(|same| format!("{} {}", same.len(), same[0].1.verdict))).join(", "))
+                } }
+            }
+            (clause(&worst.clause))
+            @for (group, same) in by_verdict.iter().enumerate() {
+                @for (index, &(site, case)) in same.iter().enumerate() {
+                    details.result.problem[is_problem(case)] open[group + index == 0] data-verdict=(case.verdict)
+                        data-place=(places.of(site, case.key.device.as_deref())) data-flaky[case.flaky] {
+                        summary {
+                            (badge(case.verdict)) " "
+                            @if let Some(device) = &case.key.device { code { (device) } " " }
+                            @if name_sites || case.key.device.is_none() { span.muted { (site.name()) } " " }
+                            (case.message())
+                        }
+                        (result(site, case, index < FULL_RESULTS))
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn is_problem(case: &CaseResult) -> bool {
+    severity(case.verdict) < severity(Verdict::Pass)
+}
+
+fn clause(clause: &Clause) -> Markup {
+    let source = &clause.source;
+    html! {
+        p.clause {
+            (clause.statement) br;
+            span.muted {
+                code { (clause.id) } " · " (clause.standing) " · "
+                @if source.starts_with("https://") && !source.contains(' ') { a href=(source) rel="noreferrer" { (source) } }
+                @else { (source) }
+            }
+        }
+    }
+}
+
+fn result(site: &Site, case: &CaseResult, full: bool) -> Markup {
+    let wanted = |label: &str| label != "clause" && (label != "on" || is_problem(case));
+    html! {
+        dl {
+            @for (label, value) in bug_lines(site, case).iter().filter(|(label, _)| wanted(label)) {
+                dt { (label) }
+                dd.unsearched[*label == "rerun"] { @match *label { "rerun" | "signature" => code.copy { (value) }, "call" => code { (value) }, _ => (value) } }
+            }
+            @if case.attempts.len() > 1 {
+                dt { "attempts" }
+                dd { @for attempt in &case.attempts {
+                    div { (badge(attempt.verdict)) " " (attempt.started.format("%Y-%m-%d %H:%M:%S")) " " @if let Some(finding) = &attempt.finding { (finding.message) } }
+                } }
+            }
+            @if let Some(evidence) = case.evidence() {
+                (facts(evidence))
+                @if full { (traces(evidence, case.duration_ms())) }
+                @else if is_problem(case) || !evidence.plots.is_empty() { dt { "evidence" } dd.muted { "results.json has its calls, notes and plots." } }
+            }
+        }
+    }
+}
+
+fn facts(evidence: &Evidence) -> Markup {
+    html! {
+        @for (label, facts) in [("capabilities", &evidence.capabilities), ("behaviour", &evidence.observations)] {
+            @if !facts.is_empty() { dt { (label) } dd { @for (name, value) in facts { div { (name) ": " b { (value) } } } } }
+        }
+        @if !evidence.measurements.is_empty() {
+            dt { "measured" }
+            dd { @for m in &evidence.measurements { div { (m.name) ": " b { (number(m.value)) } " ± " (number(m.noise)) " " (m.unit) } } }
+        }
+    }
+}
+
+fn traces(evidence: &Evidence, duration_ms: u64) -> Markup {
+    html! {
+        dt { "ran" } dd { (count(evidence.checks as usize, "check")) " in " (duration_ms) " ms" }
+        @for (label, lines) in [("notes", &evidence.notes), ("no stimulus", &evidence.unexercised), ("files", &evidence.files)] {
+            @if !lines.is_empty() { dt { (label) } dd { @for line in lines { div { (line) } } } }
+        }
+        @if !evidence.last_calls.is_empty() { dt { "last calls" } dd.unsearched { pre { (evidence.last_calls.join("\n")) } } }
+        @if !evidence.plots.is_empty() {
+            dt { "plots" } dd.plots.unsearched { @for plot in &evidence.plots { figure { (plot::render(plot)) } } }
+        }
+    }
+}

@@ -1,0 +1,177 @@
+//! What an approver weighs beside the verdicts: changes, gaps and waivers.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use maud::{Markup, html};
+
+use super::{badge, case_link};
+use crate::render::changes::{Row, brief, rows, title};
+use crate::render::{self, group_by};
+use crate::text::{count, some_of};
+use crate::{CaseKey, ChangeKind, Comparison, Report, Verdict, WaiverState, WaiverUse};
+
+pub fn changes(report: &Report) -> Markup {
+    html! {
+        @if report.comparisons.is_empty() {
+            p.muted { "No baseline was given, so this report cannot say what got worse." }
+        }
+        @for comparison in &report.comparisons {
+            h3 { (title(comparison)) }
+            @if comparison.before.is_some() { (side_by_side(comparison)) }
+            @else { p.muted { "Nothing has been accepted for this card model and side, so nothing was compared." } }
+        }
+        @if !report.outliers.is_empty() {
+            h3 #neighbours { "Cards that differ from their like neighbours" }
+            @for outlier in &report.outliers {
+                details.fold open[outlier.differences.len() <= 5] {
+                    summary { code { (outlier.card) } " of " (outlier.site) ": " (count(outlier.differences.len(), "difference")) }
+                    ul { @for difference in &outlier.differences { li { (difference) } } }
+                }
+            }
+        }
+    }
+}
+
+fn side_by_side(comparison: &Comparison) -> Markup {
+    let (added, changed): (Vec<_>, Vec<_>) = rows(comparison)
+        .into_iter()
+        .partition(|row| row.change.kind == ChangeKind::NewCase);
+    html! {
+        div.beside {
+            div {
+                h4 { "Environment" }
+                @if comparison.environment.is_empty() { p.muted { "Nothing changed." } }
+                table { @for fact in &comparison.environment {
+                    tr { td { span.muted { (fact.name) } br; (brief(&fact.before)) " → " b { (brief(&fact.after)) } } }
+                } }
+            }
+            div {
+                h4 { "Results" }
+                @if changed.is_empty() { p.muted { "Nothing changed." } }
+                table { @for row in &changed { (change(row)) } }
+                @if !added.is_empty() {
+                    details.fold { summary { (count(added.len(), "case")) " newly tested" } table { @for row in &added { (change(row)) } } }
+                }
+            }
+        }
+    }
+}
+
+fn change(row: &Row) -> Markup {
+    let change = row.change;
+    let tone = match change.kind {
+        _ if change.waiver.is_some() => "waived",
+        _ if change.regression => "fail",
+        ChangeKind::Fixed | ChangeKind::CapabilityGained | ChangeKind::NewCase => "pass",
+        ChangeKind::Unanswered | ChangeKind::LeftOut | ChangeKind::NewDeviation => "blocked",
+        _ => "observed",
+    };
+    html! {
+        tr {
+            td.tight { span class={ "badge " (tone) } { (change.kind.name()) } }
+            td {
+                (case_link(&change.key.id)) br;
+                (row.what())
+                span.muted {
+                    @if !row.places.is_empty() { " · " (row.places) }
+                    @if let Some(standing) = row.standing() { " · " (standing) }
+                    @if let Some(signature) = &change.signature { " · " code.copy { (signature) } }
+                }
+            }
+        }
+    }
+}
+
+pub fn untested(report: &Report) -> Markup {
+    let left_out = render::untested(report);
+    let unanswered = [
+        Verdict::NotRun,
+        Verdict::Blocked,
+        Verdict::Inconclusive,
+        Verdict::Unsupported,
+    ]
+    .map(|verdict| {
+        group_by(
+            report
+                .cases()
+                .map(|(_, case)| case)
+                .filter(|case| case.verdict == verdict),
+            |case| case.message(),
+        )
+    });
+    let mut idle: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
+    for (_, case) in report.cases() {
+        for counter in case
+            .evidence()
+            .iter()
+            .flat_map(|evidence| &evidence.unexercised)
+        {
+            idle.entry(&case.key.id).or_default().insert(counter);
+        }
+    }
+    html! {
+        @if left_out.is_empty() && idle.is_empty() && unanswered.iter().all(Vec::is_empty) {
+            p.muted { "Every case of this scope was planned, and gave an answer." }
+        }
+        @for group in &left_out {
+            (gap(None, &group[0].reason, group.iter().map(|case| &case.key)))
+        }
+        @for group in unanswered.iter().flatten() {
+            (gap(Some(group[0].verdict), group[0].message(), group.iter().map(|case| &case.key)))
+        }
+        @if !idle.is_empty() {
+            details.gap {
+                summary {
+                    span.badge.untested { "no stimulus" } span { "Nothing moved these counters, so nothing is known of them" }
+                    span.muted { (count(idle.values().map(BTreeSet::len).sum(), "counter")) }
+                }
+                ul { @for (id, counters) in idle { li { code { (id) } " " (Vec::from_iter(counters).join(", ")) } } }
+            }
+        }
+    }
+}
+
+fn gap<'a>(
+    verdict: Option<Verdict>,
+    reason: &str,
+    keys: impl ExactSizeIterator<Item = &'a CaseKey>,
+) -> Markup {
+    let cases = keys.len();
+    html! {
+        details.gap.left-out[verdict.is_none()] {
+            summary {
+                @match verdict { Some(verdict) => (badge(verdict)), None => span.badge.untested { "left out" } }
+                span { (reason) } span.muted { (count(cases, "case")) }
+            }
+            ul { @for same in group_by(keys, |key| &key.id) {
+                li { code { (same[0].id) } " " span.muted { (some_of(same.iter().filter_map(|key| key.device.clone()), 8)) } }
+            } }
+        }
+    }
+}
+
+pub fn waivers(report: &Report) -> Markup {
+    let tone = |state| match state {
+        WaiverState::Applied => "waived",
+        WaiverState::Expired | WaiverState::OtherFailure => "fail",
+        WaiverState::NowPasses => "blocked",
+        WaiverState::OtherVersion | WaiverState::Unused => "unsupported",
+    };
+    html! {
+        @if report.waivers.is_empty() { p.muted { "None." } }
+        @else {
+            table {
+                thead { tr { th { "Ticket" } th { "Case and reason" } th { "DOCA" } th { "Expires" } th { "On " (report.judged_on) } } }
+                @for WaiverUse { waiver, state } in &report.waivers {
+                    tr {
+                        td { (waiver.ticket) }
+                        td { code { (waiver.case) } br; (waiver.reason) span.muted { " · " code { (waiver.signature) } } }
+                        td.tight { (waiver.versions) }
+                        td.tight { (waiver.expires) }
+                        td { span class={ "badge wraps " (tone(*state)) } { (state.describe()) } }
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! `report.html`: one file that needs no network, and that reads in full without its script.
+
+mod cases;
+mod environment;
+mod findings;
+mod matrix;
+mod outcome;
+mod plot;
+
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+
+use super::headline;
+use crate::text::printable_lines;
+use crate::{Report, Verdict};
+
+const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
+
+pub fn render(report: &Report) -> String {
+    let places = matrix::Places::new(report);
+    let sections = [
+        (
+            "matrix",
+            "Results by card",
+            Some(matrix::render(report, &places)),
+        ),
+        ("changes", "Changes", Some(findings::changes(report))),
+        ("untested", "Not tested", Some(findings::untested(report))),
+        ("waivers", "Waivers", Some(findings::waivers(report))),
+        ("plots", "Plots", plot::gallery(report)),
+        ("cases", "Cases", Some(cases::render(report, &places))),
+        (
+            "environment",
+            "Environment",
+            Some(environment::render(report)),
+        ),
+        ("sign-off", "Sign-off", Some(outcome::sign_off(report))),
+    ];
+    let sections: Vec<_> = sections
+        .into_iter()
+        .filter_map(|(id, title, body)| Some((id, title, body?)))
+        .collect();
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta http-equiv="Content-Security-Policy" content=(POLICY);
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                title { "DOCA telemetry: " (headline(report)) }
+                style { (PreEscaped(include_str!("style.css"))) }
+                @if report.simulated {
+                    style { (PreEscaped(r#"@page { @top-center { content: "Simulated rehearsal: this qualifies nothing" } }"#)) }
+                }
+            }
+            body {
+                @if report.simulated {
+                    p.rehearsal { b { "Simulated run." } " This is a rehearsal: it touched no card and no real DOCA, and it qualifies nothing." }
+                }
+                main {
+                    header {
+                        p.product { b { "doca-hil" } " DOCA telemetry conformance" }
+                        nav { @for (id, title, _) in &sections { a href={ "#" (id) } { (title) } } }
+                    }
+                    (outcome::render(report))
+                    @for (id, title, body) in &sections {
+                        section id=(id) { h2 { (title) } (body) }
+                    }
+                }
+                script { (PreEscaped(include_str!("script.js"))) }
+            }
+        }
+    };
+    // maud escapes markup; this spells out the control characters that it lets through.
+    printable_lines(&page.into_string())
+}
+
+fn badge(verdict: Verdict) -> Markup {
+    html! { span class={ "badge " (verdict) } { (verdict) } }
+}
+
+fn fact(value: &Option<String>) -> Markup {
+    html! { @match value { Some(value) => (value), None => span.unknown { "unknown" } } }
+}
+
+/// A link that opens a case, with or without the script.
+fn case_link(id: &str) -> Markup {
+    html! { a.id href={ "#" (id) } data-search=(id) { (id) } }
+}

@@ -1,0 +1,176 @@
+//! The top of the page, with the outcome and its scope, and the foot, where it is signed.
+
+use std::collections::BTreeSet;
+
+use maud::{Markup, html};
+
+use super::{badge, case_link};
+use crate::render::{group_by, problems};
+use crate::text::{count, or_unknown, some_of};
+use crate::{Outcome, Report, Site, Verdict, Weight};
+
+const MAX_PROBLEMS: usize = 6;
+const MAX_NAMES: usize = 4;
+
+pub fn render(report: &Report) -> Markup {
+    let (tone, title) = match report.outcome() {
+        Outcome::Accepted => ("pass", "Accepted"),
+        Outcome::AcceptedWithWaivers => ("waived", "Accepted with waivers"),
+        Outcome::Rejected => ("fail", "Rejected"),
+        Outcome::Incomplete => ("blocked", "Incomplete"),
+        Outcome::Rehearsal => ("pass", "Rehearsal passed"),
+    };
+    let (gaps, grave): (Vec<_>, Vec<_>) = report
+        .reasons
+        .iter()
+        .partition(|reason| reason.weight == Weight::Scope);
+    html! {
+        section #outcome class=(tone) {
+            div.answer {
+                h1 { (title) @if report.simulated { " " span.stamp { "simulated" } } }
+                @if grave.is_empty() { p.lead { (all_clear(report)) } }
+                @else { ul.lead { @for reason in grave { li { (sentence(&reason.text)) } } } }
+                @if !gaps.is_empty() {
+                    p.gaps {
+                        @if report.simulated { "On real cards, this scope would not do for an acceptance: " }
+                        @else { "This scope does not do for an acceptance: " }
+                        (Vec::from_iter(gaps.iter().map(|gap| gap.text.as_str())).join("; ")) "."
+                    }
+                }
+                (tally(report))
+            }
+            (scope(report))
+        }
+        @for warning in &report.warnings { p.warning { b { "Warning. " } (warning) } }
+        (first_problems(report))
+    }
+}
+
+fn all_clear(report: &Report) -> String {
+    match report
+        .waivers
+        .iter()
+        .filter(|used| used.state == crate::WaiverState::Applied)
+        .count()
+    {
+        0 => "Nothing failed, and every case that had to answer did.".into(),
+        n => format!(
+            "Nothing failed but what is covered by {}.",
+            count(n, "waiver")
+        ),
+    }
+}
+
+fn sentence(text: &str) -> String {
+    let mut chars = text.chars();
+    chars
+        .next()
+        .into_iter()
+        .flat_map(char::to_uppercase)
+        .chain(chars)
+        .chain(['.'])
+        .collect()
+}
+
+fn tally(report: &Report) -> Markup {
+    let counts: Vec<_> = Verdict::ALL
+        .into_iter()
+        .map(|verdict| (verdict, report.count(verdict)))
+        .filter(|(_, n)| *n > 0)
+        .collect();
+    let untested: usize = report.sites.iter().map(|site| site.untested.len()).sum();
+    html! {
+        div.bar { @for (verdict, n) in &counts { span class=(verdict) style={ "flex-grow:" (n) } {} } }
+        p.tally {
+            @for (verdict, n) in &counts { a class=(verdict) href="#cases" data-verdict=(verdict) { b { (n) } " " (verdict) } }
+            @if untested > 0 { a.untested href="#untested" { b { (untested) } " not tested" } }
+        }
+    }
+}
+
+fn scope(report: &Report) -> Markup {
+    let plans = || {
+        report
+            .sites
+            .iter()
+            .flat_map(|site| &site.runs)
+            .map(|run| &run.plan)
+    };
+    let distinct = |names: &mut dyn Iterator<Item = String>| {
+        some_of(names.collect::<BTreeSet<_>>(), MAX_NAMES)
+    };
+    let doca = distinct(&mut plans().map(|plan| or_unknown(&plan.environment.doca_version).into()));
+    let expected = distinct(&mut plans().filter_map(|plan| plan.expected.doca_release.clone()));
+    let filters = distinct(&mut plans().flat_map(|plan| plan.filters.clone()));
+    let cards = report.sites.iter().flat_map(|site| {
+        site.environment
+            .cards
+            .iter()
+            .map(|card| (site.environment.side, card))
+    });
+    let models = group_by(cards, |(side, card)| (*side, &card.part, &card.firmware));
+    let passed = report
+        .cases()
+        .filter(|(_, case)| case.verdict == Verdict::Pass);
+    let domains: BTreeSet<_> = passed
+        .filter_map(|(_, case)| case.key.id.strip_prefix("reader::")?.split_once("::read::"))
+        .map(|(domain, _)| domain)
+        .collect();
+    html! {
+        dl.scope {
+            dt { "DOCA" }
+            dd { b { (doca) } @if !expected.is_empty() { span.muted { " (the rig expects " (expected) ")" } } }
+            dt { "Cards" }
+            dd {
+                @for like in &models {
+                    @let (side, card) = like[0];
+                    div { (like.len()) " × " (card.part.as_deref().unwrap_or("unknown part")) span.muted { ", firmware " (or_unknown(&card.firmware)) ", " (side) " side" } }
+                }
+                @if models.is_empty() { "none" }
+            }
+            dt { "Machines" } dd { (some_of(report.sites.iter().map(Site::name), MAX_NAMES)) }
+            dt { "Domains read" } dd { @if domains.is_empty() { "none" } @else { (Vec::from_iter(domains).join(", ")) } }
+            dt { "Profile" }
+            dd {
+                (distinct(&mut plans().map(|plan| plan.profile.to_string())))
+                @if plans().any(|plan| plan.strict) { ", strict" }
+                @if filters.is_empty() { ", unfiltered" } @else { ", filtered by " code { (filters) } }
+            }
+            dt { "Started" } dd { @if let Some(started) = plans().map(|plan| plan.started).min() { (started.format("%Y-%m-%d %H:%M UTC")) } }
+        }
+    }
+}
+
+fn first_problems(report: &Report) -> Markup {
+    let problems = problems(report);
+    html! {
+        @if !problems.is_empty() {
+            table #problems {
+                @for group in problems.iter().take(MAX_PROBLEMS) {
+                    @let (_, case) = group[0];
+                    tr {
+                        td.tight { (badge(case.verdict)) @if case.flaky { " " span.badge.flaky { "flaky" } } }
+                        td { (case_link(&case.key.id)) @if group.len() > 1 { span.muted { " and " (group.len() - 1) " more like it" } } }
+                        td { (case.message()) }
+                    }
+                }
+                @if problems.len() > MAX_PROBLEMS {
+                    tr { td {} td colspan="2" { a href="#cases" { (count(problems.len() - MAX_PROBLEMS, "more problem")) } } }
+                }
+            }
+        }
+    }
+}
+
+pub fn sign_off(report: &Report) -> Markup {
+    html! {
+        @match report.outcome() {
+            _ if report.simulated => p.muted { "A simulated run is a rehearsal, so there is nothing to sign." },
+            outcome @ (Outcome::Accepted | Outcome::AcceptedWithWaivers) => {
+                p { "The outcome, " b { (outcome.name()) } ", holds for the scope at the top of this page, and not for what is listed as not tested." }
+                div.signature { span { "Name" } span { "Signature" } span { "Date" } }
+            }
+            outcome => p.muted { "The outcome is " (outcome.name()) ", so there is nothing to sign." },
+        }
+    }
+}

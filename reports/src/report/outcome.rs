@@ -1,0 +1,148 @@
+//! The answer for the approver, and every reason why it is not a plain yes.
+
+use serde::Serialize;
+
+use super::{Report, scope};
+use crate::text::count;
+use crate::{ChangeKind, Verdict};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Outcome {
+    Accepted,
+    AcceptedWithWaivers,
+    Rejected,
+    Incomplete,
+    /// A simulated run in which nothing failed. It qualifies nothing.
+    Rehearsal,
+}
+
+impl Outcome {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Accepted => "accepted",
+            Self::AcceptedWithWaivers => "accepted with waivers",
+            Self::Rejected => "rejected",
+            Self::Incomplete => "incomplete",
+            Self::Rehearsal => "rehearsal",
+        }
+    }
+}
+
+/// Gravest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Weight {
+    /// Something is wrong with what was tested.
+    Rejects,
+    /// The run did not answer all that it set out to.
+    Unanswered,
+    /// The run set out to answer less than an acceptance needs.
+    Scope,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Reason {
+    pub weight: Weight,
+    pub text: String,
+}
+
+pub(super) fn reasons(report: &Report) -> Vec<Reason> {
+    let mut reasons = Vec::new();
+    let mut add = |weight, n: usize, noun: &str, rest: &str| {
+        if n > 0 {
+            reasons.push(Reason {
+                weight,
+                text: format!("{} {rest}", count(n, noun)),
+            });
+        }
+    };
+    let cases = || report.cases().map(|(_, case)| case);
+    let flaky = cases().filter(|case| case.flaky && case.fails()).count();
+    add(
+        Weight::Rejects,
+        cases().filter(|case| case.fails()).count() - flaky,
+        "case",
+        "failed",
+    );
+    add(
+        Weight::Rejects,
+        flaky,
+        "flaky case",
+        "failed in one attempt and passed in another",
+    );
+    // A new failure is among the failed cases already.
+    let of_a_case = |kind| matches!(kind, ChangeKind::NewFailure | ChangeKind::NewDeviation);
+    let regressions = report
+        .changes()
+        .filter(|change| change.regression && !of_a_case(change.kind));
+    add(
+        Weight::Rejects,
+        regressions.count(),
+        "regression",
+        "against the baseline",
+    );
+    for (verdict, rest) in [
+        (Verdict::Blocked, "blocked by the lab"),
+        (Verdict::Inconclusive, "inconclusive"),
+        (Verdict::NotRun, "not run"),
+    ] {
+        let open = cases().filter(|case| case.verdict == verdict && case.leaves_incomplete());
+        add(Weight::Unanswered, open.count(), "planned case", rest);
+    }
+    add(
+        Weight::Scope,
+        cases().filter(|case| case.flaky).count() - flaky,
+        "flaky case",
+        "cannot qualify",
+    );
+    if report.damaged {
+        reasons.push(Reason {
+            weight: Weight::Unanswered,
+            text: "a record is damaged or missing, and could hide a failure".into(),
+        });
+    }
+    reasons.extend(scope::reasons(&report.sites));
+    reasons.sort_by_key(|reason| reason.weight);
+    reasons
+}
+
+impl Report {
+    pub fn outcome(&self) -> Outcome {
+        let waived =
+            self.count(Verdict::Waived) > 0 || self.changes().any(|change| change.waiver.is_some());
+        match self.reasons.first().map(|reason| reason.weight) {
+            Some(Weight::Rejects) => Outcome::Rejected,
+            Some(Weight::Unanswered) => Outcome::Incomplete,
+            _ if self.simulated => Outcome::Rehearsal,
+            Some(Weight::Scope) => Outcome::Incomplete,
+            None if waived => Outcome::AcceptedWithWaivers,
+            None => Outcome::Accepted,
+        }
+    }
+
+    /// 0, 1 when something failed or regressed, or 3 when nothing did and the run is incomplete.
+    pub fn exit_code(&self) -> u8 {
+        match self.reasons.first().map(|reason| reason.weight) {
+            Some(Weight::Rejects) => 1,
+            Some(Weight::Unanswered) => 3,
+            Some(Weight::Scope) | None => 0,
+        }
+    }
+
+    pub(crate) fn reasons_of(&self, weight: Weight) -> impl Iterator<Item = &str> {
+        self.reasons
+            .iter()
+            .filter(move |reason| reason.weight == weight)
+            .map(|reason| reason.text.as_str())
+    }
+
+    /// Why the exit code is what it is.
+    pub(crate) fn exit_reason(&self) -> String {
+        match self.exit_code() {
+            0 => "nothing failed, and the run is complete".into(),
+            1 => Vec::from_iter(self.reasons_of(Weight::Rejects)).join("; "),
+            _ => Vec::from_iter(self.reasons_of(Weight::Unanswered)).join("; "),
+        }
+    }
+}
