@@ -3,10 +3,14 @@
 
 mod config;
 mod service;
+#[cfg(test)]
+mod tests;
 
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+
+use crate::exporter::settings::Settings;
 
 const USAGE: &str = "usage: doca-hil sim dts init|run [--root DIR]";
 
@@ -16,6 +20,7 @@ struct Folders {
     sockets: PathBuf,
     data: PathBuf,
     log: PathBuf,
+    shared_memory: PathBuf,
 }
 
 impl Folders {
@@ -29,6 +34,7 @@ impl Folders {
             sockets: folder("ipc_sockets", "/tmp/ipc_sockets"),
             data: folder("data", "/data"),
             log: folder("log", "/var/log"),
+            shared_memory: Settings::default().shared_memory_dir,
         }
     }
 }

@@ -5,7 +5,7 @@ use std::io::{self, Read, Write};
 use std::net::Shutdown;
 use std::os::unix::fs::{FileExt, OpenOptionsExt, PermissionsExt};
 use std::os::unix::net::UnixStream;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::thread::JoinHandle;
 
@@ -15,7 +15,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use super::config::Config;
 use super::{Folders, at};
 use crate::exporter::files::prepare_root;
-use crate::exporter::ipc::{ACK, Hello, SOCKET_NAME, at_socket, read_length, shared_memory_dir};
+use crate::exporter::ipc::{ACK, Hello, SOCKET_NAME, at_socket, read_length};
 use crate::exporter::outputs::Outputs;
 use crate::exporter::schema::Started;
 use crate::exporter::settings::{Settings, Text};
@@ -31,41 +31,45 @@ struct Service {
 
 /// Serves until SIGTERM or SIGINT, then delivers what it holds.
 pub fn run(folders: &Folders) -> io::Result<()> {
-    let config = Config::load(folders)?;
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
         .build()?;
     runtime.block_on(async {
-        let (mut terminate, mut interrupt) = (
-            signal(SignalKind::terminate())?,
-            signal(SignalKind::interrupt())?,
-        );
+        let mut terminate = signal(SignalKind::terminate())?;
+        let mut interrupt = signal(SignalKind::interrupt())?;
         let stop = async {
             tokio::select! {
                 _ = terminate.recv() => {}
                 _ = interrupt.recv() => {}
             }
         };
-        // The socket comes before any output, so that whoever sees the endpoint can connect.
-        let listener = (!config.standalone)
-            .then(|| listen(&folders.sockets))
-            .transpose()?;
-        let served = match Service::open(config, folders) {
-            Ok(service) => Arc::new(service).accept(listener.as_ref(), stop).await,
-            Err(error) => Err(error),
-        };
-        if listener.is_some() {
-            fs::remove_file(folders.sockets.join(SOCKET_NAME)).ok();
-        }
-        served
+        serve(folders, stop).await
     })
 }
 
-fn listen(sockets: &Path) -> io::Result<UnixListener> {
-    let shared_memory = shared_memory_dir();
+pub async fn serve(folders: &Folders, stop: impl Future<Output = ()>) -> io::Result<()> {
+    let config = Config::load(folders)?;
+    // The socket comes before any output, so that whoever sees the endpoint can connect.
+    let listener = (!config.standalone).then(|| listen(folders)).transpose()?;
+    let served = match Service::open(config, folders) {
+        Ok(service) => Arc::new(service).accept(listener.as_ref(), stop).await,
+        Err(error) => Err(error),
+    };
+    if listener.is_some() {
+        fs::remove_file(folders.sockets.join(SOCKET_NAME)).ok();
+    }
+    served
+}
+
+fn listen(folders: &Folders) -> io::Result<UnixListener> {
+    let Folders {
+        sockets,
+        shared_memory,
+        ..
+    } = folders;
     if !shared_memory.exists() {
-        fs::create_dir_all(&shared_memory).map_err(at(&shared_memory))?;
-        fs::set_permissions(&shared_memory, Permissions::from_mode(0o1777))?;
+        fs::create_dir_all(shared_memory).map_err(at(shared_memory))?;
+        fs::set_permissions(shared_memory, Permissions::from_mode(0o1777))?;
     }
     let bind = |path: PathBuf| {
         match UnixStream::connect(&path) {
@@ -118,7 +122,7 @@ impl Service {
             settings,
             indexes: config.indexes,
             outputs: Arc::new(outputs),
-            shared_memory: shared_memory_dir(),
+            shared_memory: folders.shared_memory.clone(),
             log,
         })
     }

@@ -11,9 +11,9 @@ pub(crate) mod ipc;
 mod logs;
 mod metrics;
 mod netflow;
-pub(crate) mod os;
+mod os;
 pub(crate) mod outputs;
-mod page;
+pub(crate) mod page;
 mod points;
 mod quirks;
 pub(crate) mod schema;
@@ -73,4 +73,18 @@ fn known<T>(found: Option<T>, why: &'static str) -> Answer<T> {
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_function_of_the_reference_is_exported() {
+        let names: std::collections::BTreeSet<_> = super::EXPORTS
+            .iter()
+            .copied()
+            .flatten()
+            .map(|export| export.name)
+            .collect();
+        assert_eq!(names.len(), 106);
+    }
 }

@@ -10,6 +10,7 @@ use super::quirks;
 pub const DEFAULT_BUF_SIZE: u64 = 60_000;
 pub const DEFAULT_DATA_ROOT: &str = "/opt/mellanox/doca/services/telemetry/data/";
 const DEFAULT_SOCKETS_DIR: &str = "/opt/mellanox/doca/services/telemetry/ipc_sockets";
+const DEFAULT_SHARED_MEMORY_DIR: &str = "/dev/shm/telemetry";
 
 /// A string from a setter.
 #[derive(Clone)]
@@ -57,6 +58,7 @@ pub struct Settings {
     pub max_file_age_us: u64,
     pub ipc: bool,
     pub sockets_dir: Text,
+    pub shared_memory_dir: PathBuf,
     pub reconnect_ms: u32,
     pub reconnect_tries: u8,
     pub socket_timeout_ms: u32,
@@ -81,6 +83,9 @@ impl Default for Settings {
             max_file_age_us: 3_600_000_000,
             ipc: false,
             sockets_dir: DEFAULT_SOCKETS_DIR.into(),
+            shared_memory_dir: std::env::var_os("DOCA_SIM_DTS_SHM")
+                .filter(|dir| !dir.is_empty())
+                .map_or_else(|| DEFAULT_SHARED_MEMORY_DIR.into(), PathBuf::from),
             reconnect_ms: 100,
             reconnect_tries: 3,
             socket_timeout_ms: 3_000,

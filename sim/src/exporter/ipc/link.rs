@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use prost::Message;
 
-use super::{Hello, at_socket, shared_memory_dir, write_length};
+use super::{Hello, at_socket, write_length};
 use crate::catalogue::crash;
 use crate::exporter::faults::dts as fault;
 use crate::exporter::page::{self, Kind};
@@ -56,6 +56,7 @@ impl Connection {
 pub struct Link {
     hello: Hello,
     sockets_dir: PathBuf,
+    shared_memory_dir: PathBuf,
     timeout: Option<Duration>,
     tries: u32,
     window: Duration,
@@ -76,6 +77,7 @@ impl Link {
                 description: description.clone(),
             },
             sockets_dir: settings.sockets_dir.path(),
+            shared_memory_dir: settings.shared_memory_dir.clone(),
             timeout: (!fault::TIMEOUT_IGNORED.active()).then_some(timeout),
             tries: settings.reconnect_tries.max(1).into(),
             window: Duration::from_millis(settings.reconnect_ms.into()),
@@ -160,7 +162,7 @@ impl Link {
             fastrand::u64(..)
         );
         let hello = serde_json::to_vec(&self.hello)?;
-        let path = shared_memory_dir().join(&self.hello.memory_file);
+        let path = self.shared_memory_dir.join(&self.hello.memory_file);
         let memory = File::create_new(&path).map_err(|error| {
             io::Error::other(format!("cannot share {}: {error}", path.display()))
         })?;

@@ -31,12 +31,6 @@ pub struct Hello {
     pub description: Description,
 }
 
-pub fn shared_memory_dir() -> PathBuf {
-    std::env::var_os("DOCA_SIM_DTS_SHM")
-        .filter(|dir| !dir.is_empty())
-        .map_or_else(|| "/dev/shm/telemetry".into(), PathBuf::from)
-}
-
 /// Binds or connects to the socket in `dir`, however long that path is.
 pub fn at_socket<T>(dir: &Path, operation: impl FnOnce(PathBuf) -> io::Result<T>) -> io::Result<T> {
     let path = dir.join(SOCKET_NAME);
