@@ -1,0 +1,1 @@
+//! Following metrics, events and logs to OTLP, Prometheus and DTS.
