@@ -104,6 +104,14 @@ mod tests {
     }
 
     #[test]
+    fn every_function_that_the_harness_knows_is_exported() {
+        let exported: BTreeSet<_> = exports().map(|export| export.name).collect();
+        let known = doca_hil_ffi::FUNCTIONS.iter().map(|function| function.name);
+        let missing: Vec<_> = known.filter(|name| !exported.contains(name)).collect();
+        assert!(missing.is_empty(), "{missing:?}");
+    }
+
+    #[test]
     fn faults_blame_a_known_layer() {
         let layers = ["install", "library", "transport", "driver", "device"];
         for fault in faults() {

@@ -31,6 +31,13 @@ enum Action {
         /// List only this
         topic: Option<Topic>,
     },
+    /// Run the stand-in DTS
+    #[command(disable_help_flag = true)]
+    Dts {
+        /// init|run [--root DIR]
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        args: Vec<String>,
+    },
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
@@ -59,6 +66,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             )?;
             println!("Installed the simulated DOCA in {}", dir.display());
         }
+        Action::Dts { args } => return Ok(sim::dts::main(args)),
         Action::List { topic } => match list(topic) {
             Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {}
             listed => listed?,
