@@ -10,6 +10,15 @@ use crate::Site;
 /// A name this long is replaced even inside other text, as in a packet. A shorter one must stand alone.
 const DISTINCTIVE: usize = 8;
 const MAC_LEN: usize = "00:00:00:00:00:00".len();
+/// Where clauses cite their sources.
+const PUBLIC: [&str; 6] = [
+    ".nvidia.com",
+    ".github.com",
+    ".rfc-editor.org",
+    ".ietf.org",
+    ".opentelemetry.io",
+    ".prometheus.io",
+];
 const LONGEST_NAME: usize = 253;
 
 #[derive(Default)]
@@ -111,19 +120,7 @@ impl Redactor {
                 .next()?;
             authority.rsplit('@').next()?.split(':').next()
         });
-        // The sources that clauses cite are public.
-        let public = |host: &str| {
-            [
-                "nvidia.com",
-                "github.com",
-                "rfc-editor.org",
-                "ietf.org",
-                "opentelemetry.io",
-                "prometheus.io",
-            ]
-            .iter()
-            .any(|site| host == *site || host.ends_with(&format!(".{site}")))
-        };
+        let public = |host: &str| PUBLIC.iter().any(|site| format!(".{host}").ends_with(site));
         let is_ours = |word: &&str| {
             word.split_once('.').is_some_and(|(short, domain)| {
                 domain.contains('.') && self.stand_in_of(short).is_some()

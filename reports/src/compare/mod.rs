@@ -52,6 +52,11 @@ impl ChangeKind {
         }
     }
 
+    /// Whether the case's own verdict already tells of it.
+    pub(crate) fn is_a_verdict(self) -> bool {
+        matches!(self, Self::NewFailure | Self::NewDeviation)
+    }
+
     /// What no source requires gates only a strict run, and what the lab causes never does.
     fn is_regression(self, strict: bool) -> bool {
         matches!(
@@ -184,9 +189,7 @@ fn judge(found: diff::Found, unit: &Unit) -> Change {
     let key = unit.key(slot);
     let worse = kind.is_regression(site.runs.iter().any(|run| run.plan.strict));
     let signature = match kind {
-        ChangeKind::NewFailure | ChangeKind::NewDeviation => {
-            site.case(&key).and_then(|case| case.signature())
-        }
+        _ if kind.is_a_verdict() => site.case(&key).and_then(|case| case.signature()),
         _ => worse.then(|| sign("change", &format!("{kind:?}\n{subject}\n{after}"))),
     };
     let version = site.environment.doca_version.as_deref();
@@ -239,7 +242,7 @@ impl RunComparison {
     pub fn new(old: &Report, new: &Report) -> Result<Self, RecordError> {
         if old.simulated != new.simulated {
             return Err(RecordError::Refused(
-                "one run is simulated and the other is real, so neither says anything of the other; compare two of a kind".into(),
+                "one run is simulated and the other is real; compare two of a kind".into(),
             ));
         }
         let (old_units, new_units) = (Unit::all(&old.sites), Unit::all(&new.sites));

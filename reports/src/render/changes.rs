@@ -68,9 +68,9 @@ pub fn rows(comparison: &Comparison) -> Vec<Row<'_>> {
 pub fn title(comparison: &Comparison) -> String {
     match (&comparison.before, &comparison.after) {
         (Some(before), Some(after)) if before == after => {
-            format!("Against the same platform: {after}")
+            format!("{after}, against the same platform")
         }
-        (Some(before), Some(after)) => format!("From {before} to {after}"),
+        (Some(before), Some(after)) => format!("{after}, against {before}"),
         (None, Some(after)) => format!("There is no baseline for {after}"),
         (before, None) => format!(
             "Gone from the new run: {}",

@@ -64,7 +64,7 @@ struct Case<'a> {
     waiver: Option<&'a Waiver>,
     rerun: String,
     attempts: Vec<AttemptFacts<'a>>,
-    evidence: Option<&'a Evidence>,
+    evidence: Option<Evidence>,
 }
 
 #[derive(Serialize)]
@@ -174,6 +174,10 @@ fn case(case: &CaseResult) -> Case<'_> {
         waiver: case.waiver.as_ref(),
         rerun: case.rerun(),
         attempts: attempts.collect(),
-        evidence: case.evidence(),
+        // Plots are most of a record's bytes, and only the page has a use for them.
+        evidence: case.evidence().map(|evidence| Evidence {
+            plots: Vec::new(),
+            ..evidence.clone()
+        }),
     }
 }

@@ -25,14 +25,10 @@ pub fn by_machine(runs: Vec<Run>, awaited: Vec<Plan>) -> Result<Vec<Vec<Run>>, R
     let mut machines: BTreeMap<_, Vec<Vec<Run>>> = BTreeMap::new();
     for (runs, awaited) in by_plan.into_values() {
         let pools = pool_shards(runs)?;
-        let silent = unanswered(awaited, &pools);
-        let pools = pools.into_iter().map(|pool| (pool, None));
         // No other run may fill in for a silent one, so its id keeps it apart.
-        for (pool, apart) in pools.chain(
-            silent
-                .map(|run| (run.plan.run_id.clone(), run))
-                .map(|(id, run)| (vec![run], Some(id))),
-        ) {
+        let silent =
+            unanswered(awaited, &pools).map(|run| (Some(run.plan.run_id.clone()), vec![run]));
+        for (apart, pool) in pools.into_iter().map(|pool| (None, pool)).chain(silent) {
             let environment = &pool[0].plan.environment;
             let same_place = machines
                 .entry((hosts(&pool), environment.side, apart))
@@ -71,7 +67,7 @@ fn check_mergeable(runs: &[Run], awaited: &[Plan]) -> Result<(), RecordError> {
         (None, None) => return refuse("there is no run to report; name a run directory".into()),
         (Some((_, simulated)), Some((_, real))) => {
             return refuse(format!(
-                "{simulated} is simulated and {real} is real; a simulated run cannot count as a real one, so report them separately"
+                "{simulated} is simulated and {real} is real; report them separately"
             ));
         }
         _ => {}
@@ -145,7 +141,7 @@ fn pool_shards(runs: Vec<Run>) -> Result<Vec<Vec<Run>>, RecordError> {
         Some((key, one, other)) if cover_their_plan(partial.iter().flatten()) => {
             let (one, other) = (one.dir.display(), other.dir.display());
             return Err(RecordError::Refused(format!(
-                "{one} and {other} both ran {key} as part of one plan, and a shard cannot count twice; leave one of them out"
+                "{one} and {other} both ran {key} for one plan, and a shard cannot count twice; leave one out"
             )));
         }
         Some(_) => pools.extend(partial),

@@ -3,8 +3,8 @@
 use serde::Serialize;
 
 use super::{Report, scope};
+use crate::Verdict;
 use crate::text::count;
-use crate::{ChangeKind, Verdict};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -71,11 +71,9 @@ pub(super) fn reasons(report: &Report) -> Vec<Reason> {
         "flaky case",
         "failed in one attempt and passed in another",
     );
-    // A new failure is among the failed cases already.
-    let of_a_case = |kind| matches!(kind, ChangeKind::NewFailure | ChangeKind::NewDeviation);
     let regressions = report
         .changes()
-        .filter(|change| change.regression && !of_a_case(change.kind));
+        .filter(|change| change.regression && !change.kind.is_a_verdict());
     add(
         Weight::Rejects,
         regressions.count(),

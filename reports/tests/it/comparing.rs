@@ -129,7 +129,7 @@ fn the_baseline_is_this_platforms_or_else_the_last_accepted() {
     assert_says(summary(healthy()), &["DOCA: 3.4.0001 → 3.6.0071"]);
     assert_says(
         summary(healthy().release("3.3.0001")),
-        &["Against the same platform"],
+        &["against the same platform"],
     );
     assert_says(
         summary(healthy().edit(|run| run.plan.environment.side = Side::Arm)),

@@ -119,7 +119,7 @@ fn result(site: &Site, case: &CaseResult, full: bool) -> Markup {
             @if let Some(evidence) = case.evidence() {
                 (facts(evidence))
                 @if full { (traces(evidence, case.duration_ms())) }
-                @else if is_problem(case) || !evidence.plots.is_empty() { dt { "evidence" } dd.muted { "results.json has its calls, notes and plots." } }
+                @else if is_problem(case) || !evidence.plots.is_empty() { dt { "evidence" } dd.muted { "The run's journal has its calls, notes and plots." } }
             }
         }
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use maud::{Markup, html};
 
 use super::{badge, case_link};
-use crate::render::{group_by, problems};
+use crate::render::{changes, group_by, problems};
 use crate::text::{count, or_unknown, some_of};
 use crate::{Outcome, Report, Site, Verdict, Weight};
 
@@ -129,7 +129,7 @@ fn scope(report: &Report) -> Markup {
                 @if models.is_empty() { "none" }
             }
             dt { "Machines" } dd { (some_of(report.sites.iter().map(Site::name), MAX_NAMES)) }
-            dt { "Domains read" } dd { @if domains.is_empty() { "none" } @else { (Vec::from_iter(domains).join(", ")) } }
+            dt { "Domains" } dd { @if domains.is_empty() { "none" } @else { (Vec::from_iter(domains).join(", ")) } }
             dt { "Profile" }
             dd {
                 (distinct(&mut plans().map(|plan| plan.profile.to_string())))
@@ -143,8 +143,12 @@ fn scope(report: &Report) -> Markup {
 
 fn first_problems(report: &Report) -> Markup {
     let problems = problems(report);
+    let changes = report.comparisons.iter().flat_map(changes::rows);
+    let regressions: Vec<_> = changes
+        .filter(|row| row.change.regression && !row.change.kind.is_a_verdict())
+        .collect();
     html! {
-        @if !problems.is_empty() {
+        @if !problems.is_empty() || !regressions.is_empty() {
             table #problems {
                 @for group in problems.iter().take(MAX_PROBLEMS) {
                     @let (_, case) = group[0];
@@ -156,6 +160,16 @@ fn first_problems(report: &Report) -> Markup {
                 }
                 @if problems.len() > MAX_PROBLEMS {
                     tr { td {} td colspan="2" { a href="#cases" { (count(problems.len() - MAX_PROBLEMS, "more problem")) } } }
+                }
+                @for row in regressions.iter().take(MAX_PROBLEMS) {
+                    tr {
+                        td.tight { span.badge.fail { (row.change.kind.name()) } }
+                        td { (case_link(&row.change.key.id)) }
+                        td { (row.what()) }
+                    }
+                }
+                @if regressions.len() > MAX_PROBLEMS {
+                    tr { td {} td colspan="2" { a href="#changes" { (count(regressions.len() - MAX_PROBLEMS, "more regression")) } } }
                 }
             }
         }
