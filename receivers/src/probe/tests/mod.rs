@@ -1,5 +1,6 @@
 //! The probe against scripted servers on loopback, and against the real Collector.
 
+mod collector;
 mod deadlines;
 mod encoding;
 mod limits;

@@ -42,6 +42,12 @@ fn status_with_retry_info(seconds: i64, nanos: i64) -> Vec<u8> {
     .concat()
 }
 
+/// A value for `grpc-status-details-bin`, whose status is `UNAVAILABLE`.
+pub fn retry_info_header(seconds: i64, nanos: i64) -> String {
+    let value = BinaryMetadataValue::from_bytes(&status_with_retry_info(seconds, nanos));
+    String::from_utf8(value.as_encoded_bytes().to_vec()).unwrap()
+}
+
 /// Sends the two example log records, and checks that there was no second try.
 async fn answer(transport: Transport, script: Script) -> Outcome {
     let server = Server::start(transport, script).await;
@@ -168,8 +174,7 @@ async fn only_four_http_statuses_are_retryable() {
 
 #[tokio::test]
 async fn grpc_codes_are_retryable_as_otlp_lists_them() {
-    let details = BinaryMetadataValue::from_bytes(&status_with_retry_info(2, 500_000_000));
-    let details = str::from_utf8(details.as_encoded_bytes()).unwrap();
+    let details = retry_info_header(2, 500_000_000);
     for code in 1..=16 {
         let script = Script::grpc_status(code).header("grpc-message", "no%20room");
         let plain = answer(Grpc, script.clone()).await;
@@ -185,7 +190,7 @@ async fn grpc_codes_are_retryable_as_otlp_lists_them() {
             (Acknowledgement::Rejected, "no room")
         );
 
-        let throttled = answer(Grpc, script.header("grpc-status-details-bin", details)).await;
+        let throttled = answer(Grpc, script.header("grpc-status-details-bin", &details)).await;
         let retryable = retryable || code == 8;
         assert_eq!(throttled.retryable, retryable, "{code}");
         assert_eq!(throttled.retry_after_secs, retryable.then_some(3), "{code}");

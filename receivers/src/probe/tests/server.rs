@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use http::{HeaderMap, HeaderName, Request, Response};
-use http_body_util::{BodyExt, StreamBody};
+use http_body_util::{BodyExt, Either, Empty, StreamBody};
 use hyper::body::{Frame, Incoming};
 use hyper::server::conn::{http1, http2};
 use hyper_util::rt::{TokioExecutor, TokioIo};
@@ -16,6 +16,7 @@ use tokio::net::TcpListener;
 use tokio::sync::watch;
 use tokio_rustls::TlsAcceptor;
 use tokio_stream::StreamExt;
+use tower::BoxError;
 
 use crate::probe::{Client, Export, Options, Outcome, Transport};
 
@@ -219,7 +220,7 @@ impl Responder {
     async fn respond(
         self: Arc<Self>,
         request: Request<Incoming>,
-    ) -> io::Result<Response<impl hyper::body::Body<Data = Bytes, Error = io::Error>>> {
+    ) -> io::Result<Response<impl hyper::body::Body<Data = Bytes, Error = BoxError>>> {
         let (head, body) = request.into_parts();
         let body = body.collect().await.map_err(io::Error::other)?.to_bytes();
         self.seen
@@ -231,13 +232,20 @@ impl Responder {
             Manner::Prompt | Manner::Stalled => {}
         }
         let stalls = script.manner == Manner::Stalled;
+        let only_headers = script.body.is_empty() && script.trailers.is_empty() && !stalls;
         let frames = [
             (!script.body.is_empty()).then(|| Frame::data(script.body)),
             (!script.trailers.is_empty() && !stalls).then(|| Frame::trailers(script.trailers)),
         ];
         let ending = tokio_stream::pending().take(stalls.into());
-        let frames = tokio_stream::iter(frames.into_iter().flatten().map(Ok)).chain(ending);
-        let mut response = Response::new(StreamBody::new(frames));
+        let frames =
+            tokio_stream::iter(frames.into_iter().flatten().map(io::Result::Ok)).chain(ending);
+        // gRPC wants a lone status to end the stream with its headers, which only a known-empty body does.
+        let mut response = Response::new(if only_headers {
+            Either::Left(Empty::new())
+        } else {
+            Either::Right(StreamBody::new(frames))
+        });
         *response.status_mut() = script.status.try_into().unwrap();
         *response.headers_mut() = script.headers;
         Ok(response)
