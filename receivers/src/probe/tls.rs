@@ -86,6 +86,12 @@ pub fn explain(error: &rustls::Error) -> Fault {
         InvalidCertificate(CertificateError::NotValidForNameContext { .. }) => {
             "; set the server name to one that the certificate bears"
         }
+        // `openssl req -x509` makes such a certificate unless told otherwise.
+        InvalidCertificate(CertificateError::Other(cause))
+            if format!("{cause:?}").contains("CaUsedAsEndEntity") =>
+        {
+            "; the receiver presents a CA certificate, so give it one with basicConstraints=CA:FALSE"
+        }
         AlertReceived(
             AlertDescription::CertificateRequired
             | AlertDescription::BadCertificate

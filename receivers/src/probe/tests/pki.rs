@@ -35,6 +35,13 @@ impl Authority {
         self.issuer.pem()
     }
 
+    pub fn own_identity(&self) -> Identity {
+        Identity {
+            cert: self.pem(),
+            key: self.issuer.key().serialize_pem(),
+        }
+    }
+
     pub fn issue(&self, name: &str) -> Identity {
         self.issue_until(name, 4000)
     }

@@ -67,6 +67,7 @@ async fn a_trusted_receiver_is_verified(
 #[rstest]
 #[case::other_issuer(|_: &Authority| Authority::new("other").issue(SERVER_NAME), "pass the CA certificate")]
 #[case::other_name(|lab: &Authority| lab.issue("other.test"), "set the server name")]
+#[case::the_ca_itself(Authority::own_identity, "CA:FALSE")]
 #[case::expired(|lab: &Authority| lab.issue_until(SERVER_NAME, 2001), "expired")]
 #[tokio::test]
 async fn an_untrusted_receiver_gets_nothing(
