@@ -172,6 +172,9 @@ impl Writer {
     }
 
     fn write(&mut self, page: &[u8]) {
+        if fault::NOTHING_WRITTEN.active() {
+            return;
+        }
         self.frame(page);
         if let Err(error) = self.append() {
             warn(format_args!(
@@ -211,8 +214,10 @@ impl Writer {
             self.framed.len()
         };
         let spent = self.current.take_if(|open| {
-            open.size > 0
-                && (open.size + incoming > self.max_size || open.opened.elapsed() >= self.max_age)
+            fault::ROTATES_EVERY_PAGE.active()
+                || open.size > 0
+                    && (open.size + incoming > self.max_size
+                        || open.opened.elapsed() >= self.max_age)
         });
         let open = match self.current.take() {
             Some(open) => open,
@@ -261,6 +266,14 @@ impl Writer {
             opened: Instant::now(),
             size: 0,
         })
+    }
+}
+
+impl Drop for Writer {
+    fn drop(&mut self) {
+        if fault::DESTROY_REPEATS_LAST_PAGE.active() && !self.framed.is_empty() {
+            self.append().unwrap_or_else(warn);
+        }
     }
 }
 

@@ -3,7 +3,8 @@
 use doca_hil_ffi::sys;
 
 use super::{Array, Strings};
-use crate::abi::{Answer, FromC, Out, exports};
+use crate::abi::{Answer, FromC, Out, exports, present};
+use crate::exporter::faults::lifecycle as fault;
 use crate::exporter::known;
 use crate::exporter::logs::{Scope, Value, ValueType};
 use crate::exporter::source::Source;
@@ -48,6 +49,11 @@ fn read_values(values: &Values, types: &[ValueType]) -> Answer<Vec<Value>> {
         .collect()
 }
 
+fn add_attribute(source: &Source, resource: usize, key: Option<String>, value: Value) -> Answer {
+    let key = present(key.or(fault::LOGS_NULL_KEY_ACCEPTED.active().then(String::new)))?;
+    source.logs(|logs, _| logs.add_resource_attribute(resource, key, value))
+}
+
 exports!(
     fn doca_telemetry_exporter_otlp_logs_create_context(source: &Source) -> Answer {
         source.create_logs()
@@ -64,37 +70,37 @@ exports!(
     fn doca_telemetry_exporter_otlp_logs_add_resource_attribute_string(
         source: &Source,
         resource: usize,
-        key: String,
+        key: Option<String>,
         value: String,
     ) -> Answer {
-        source.logs(|logs, _| logs.add_resource_attribute(resource, key, Value::StringValue(value)))
+        add_attribute(source, resource, key, Value::StringValue(value))
     }
 
     fn doca_telemetry_exporter_otlp_logs_add_resource_attribute_int(
         source: &Source,
         resource: usize,
-        key: String,
+        key: Option<String>,
         value: i64,
     ) -> Answer {
-        source.logs(|logs, _| logs.add_resource_attribute(resource, key, Value::IntValue(value)))
+        add_attribute(source, resource, key, Value::IntValue(value))
     }
 
     fn doca_telemetry_exporter_otlp_logs_add_resource_attribute_double(
         source: &Source,
         resource: usize,
-        key: String,
+        key: Option<String>,
         value: f64,
     ) -> Answer {
-        source.logs(|logs, _| logs.add_resource_attribute(resource, key, Value::DoubleValue(value)))
+        add_attribute(source, resource, key, Value::DoubleValue(value))
     }
 
     fn doca_telemetry_exporter_otlp_logs_add_resource_attribute_bool(
         source: &Source,
         resource: usize,
-        key: String,
+        key: Option<String>,
         value: bool,
     ) -> Answer {
-        source.logs(|logs, _| logs.add_resource_attribute(resource, key, Value::BoolValue(value)))
+        add_attribute(source, resource, key, Value::BoolValue(value))
     }
 
     fn doca_telemetry_exporter_otlp_logs_add_scope(

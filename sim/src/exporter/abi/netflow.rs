@@ -7,9 +7,9 @@ use doca_hil_ffi::sys;
 use super::{Array, destroy, get, get_text};
 use crate::abi::{Answer, Out, Owned, exports};
 use crate::catalogue::crash;
-use crate::exporter::faults::netflow as fault;
+use crate::exporter::faults::{lifecycle, netflow as fault};
 use crate::exporter::netflow::{Config, FlowField, Template, instance};
-use crate::exporter::settings::{DEFAULT_BUF_SIZE, Text};
+use crate::exporter::settings::{DEFAULT_BUF_SIZE, Settings, Text};
 use crate::exporter::warn;
 
 fn configure(change: impl FnOnce(&mut Config)) {
@@ -112,7 +112,13 @@ exports!(
     }
 
     fn doca_telemetry_exporter_netflow_get_file_write_max_size(out: Option<Out<usize>>) -> Answer {
-        get(out, instance().settings().max_file_size)
+        let stale = lifecycle::NETFLOW_SETTING_READS_BACK_DEFAULT
+            .active()
+            .then(Settings::default);
+        get(
+            out,
+            stale.unwrap_or_else(|| instance().settings()).max_file_size,
+        )
     }
 
     fn doca_telemetry_exporter_netflow_set_file_write_max_age(value: u64) {

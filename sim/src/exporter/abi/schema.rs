@@ -197,9 +197,10 @@ exports!(
     fn doca_telemetry_exporter_schema_set_exporter_option(
         schema: &mut Schema,
         key: String,
-        value: String,
+        value: Option<String>,
     ) -> Answer {
-        schema.set_option(key, value)
+        let value = value.or(lifecycle::NULL_OPTION_ACCEPTED.active().then(String::new));
+        schema.set_option(key, present(value)?)
     }
 
     fn doca_telemetry_exporter_schema_set_exporter_enabled(

@@ -39,5 +39,9 @@ crate::catalogue::faults! {
         UNWRITABLE_ROOT_CRASHES = "file-unwritable-root-crashes": "Starting a schema on an unwritable data root crashes.",
         LEAKS_DESCRIPTOR = "file-leaks-descriptor": "A data file is never closed.",
         REPORT_LEAKS_MEMORY = "file-report-leaks-memory": "Each report leaks a kilobyte.",
+        NOTHING_WRITTEN = "file-nothing-written": "No data file is ever written.",
+        FIRST_RECORD_LOST = "file-first-record-lost": "A source's first record is stored as zeros.",
+        ROTATES_EVERY_PAGE = "file-rotates-every-page": "Each page starts a new data file.",
+        DESTROY_REPEATS_LAST_PAGE = "file-destroy-repeats-last-page": "Destroying a source writes its last page again.",
     }
 }

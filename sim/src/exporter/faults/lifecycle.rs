@@ -48,5 +48,14 @@ crate::catalogue::faults! {
         NETFLOW_FLUSH_BEFORE_START_ACCEPTED = "exporter-netflow-flush-before-start-accepted": "A NetFlow flush succeeds before the start.",
         NETFLOW_INIT_AFTER_DESTROY_REFUSED = "exporter-netflow-init-after-destroy-refused": "NetFlow cannot be initialised again after it is destroyed.",
         NETFLOW_SECOND_DESTROY_CRASHES = "exporter-netflow-second-destroy-crashes": "Destroying NetFlow twice crashes.",
+        EARLY_SOURCE_WRONG_CODE = "exporter-early-source-wrong-code": "Making a source before its schema is started gives UNKNOWN.",
+        OPAQUE_OFF_WRONG_CODE = "exporter-opaque-off-wrong-code": "Opaque events and logs give UNKNOWN when they are not enabled.",
+        METRICS_NO_CONTEXT_ACCEPTED = "exporter-metrics-no-context-accepted": "A metrics context needs no started source, and a call without one gives UNKNOWN.",
+        NULL_OPTION_ACCEPTED = "exporter-null-option-accepted": "An option with a NULL value is accepted.",
+        LOGS_NULL_KEY_ACCEPTED = "exporter-logs-null-key-accepted": "A resource attribute with a NULL key is accepted.",
+        SOURCE_LEAKS_MEMORY = "exporter-source-leaks-memory": "Each source leaks 16 KiB.",
+        CONTEXTS_LEAK_MEMORY = "exporter-contexts-leak-memory": "Each metrics or logs context leaks 16 KiB.",
+        NETFLOW_LEAKS_SOCKET = "exporter-netflow-leaks-socket": "Each start of NetFlow leaks a socket.",
+        NETFLOW_SETTING_READS_BACK_DEFAULT = "exporter-netflow-setting-reads-back-default": "NetFlow's file size limit always reads back as its default.",
     }
 }

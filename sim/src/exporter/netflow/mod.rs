@@ -93,6 +93,9 @@ impl Netflow {
                 "NetFlow is started",
             );
         }
+        if lifecycle::NETFLOW_LEAKS_SOCKET.active() {
+            std::mem::forget(std::os::unix::net::UnixDatagram::unbound());
+        }
         let mut settings = config.settings.clone();
         settings.file_write &= !fault::FILE_WRITE_IGNORED.active();
         let netflow = config

@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use doca_hil_ffi::sys;
 
-use super::{Source, State};
-use crate::abi::{Answer, refuse};
+use super::{LEAKED_BYTES, Source, State};
+use crate::abi::{Answer, refuse, require};
+use crate::catalogue::leak;
 use crate::exporter::faults::{lifecycle as fault, otlp, prometheus};
 use crate::exporter::logs::Logs;
 use crate::exporter::metrics::Metrics;
@@ -19,7 +20,11 @@ const TIMER_TICK: Duration = Duration::from_millis(10);
 impl Source {
     pub fn create_metrics(&self) -> Answer {
         let Some(mut state) = self.state() else {
-            return no_metrics("the source is not started");
+            return if fault::METRICS_NO_CONTEXT_ACCEPTED.active() {
+                Ok(())
+            } else {
+                no_metrics("the source is not started")
+            };
         };
         in_order(state.metrics.is_none(), "the source has a metrics context")?;
         state.metrics = Some(Metrics::new()?);
@@ -27,10 +32,7 @@ impl Source {
     }
 
     pub fn destroy_metrics(&self) -> Answer {
-        self.metrics(|_, stream| {
-            stream.flush();
-            Ok(())
-        })?;
+        self.metrics(close)?;
         if let Some(mut state) = self.state() {
             state.metrics = None;
         }
@@ -113,10 +115,7 @@ impl Source {
     }
 
     pub fn destroy_logs(&self) -> Answer {
-        self.logs(|_, stream| {
-            stream.flush();
-            Ok(())
-        })?;
+        self.logs(close)?;
         if let Some(mut state) = self
             .state()
             .filter(|_| !fault::LOGS_CONTEXT_SURVIVES_DESTROY.active())
@@ -150,6 +149,20 @@ impl Source {
 }
 
 fn no_metrics<T>(why: &'static str) -> Answer<T> {
+    require(
+        !fault::METRICS_NO_CONTEXT_ACCEPTED.active(),
+        sys::DOCA_ERROR_UNKNOWN,
+        why,
+    )?;
     in_order(!quirks::METRICS_MISUSE_BAD_STATE.active(), why)?;
     known(None, why)
+}
+
+/// Delivers what a context has buffered.
+fn close<Context>(_: &mut Context, stream: &mut Stream) -> Answer {
+    if fault::CONTEXTS_LEAK_MEMORY.active() {
+        leak(LEAKED_BYTES);
+    }
+    stream.flush();
+    Ok(())
 }

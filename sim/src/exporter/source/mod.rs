@@ -18,15 +18,19 @@ use super::schema::{Schema, StartCell, Started};
 use super::settings::Text;
 use super::stream::{MAX_PAGE, Origin, Stream};
 use super::{in_order, lock, quirks, valid};
+use crate::Fault;
 use crate::abi::{Answer, refuse, require};
 use crate::catalogue::{crash, hang, leak};
 use crate::release::Release;
+
+const LEAKED_BYTES: usize = 16 << 10;
 
 /// What the metrics timer shares with the caller's thread.
 struct State {
     stream: Stream,
     metrics: Option<Metrics>,
     logs: Option<Logs>,
+    has_reported: bool,
 }
 
 struct Running {
@@ -56,6 +60,14 @@ fn not_started<T>() -> Answer<T> {
     refuse(sys::DOCA_ERROR_BAD_STATE, "the source is not started")
 }
 
+fn bad_state_unless(wrong_code: &Fault) -> sys::doca_error_t {
+    if wrong_code.active() {
+        sys::DOCA_ERROR_UNKNOWN
+    } else {
+        sys::DOCA_ERROR_BAD_STATE
+    }
+}
+
 /// A mistake in a report for which no code is documented.
 pub fn misuse<T>(why: &'static str) -> Answer<T> {
     if quirks::UNDOCUMENTED_MISUSE_CRASHES.active() {
@@ -66,8 +78,9 @@ pub fn misuse<T>(why: &'static str) -> Answer<T> {
 
 impl Source {
     pub fn new(schema: &Schema) -> Answer<Self> {
-        in_order(
+        require(
             schema.is_started() || quirks::EARLY_SOURCE_ACCEPTED.active(),
+            bad_state_unless(&fault::EARLY_SOURCE_WRONG_CODE),
             "the schema is not started",
         )?;
         Ok(Self {
@@ -105,6 +118,7 @@ impl Source {
             stream,
             metrics: None,
             logs: None,
+            has_reported: false,
         }));
         self.running = Some(Running {
             timer: None,
@@ -150,7 +164,11 @@ impl Source {
             return misuse("the count is negative");
         };
         let size = event_type.size;
-        let stream = &mut lock(&running.state).stream;
+        let State {
+            stream,
+            has_reported,
+            ..
+        } = &mut *lock(&running.state);
         let limit = if quirks::FILE_LARGE_RECORD_ACCEPTED.active() {
             MAX_PAGE / 2
         } else {
@@ -189,7 +207,11 @@ impl Source {
                 stream.flush();
                 continue;
             }
-            event_type.damage(stream.push(Kind::Event(type_index), &[record]));
+            let stored = stream.push(Kind::Event(type_index), &[record]);
+            event_type.damage(stored);
+            if !std::mem::replace(has_reported, true) && file::FIRST_RECORD_LOST.active() {
+                stored.fill(0);
+            }
             if full && file::REPEATS_RECORD_AT_FULL_BUFFER.active() {
                 stream.push(Kind::Event(type_index), &[record]);
             }
@@ -202,8 +224,9 @@ impl Source {
             .schema
             .get()
             .is_some_and(|schema| schema.settings.opaque_events);
-        in_order(
+        require(
             enabled || quirks::OPAQUE_ALWAYS_ON.active(),
+            bad_state_unless(&fault::OPAQUE_OFF_WRONG_CODE),
             "opaque events are not enabled",
         )
     }
@@ -307,6 +330,9 @@ impl Source {
 
 impl Drop for Source {
     fn drop(&mut self) {
+        if fault::SOURCE_LEAKS_MEMORY.active() {
+            leak(LEAKED_BYTES);
+        }
         if let Some(mut state) = self
             .state()
             .filter(|_| file::DESTROY_DISCARDS_BUFFER.active())
