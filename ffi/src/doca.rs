@@ -200,11 +200,6 @@ impl Doca {
         unsafe { required_text(self.raw.doca_error_get_name(code.0)) }
     }
 
-    pub fn error_description(&self, code: DocaError) -> Call<String> {
-        // SAFETY: it takes any code and gives a C string.
-        unsafe { required_text(self.raw.doca_error_get_descr(code.0)) }
-    }
-
     /// Sends the libraries' own messages to `file`, at their most detailed level.
     pub fn capture_log(&self, file: File) -> Call<()> {
         // SAFETY: the descriptor is open and the mode is a C string.

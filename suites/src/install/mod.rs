@@ -1,1 +1,5 @@
-//! The install agrees with itself and with our declarations.
+//! Whether the install is whole and of one release, and whether we declare what it declares.
+
+mod declarations;
+mod libraries;
+mod versions;
