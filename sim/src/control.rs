@@ -2,33 +2,7 @@
 //!
 //! Each gives 0, or else a DOCA error code, with the reason in the SDK log.
 //!
-//! | Stimulus | Amount |
-//! | --- | --- |
-//! | `foreign_diag_owner` | 1: another program takes diag, by force; 0: it gives it up |
-//! | `dpa_work` | That many executions of the DPA process named `workload` |
-//! | `retransmissions` | That many, from the port's own vHCA |
-//! | `retransmission_timeout_ns` | The timeout of later retransmissions; 0 spreads them from 50 µs to 51 ms |
-//! | `foreign_retx_config` | Another program sets the histogram to that many bins |
-//! | `pcc_events` | That many congestion events. Counter `i` of each counting slot gains `i + 1` for each, and each enabled histogram gains one |
-//! | `pcc_new_image` | Any: the PCC image is replaced |
-//! | `pci_errors` | That many link recoveries, counted in `rx_errors` and `l0_to_recovery` |
-//! | `pci_reads` | That many reads in the latency histogram |
-//! | `phy_errors` | That many corrected bits, counted on lane 0 and in FEC bin 1 |
-//! | `phy_clear` | Any: another program clears the PHY counters |
-//!
-//! | Witness | Value |
-//! | --- | --- |
-//! | `rx_bytes`, `rx_packets`, `tx_bytes`, `tx_packets` | The port's traffic |
-//! | `diag_owned` | 1 or 0 |
-//! | `dpa_processes`, `dpa_threads` | How many there are |
-//! | `dpa_armed` | How many processes have active counters |
-//! | `dpa_work_process`, `dpa_work_executions` | The id of `workload`, and all its executions |
-//! | `retransmissions`, `retx_recording` | All so far; 1 or 0 |
-//! | `pcc_events` | All so far; traffic adds one for each 1000 packets sent |
-//! | `pci_link_width`, `pci_link_generation`, `pci_max_link_width`, `pci_max_link_generation`, `pci_max_payload`, `pci_max_read_request` | As sysfs and `lspci` say |
-//! | `pci_rx_errors`, `pci_tx_errors`, `pci_crc_error_dllp`, `pci_crc_error_tlp`, `pci_reads` | As `ethtool -S` and `mlxlink` say; traffic adds a read for each packet sent |
-//! | `link_up`, `link_speed_mbps`, `link_lanes`, `fec_mode` | As `mlxlink` says; the mode is DOCA's number |
-//! | `phy_raw_errors`, `phy_effective_errors`, `phy_link_down`, `phy_ms_since_clear` | As `mlxlink --show_counters` says; raw errors are summed over the lanes |
+//! `docs/simulator.md` lists the stimuli and witnesses; each domain declares its own.
 
 use std::ffi::{CStr, CString, c_char, c_int};
 use std::sync::LazyLock;
@@ -195,3 +169,18 @@ exports!(
         })
     }
 );
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_stimulus_and_witness_is_in_the_manual() {
+        let manual = include_str!("../../docs/simulator.md");
+        let stimuli = reader::STIMULI.iter().copied().flatten().map(|row| row.0);
+        let witnesses = reader::WITNESSES.iter().copied().flatten().map(|row| row.0);
+        for name in stimuli.chain(witnesses) {
+            assert!(manual.contains(&format!("`{name}`")), "{name}");
+        }
+    }
+}

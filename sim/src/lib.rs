@@ -2,8 +2,7 @@
 //!
 //! [`Config`] says what to simulate, and reaches the library through the environment. [`linked`]
 //! serves it inside this program; [`install`] lays it out as a DOCA install for any other.
-//! `abi` shows how a function is exported, `catalogue` how a fault or a quirk is declared, and
-//! `control` lists the stimuli and witnesses.
+//! `abi` shows how a function is exported, and `catalogue` how a fault or a quirk is declared.
 
 #![expect(unsafe_code, reason = "this crate implements a C ABI")]
 

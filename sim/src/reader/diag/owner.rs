@@ -53,7 +53,9 @@ impl Owner {
     fn living(&self) -> Option<Holder> {
         self.0.filter(|holder| match holder {
             Holder::Foreign => true,
-            Holder::Context { process, .. } => process.is_alive(),
+            Holder::Context { process, .. } => {
+                process.is_alive() || quirks::OWNER_OUTLIVES_PROCESS.active()
+            }
         })
     }
 

@@ -24,6 +24,7 @@ crate::catalogue::quirks! {
         CLOCK_UNSET = "diag-real-time-clock-unset": "Nobody has set the real-time clock, so it counts from power-on.",
         OWNER_PER_PORT = "diag-owner-per-port": "Each port has an owner of its own.",
         OWNER_IS_PROCESS = "diag-owner-is-a-process": "The owning process may create a second context.",
+        OWNER_OUTLIVES_PROCESS = "diag-owner-outlives-process": "A process that dies owning diag stays the owner until another uses force.",
         LENIENT_ORDER = "diag-lenient-order": "A repeated apply_config or start, and check_data_id after the IDs are applied, succeed.",
         IDS_APPENDED = "diag-ids-appended": "A second list of IDs is added to the first instead of replacing it.",
         SIZE_WHEN_READY = "diag-size-known-when-ready": "get_sample_size answers once the IDs are applied.",
