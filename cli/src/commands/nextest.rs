@@ -107,6 +107,8 @@ fn run_case(dir: &Path, name: &str) -> anyhow::Result<ExitCode> {
     let mut plan = run_dir.read_plan()?;
     plan.cases.retain(|planned| planned.key.to_string() == name);
     plan.untested.clear();
+    // Or a baseline would miss every other case.
+    plan.filters = vec![name.into()];
     let planned = plan
         .cases
         .first()
