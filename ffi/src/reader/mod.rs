@@ -6,6 +6,7 @@
 pub mod adp_retx;
 mod context;
 pub mod dpa;
+mod filled;
 pub mod pcc;
 pub mod pci;
 pub mod phy;
@@ -13,3 +14,4 @@ pub mod phy;
 pub use context::{
     Context, Create, Getter, Kind, NullCall, Query, Step, Support, ask, is_supported,
 };
+pub use filled::Fill;

@@ -8,7 +8,7 @@ mod traffic;
 mod witness;
 
 pub use commands::{Commands, commands_for};
-pub use second_reading::{second_reading, stimulate};
+pub use second_reading::{STIMULI, second_reading, stimulate};
 pub use tolerance::{Bracket, expect_follows, follows, is_tight};
 pub use totals::{Quantity, Totals};
 pub use traffic::{TRAFFIC, Traffic};

@@ -4,9 +4,15 @@ use serde_json::Value;
 
 use super::witness::{output_of, statistics};
 use crate::runner::sysfs_text;
-use crate::{Dut, Outcome};
+use crate::{Dut, Need, Outcome};
 
 const COUNTERS: &str = "Physical Counters and BER Info";
+
+/// The case is left out unless [`stimulate`] works, which so far it does only on the simulator.
+pub const STIMULI: Need = Need::Provided(|lab| match lab.setup.platform.is_simulated() {
+    true => Ok(()),
+    false => Err("this lab has no way to provoke the events that it counts".into()),
+});
 
 /// Provokes what a counter counts, such as DPA work. False where the lab has no way to.
 pub fn stimulate(dut: &Dut, stimulus: &str, amount: u64) -> Outcome<bool> {

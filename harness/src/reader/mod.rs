@@ -12,6 +12,7 @@ pub mod adp_retx;
 mod cadence;
 pub mod cap;
 pub mod dpa;
+pub mod fields;
 pub mod lifecycle;
 mod load;
 pub mod pcc;

@@ -1,1 +1,163 @@
-//! What the `pci` cases may say: the state and counters of PCIe links.
+//! What the PCI domain supplies to the reader verbs.
+
+mod readings;
+
+use doca_hil_ffi::Status;
+use doca_hil_ffi::reader::Fill;
+pub use doca_hil_ffi::reader::pci::{Feature, Link, Pci};
+
+use super::cap::Questions;
+use super::fields::capability;
+use crate::rig::Domain;
+use crate::{Call, Capability, DocaError, Dut, Layer, Need, Outcome, Stop, legal};
+pub use readings::{FLAGS, GATED_FIELDS, buckets, counter_fields, counters_reading};
+
+const HAS_MANAGEMENT: Capability = capability!("pci.management_info", Management);
+const HAS_COUNTERS: Capability = capability!("pci.perf_counters_1", Counters);
+const HAS_LATENCY: Capability = capability!("pci.latency_histogram", Latency);
+
+pub const MANAGEMENT: Need = Need::Capability(HAS_MANAGEMENT);
+pub const COUNTERS: Need = Need::Capability(HAS_COUNTERS);
+pub const LATENCY: Need = Need::Capability(HAS_LATENCY);
+pub const BY_ADDRESS: Need = Need::Symbol("doca_telemetry_pci_read_management_info_by_pci_addr");
+/// The domain has no query of its own, so a device has it if it has any of the three reads.
+pub const PCI: Need = Need::Capability(Capability {
+    name: "pci",
+    ask: |info| {
+        let refused = |call: &Call<bool>| call.status == Status::Returned(DocaError::NOT_SUPPORTED);
+        let mut others = [Feature::Counters, Feature::Latency].into_iter();
+        let mut answer = Feature::Management.ask(info);
+        while let Some(feature) = others.next().filter(|_| refused(&answer)) {
+            answer = feature.ask(info);
+        }
+        answer
+    },
+});
+
+pub const QUESTIONS: Questions = Questions {
+    domain: Domain::Pci,
+    gates: &[HAS_MANAGEMENT, HAS_COUNTERS, HAS_LATENCY],
+    features: &[
+        capability!("pci.power_reporting", Power),
+        capability!("pci.link_peer_max_speed", PeerSpeed),
+        capability!("pci.tx_overflow", TxOverflow),
+        capability!("pci.outbound_stalled", Stalls),
+        capability!("pci.fec_error", FecErrors),
+        capability!("pci.fber", FirstBer),
+    ],
+    limits: &[],
+};
+
+/// A started context, with what the device supports and the names under which its links answer.
+pub struct Reader {
+    pub pci: Pci,
+    pub features: Vec<Feature>,
+    /// Never empty.
+    pub links: Vec<Link>,
+}
+
+pub fn create(dut: &Dut) -> Outcome<Pci> {
+    legal(Pci::create(dut.device()?))
+}
+
+impl Reader {
+    pub fn start(dut: &Dut) -> Outcome<Self> {
+        let mut features = Vec::new();
+        for feature in Feature::ALL {
+            let answer = dut.with_device_info(|info| feature.ask(info))?;
+            if answer.status != Status::Returned(DocaError::NOT_SUPPORTED) && legal(answer)? {
+                features.push(feature);
+            }
+        }
+        let mut reader = Self {
+            pci: create(dut)?,
+            features,
+            links: Vec::new(),
+        };
+        legal(reader.pci.start())?;
+        reader.links = reader.find_links(dut)?;
+        Ok(reader)
+    }
+
+    pub fn has(&self, feature: Feature) -> bool {
+        self.features.contains(&feature)
+    }
+
+    /// The link that a case uses if one is enough.
+    pub fn link(&self) -> &Link {
+        &self.links[0]
+    }
+
+    /// One read of the given feature on `pci`, which need not be this reader's context.
+    pub fn read(pci: &Pci, feature: Feature, link: &Link) -> Call<()> {
+        match feature {
+            Feature::Management => pci.management(link, Fill::Usual).map(drop),
+            Feature::Counters => pci.counters(link, Fill::Usual).map(drop),
+            _ => pci.histogram_dimensions(link).map(drop),
+        }
+    }
+
+    /// The same, for the first of the three reads that the device has.
+    pub fn any_read(&self, pci: &Pci, link: &Link) -> Call<()> {
+        let mut reads = [Feature::Management, Feature::Counters].into_iter();
+        Self::read(
+            pci,
+            reads
+                .find(|read| self.has(*read))
+                .unwrap_or(Feature::Latency),
+            link,
+        )
+    }
+
+    /// The rig's links must answer. Without any, the usual triple is a guess, as is the address.
+    fn find_links(&self, dut: &Dut) -> Outcome<Vec<Link>> {
+        const NO_SUCH_LINK: [DocaError; 3] = [
+            DocaError::DRIVER,
+            DocaError::INVALID_VALUE,
+            DocaError::NOT_FOUND,
+        ];
+        // Twice, so that a rare error is left for the case to meet.
+        let answers = |link: &Link| {
+            (0..2).any(|_| match self.any_read(&self.pci, link).status {
+                Status::Returned(code) => !NO_SUCH_LINK.contains(&code),
+                status => status != Status::Missing,
+            })
+        };
+        let no_link = |which: String| {
+            Stop::blocked(
+                Layer::Rig,
+                format!("the card has no PCIe link at {which}"),
+                "set `pcie_link` in the rig from `mlxlink -d DEVICE --port_type PCIE --show_links`",
+            )
+        };
+        let named = dut.lab().card().map_or(&[][..], |card| &card.pcie_links);
+        let mut links: Vec<Link> = named
+            .iter()
+            .map(|link| Link::Triple {
+                depth: link.depth,
+                index: link.index,
+                node: link.node,
+            })
+            .collect();
+        if let Some(silent) = links.iter().find(|link| !answers(link)) {
+            return Err(no_link(silent.to_string()));
+        }
+        let usual = Link::Triple {
+            depth: 0,
+            index: 0,
+            node: 0,
+        };
+        let guesses = named
+            .is_empty()
+            .then_some(usual)
+            .into_iter()
+            .chain([Link::at(dut.port()?)]);
+        links.extend(guesses.filter(answers));
+        match links.is_empty() {
+            true => Err(no_link(
+                "the port's address, nor at depth 0, index 0, node 0".into(),
+            )),
+            false => Ok(links),
+        }
+    }
+}

@@ -1,1 +1,7 @@
-//! The `pci` domain.
+//! The PCI domain: link state, error counters and read latency.
+
+mod cadence;
+mod cap;
+mod lifecycle;
+mod load;
+mod read;

@@ -1,1 +1,7 @@
-//! The `phy` domain.
+//! The PHY domain: link state, bit errors and the cable.
+
+mod cadence;
+mod cap;
+mod lifecycle;
+mod load;
+mod read;

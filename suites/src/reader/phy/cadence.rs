@@ -1,0 +1,117 @@
+//! How the values evolve over many reads.
+
+use std::time::{Duration, Instant};
+
+use doca_hil_harness::load::{STIMULI, stimulate};
+use doca_hil_harness::prelude::*;
+use doca_hil_harness::reader::phy::{
+    self, Area, COUNTERS, Counters, FEC_HISTOGRAM, OPERATION, PHY,
+};
+use doca_hil_harness::reader::{Cadence, advance};
+use doca_hil_harness::wait_until;
+
+/// Every read of the counters succeeds, and no counter falls unless they were cleared.
+#[case(
+    clause = "PHY-CADENCE-001",
+    standing = Required,
+    source = Source::MeaningOfData,
+    needs = [PHY, COUNTERS, Need::Alone],
+    catches = ["phy-counters-step-back", "phy-read-driver-error"],
+)]
+fn counters_never_fall(dut: &Dut) -> Outcome {
+    let (phy, mut counters) = (phy::started(dut)?, Counters::default());
+    Cadence::of("phy.counter_and_ber_info")
+        .run(dut, |turn| {
+            counters.reading(dut, &turn.call(|| phy.read(Area::Counters))?)
+        })
+        .map(drop)
+}
+
+/// The FEC histogram keeps its ranges, and no bin falls.
+#[case(
+    clause = "PHY-CADENCE-002",
+    standing = Required,
+    source = Source::MeaningOfData,
+    needs = [PHY, FEC_HISTOGRAM],
+    catches = ["phy-counters-step-back"],
+)]
+fn fec_bins_never_fall(dut: &Dut) -> Outcome {
+    let phy = phy::started(dut)?;
+    if phy::read_if_present(dut, &phy, Area::FecHistogram)?.is_none() {
+        return Ok(());
+    }
+    Cadence::of("phy.fec_histogram_info")
+        .run(dut, |turn| {
+            phy::histogram_reading(&turn.call(|| phy.read(Area::FecHistogram))?)
+        })
+        .map(drop)
+}
+
+/// The time since the last clear counts milliseconds, where the card keeps it.
+#[case(
+    clause = "PHY-CADENCE-003",
+    standing = Required,
+    source = Source::Struct("doca_telemetry_phy_counter_and_ber_info"),
+    needs = [PHY, COUNTERS],
+    catches = ["phy-clear-time-in-seconds"],
+)]
+fn clear_time_counts_milliseconds(dut: &Dut) -> Outcome {
+    // Firmware may refresh the value only every second or two.
+    const STALE_MS: u64 = 2000;
+    const ENOUGH_MS: u64 = 100;
+    let phy = phy::started(dut)?;
+    let age = || -> Outcome<u64> {
+        Ok(expect(phy.read(Area::Counters))
+            .succeeds()?
+            .get("time_since_last_clear")?)
+    };
+    let (started, first) = (Instant::now(), age()?);
+    if first == 0 {
+        dut.unexercised("time_since_last_clear");
+        return Ok(());
+    }
+    let mut rise = 0;
+    wait_until(Duration::from_millis(2 * STALE_MS), || {
+        let cleared = || Stop::inconclusive("another program cleared the counters");
+        rise = age()?.checked_sub(first).ok_or_else(cleared)?;
+        Ok((rise >= ENOUGH_MS).then_some(()))
+    })?;
+    let elapsed = started.elapsed().as_millis() as u64;
+    expect_that(
+        rise >= ENOUGH_MS && rise.abs_diff(elapsed) <= STALE_MS,
+        || {
+            Stop::broken("time_since_last_clear does not keep time")
+                .values(format!("a rise of about {elapsed}"), rise)
+        },
+    )
+}
+
+/// Bit errors on a lane show in that lane's counter.
+#[case(
+    clause = "PHY-CADENCE-004",
+    standing = Required,
+    source = Source::MeaningOfData,
+    needs = [PHY, OPERATION, COUNTERS, STIMULI],
+    catches = ["phy-frozen-errors"],
+)]
+fn raw_errors_are_counted(dut: &Dut) -> Outcome {
+    const LANE: &str = "raw_errors.raw_errors_per_lane[0]";
+    const ERRORS: u64 = 1_000_000;
+    let phy = phy::started(dut)?;
+    let before = expect(phy.read(Area::Counters)).succeeds()?;
+    if !phy::is_up(dut, &legal(phy.read(Area::Operation))?)?
+        || !stimulate(dut, "phy_errors", ERRORS)?
+    {
+        dut.unexercised(LANE);
+        return Ok(());
+    }
+    let after = expect(phy.read(Area::Counters)).succeeds()?;
+    if after.get("time_since_last_clear")? < before.get("time_since_last_clear")? {
+        return Err(Stop::inconclusive("another program cleared the counters"));
+    }
+    // A live link adds a few errors of its own.
+    let rise = advance(before.get(LANE)?, after.get(LANE)?, 64);
+    expect_that((ERRORS..ERRORS + ERRORS / 100).contains(&rise), || {
+        Stop::broken(format!("{LANE} did not count the errors")).values(ERRORS, rise)
+    })
+}

@@ -1,0 +1,52 @@
+//! The counters while traffic flows.
+
+use doca_hil_harness::load::{Quantity, TRAFFIC};
+use doca_hil_harness::prelude::*;
+use doca_hil_harness::reader::Cadence;
+use doca_hil_harness::reader::phy::{self, Area, COUNTERS, Counters, ETHERNET_COUNTERS, PHY};
+
+const CADENCE: Cadence = Cadence {
+    reads: 200,
+    ..Cadence::of("phy.counter_and_ber_info")
+};
+
+/// Under load every read of the counters succeeds, keeps its pace and gives lawful values.
+#[case(
+    clause = "PHY-LOAD-001",
+    standing = Required,
+    source = Source::MeaningOfData,
+    needs = [PHY, COUNTERS, TRAFFIC, Need::Alone],
+    catches = ["phy-counters-step-back"],
+)]
+fn cadence_holds(dut: &Dut) -> Outcome {
+    let (phy, mut counters) = (phy::started(dut)?, Counters::default());
+    CADENCE.holds_under_load(dut, |turn| {
+        counters.reading(dut, &turn.call(|| phy.read(Area::Counters))?)
+    })
+}
+
+/// Each Ethernet counter moves by the traffic of its own port and direction.
+#[case(
+    clause = "PHY-LOAD-002",
+    standing = Required,
+    source = Source::MeaningOfData,
+    needs = [PHY, COUNTERS, ETHERNET_COUNTERS, TRAFFIC],
+    catches = ["phy-swapped-directions", "phy-first-port-counters"],
+)]
+fn ethernet_counters_follow_the_traffic(dut: &Dut) -> Outcome {
+    let (phy, mut counters) = (phy::started(dut)?, Counters::default());
+    let first = expect(phy.read(Area::Counters)).succeeds()?;
+    if !phy::is_ethernet(dut, &first)? {
+        dut.unexercised("ethernet_counter_info");
+        return Ok(());
+    }
+    for quantity in Quantity::ALL {
+        first.get(&format!("ethernet_counter_info.{quantity}"))?;
+    }
+    let phases = CADENCE.idle_load_idle(dut, |turn| {
+        counters.reading(dut, &turn.call(|| phy.read(Area::Counters))?)
+    })?;
+    Quantity::ALL
+        .into_iter()
+        .try_for_each(|quantity| phases.expect_follows(dut, quantity.name(), quantity))
+}
