@@ -127,11 +127,13 @@ fn browser_filter_and_search_narrow_the_cases() {
 fn browser_finds_one_failure_among_32_cards() {
     let seen = in_browser(
         &fleet(32),
-        "set('#search', 'frozen'); return [cases(), $('#shown').value, $('.odd').closest('th').textContent];",
+        "set('#search', 'rise lab-7'); const late = $('#shown').value;
+         set('#search', 'frozen'); return [late, cases(), $('#shown').value, $('.odd').closest('th').textContent];",
     );
     assert_eq!(
         seen,
         json!([
+            "8 of 13504 results",
             [READ],
             "1 of 13504 results",
             "0000:03:00 ≠lab-1 (host side)"

@@ -8,7 +8,7 @@ use crate::render::{bug_lines, group_by};
 use crate::text::{count, number};
 use crate::{CaseResult, Clause, Evidence, Report, Site, Verdict};
 
-/// Of one case's results with one verdict, this many carry their calls and plots. It keeps a large page light.
+/// Of one case's results with one verdict, this many carry their calls and plots.
 const FULL_RESULTS: usize = 4;
 /// More failures than this start closed.
 const OPEN_FAILURES: usize = 3;
@@ -68,20 +68,58 @@ fn case(results: &[Placed], places: &Places, name_sites: bool, open: bool) -> Ma
             (clause(&worst.clause))
             @for (group, same) in by_verdict.iter().enumerate() {
                 @for (index, &(site, case)) in same.iter().enumerate() {
-                    details.result.problem[is_problem(case)] open[group + index == 0] data-verdict=(case.verdict)
-                        data-place=(places.of(site, case.key.device.as_deref())) data-flaky[case.flaky] {
-                        summary {
-                            (badge(case.verdict)) " "
-                            @if let Some(device) = &case.key.device { code { (device) } " " }
-                            @if name_sites || case.key.device.is_none() { span.muted { (site.name()) } " " }
-                            (case.message())
+                    @let place = places.of(site, case.key.device.as_deref());
+                    @if index < FULL_RESULTS {
+                        details.result.problem[is_problem(case)] open[group + index == 0]
+                            data-verdict=(case.verdict) data-place=(place) data-flaky[case.flaky] {
+                            summary { (badge(case.verdict)) " " (heading(site, case, name_sites)) }
+                            (result(site, case))
                         }
-                        (result(site, case, index < FULL_RESULTS))
+                    } @else {
+                        p.result.problem[is_problem(case)] data-verdict=(case.verdict) data-place=(place) data-flaky[case.flaky] {
+                            (badge(case.verdict)) " " (heading(site, case, name_sites)) (brief(site, case))
+                        }
                     }
                 }
             }
         }
     }
+}
+
+fn heading(site: &Site, case: &CaseResult, name_sites: bool) -> String {
+    let place = match &case.key.device {
+        Some(device) if name_sites => format!("{device} of {}", site.name()),
+        Some(device) => device.clone(),
+        None => site.name(),
+    };
+    if case.message().is_empty() {
+        place
+    } else {
+        format!("{place}: {}", case.message())
+    }
+}
+
+/// A result as plain lines. A browser takes seconds over ten thousand `details` elements.
+fn brief(site: &Site, case: &CaseResult) -> Markup {
+    let mut lines = String::new();
+    let mut add = |name: &str, value: &str| lines.push_str(&format!("\n{name}: {value}"));
+    if let Some(evidence) = case.evidence() {
+        evidence
+            .capabilities
+            .iter()
+            .chain(&evidence.observations)
+            .for_each(|(name, value)| add(name, value));
+        evidence
+            .measurements
+            .iter()
+            .for_each(|m| add(&m.name, &format!("{} {}", number(m.value), m.unit)));
+    }
+    for (label, value) in bug_lines(site, case) {
+        if !["clause", "on", "rerun"].contains(&label) {
+            add(label, &value);
+        }
+    }
+    html! { (lines) code.unsearched { (case.rerun()) } }
 }
 
 fn is_problem(case: &CaseResult) -> bool {
@@ -102,7 +140,7 @@ fn clause(clause: &Clause) -> Markup {
     }
 }
 
-fn result(site: &Site, case: &CaseResult, full: bool) -> Markup {
+fn result(site: &Site, case: &CaseResult) -> Markup {
     let wanted = |label: &str| label != "clause" && (label != "on" || is_problem(case));
     html! {
         dl {
@@ -118,8 +156,7 @@ fn result(site: &Site, case: &CaseResult, full: bool) -> Markup {
             }
             @if let Some(evidence) = case.evidence() {
                 (facts(evidence))
-                @if full { (traces(evidence, case.duration_ms())) }
-                @else if is_problem(case) || !evidence.plots.is_empty() { dt { "evidence" } dd.muted { "The run's journal has its calls, notes and plots." } }
+                (traces(evidence, case.duration_ms()))
             }
         }
     }

@@ -6,12 +6,16 @@ const [form, search, verdict, place, shown] =
 let index;
 function buildIndex() {
   const text = (node) => node.textContent.toLowerCase();
+  const searched = (result) =>
+    result.localName === "p"
+      ? [...result.childNodes].filter((node) => node.className !== "unsearched")
+      : [...result.querySelectorAll("summary, dd:not(.unsearched)")];
   return [...document.querySelectorAll(".case")].map((node) => ({
     node,
     text: `${node.id.toLowerCase()} ${text(node.querySelector(".clause"))}`,
     results: [...node.querySelectorAll(".result")].map((result) => ({
       node: result,
-      text: [...result.querySelectorAll("summary, dd:not(.unsearched)")].map(text).join(" "),
+      text: searched(result).map(text).join(" "),
       ...result.dataset,
     })),
   }));
