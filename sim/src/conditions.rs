@@ -15,6 +15,7 @@ conditions! {
     NO_FWCTL = "no-fwctl": "The fwctl modules are not loaded.",
     NO_DEVICES = "no-devices": "DOCA is installed, and the machine has no card.",
     FOREIGN_DIAG_OWNER = "foreign-diag-owner": "Another program owns diag on every card.",
+    FOREIGN_DIAG_TAKEOVER = "foreign-diag-takeover": "At the third query after each start, another program takes diag by force and halves the period. It lets go when our process ends.",
     FOREIGN_DPA_PROFILER = "foreign-dpa-profiler": "Another program has started the counters of every DPA process.",
     FOREIGN_RETX_WRITER = "foreign-retx-writer": "Another program reconfigures the retransmission histogram just after each start.",
     FOREIGN_PHY_CLEARER = "foreign-phy-clearer": "Another program clears the PHY counters four times a second.",

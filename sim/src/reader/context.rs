@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use doca_hil_ffi::sys::{DOCA_ERROR_BAD_STATE, DOCA_ERROR_DRIVER};
+use doca_hil_ffi::sys::{DOCA_ERROR_BAD_STATE, DOCA_ERROR_DRIVER, DOCA_ERROR_NOT_SUPPORTED};
 
 use crate::abi::{Answer, require};
 use crate::card::{Feature, Port};
@@ -22,6 +22,20 @@ pub struct Domain {
     pub feature: Option<Feature>,
     pub early_read: &'static Fault,
     pub driver_error: &'static Fault,
+    pub flickers: &'static Fault,
+    pub leaks: &'static Fault,
+}
+
+impl Domain {
+    /// Answers the domain's main capability query.
+    pub fn support(&self, port: &Port, feature: Feature) -> Answer {
+        port.offers(feature)?;
+        require(
+            !self.flickers.one_in(2),
+            DOCA_ERROR_NOT_SUPPORTED,
+            "the device lacks the domain",
+        )
+    }
 }
 
 pub struct Context {
@@ -35,6 +49,9 @@ impl Context {
         match domain.feature.filter(|_| !CREATE_IGNORES_SUPPORT.active()) {
             Some(feature) => port.offers(feature)?,
             None => port.reach()?,
+        }
+        if domain.leaks.active() {
+            std::mem::forget(std::fs::File::open("/dev/null"));
         }
         let context = Self {
             port,

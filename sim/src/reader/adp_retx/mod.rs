@@ -24,6 +24,8 @@ static DOMAIN: Domain = Domain {
     feature: Some(Feature::Retx),
     early_read: &faults::READ_ALLOWED_BEFORE_START,
     driver_error: &faults::READ_DRIVER_ERROR,
+    flickers: &faults::CAP_SUPPORT_FLICKERS,
+    leaks: &faults::CONTEXT_LEAKS,
 };
 
 pub struct Retx {
@@ -78,7 +80,7 @@ fn time_units(port: &Port) -> u32 {
 
 exports!(
     fn doca_telemetry_adp_retx_cap_is_supported(port: &Port) -> Answer {
-        port.offers(Feature::Retx)
+        DOMAIN.support(port, Feature::Retx)
     }
 
     fn doca_telemetry_adp_retx_cap_histogram_is_supported(port: &Port) -> Answer {

@@ -21,7 +21,9 @@ enum Kind {
     Steady {
         per_second: u64,
     },
-    /// Pauses, discards and stalls, of which a simulated link has none.
+    /// Received packets that found no buffer. A simulated port always has one.
+    Discards,
+    /// Pauses, congestion marks and stalls, of which a simulated link has none.
     Still,
 }
 
@@ -77,11 +79,11 @@ const KNOWN: &[(u32, Parameters, Kind)] = &[
     ),
     (0x1020_0006, Parameters::PortAndPriority, Kind::Still), // rx pauses
     (0x1140_0005, Parameters::PortAndPriority, Kind::Still), // tx pauses
-    (0x1020_0005, Parameters::Port, Kind::Still),            // rx discards
-    (0x1080_0004, Parameters::Port, Kind::Still),            // rx ECN
-    (0x1080_0005, Parameters::Port, Kind::Still),            // rx CNP
-    (0x1100_0001, Parameters::Port, Kind::Still),            // tx CNP
-    (0x1160_0006, Parameters::PcieLink, Kind::Still),        // write stalls
+    (0x1020_0005, Parameters::Port, Kind::Discards),
+    (0x1080_0004, Parameters::Port, Kind::Still), // rx ECN
+    (0x1080_0005, Parameters::Port, Kind::Still), // rx CNP
+    (0x1100_0001, Parameters::Port, Kind::Still), // tx CNP
+    (0x1160_0006, Parameters::PcieLink, Kind::Still), // write stalls
 ];
 /// How many rows at the start of the table are those of NVIDIA's diag sample.
 const IN_THE_SAMPLE: usize = 7;
@@ -147,7 +149,7 @@ impl Counter {
         match self.kind {
             Kind::Bytes(_) => Some(1_000_000),
             Kind::Packets(_) => Some(1_000),
-            Kind::Steady { .. } | Kind::Still => None,
+            Kind::Steady { .. } | Kind::Discards | Kind::Still => None,
         }
     }
 
@@ -165,7 +167,10 @@ impl Counter {
                 }
             }
             Kind::Steady { per_second } => clock::events(per_second, time),
-            Kind::Still => 0,
+            Kind::Discards if faults::IDLE_COUNTERS_CREEP.active() => {
+                self.flow(ports, Direction::Rx, time).packets
+            }
+            Kind::Discards | Kind::Still => 0,
         }
     }
 

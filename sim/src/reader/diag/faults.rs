@@ -1,10 +1,10 @@
 //! Bugs of the diag domain.
 
 use doca_hil_ffi::sys::{
-    DOCA_ERROR_AGAIN as AGAIN, DOCA_ERROR_BAD_STATE as BAD_STATE, DOCA_ERROR_FULL as FULL,
-    DOCA_ERROR_IN_USE as IN_USE, DOCA_ERROR_INVALID_VALUE as INVALID_VALUE,
-    DOCA_ERROR_NOT_SUPPORTED as NOT_SUPPORTED, DOCA_ERROR_SKIPPED as SKIPPED,
-    DOCA_ERROR_UNKNOWN as UNKNOWN, DOCA_SUCCESS as SUCCESS,
+    DOCA_ERROR_AGAIN as AGAIN, DOCA_ERROR_BAD_CONFIG as BAD_CONFIG,
+    DOCA_ERROR_BAD_STATE as BAD_STATE, DOCA_ERROR_FULL as FULL, DOCA_ERROR_IN_USE as IN_USE,
+    DOCA_ERROR_INVALID_VALUE as INVALID_VALUE, DOCA_ERROR_NOT_SUPPORTED as NOT_SUPPORTED,
+    DOCA_ERROR_SKIPPED as SKIPPED, DOCA_ERROR_UNKNOWN as UNKNOWN, DOCA_SUCCESS as SUCCESS,
 };
 
 use crate::reader::recode::Recode;
@@ -77,6 +77,10 @@ crate::catalogue::faults! {
         QUERY_CRASHES = "diag-query-crashes": "One query in a hundred crashes.",
         STOP_HANGS = "diag-stop-hangs": "stop never returns on a running context.",
         QUERY_LEAKS = "diag-query-leaks": "Each query leaks 64 KiB.",
+        CAP_SUPPORT_FLICKERS = "diag-cap-support-flickers": "One query of the domain's support in a hundred gives NOT_SUPPORTED.",
+        APPLIED_LIST_BEFORE_CONFIG = "diag-applied-list-before-config": "get_applied_counters_list_by_id succeeds before apply_config.",
+        UNSYNCABLE_ID_PASSES_CHECK = "diag-unsyncable-id-passes-check": "check_data_id accepts an ID that cannot start in sync.",
+        IDLE_COUNTERS_CREEP = "diag-idle-counters-creep": "The receive discard counter counts every received packet.",
     }
     "reader::diag" blames "driver" {
         QUERY_DRIVER_ERROR = "diag-query-driver-error": "One query in a hundred gives DRIVER.",
@@ -136,4 +140,16 @@ pub static RECODES: &[Recode] = &[
     Recode::new(&SKIPPED_HIDDEN, "diag_query_counters", SKIPPED, SUCCESS),
     Recode::new(&RESTART_NEVER_AGAIN, "diag_restart", AGAIN, SUCCESS),
     Recode::new(&RESTART_ANY_MODE, "diag_restart", NOT_SUPPORTED, SUCCESS),
+    Recode::new(
+        &APPLIED_LIST_BEFORE_CONFIG,
+        "diag_get_applied_counters",
+        BAD_STATE,
+        SUCCESS,
+    ),
+    Recode::new(
+        &UNSYNCABLE_ID_PASSES_CHECK,
+        "diag_check_data_id",
+        BAD_CONFIG,
+        SUCCESS,
+    ),
 ];

@@ -29,7 +29,14 @@ pub static WITNESSES: &[Witness] = &[("diag_owned", |port| {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Holder {
     Foreign,
-    Context { process: Process, number: u64 },
+    /// Another program, which stays for as long as the process that it took diag from.
+    Rival {
+        victim: Process,
+    },
+    Context {
+        process: Process,
+        number: u64,
+    },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -53,6 +60,7 @@ impl Owner {
     fn living(&self) -> Option<Holder> {
         self.0.filter(|holder| match holder {
             Holder::Foreign => true,
+            Holder::Rival { victim } => victim.is_alive(),
             Holder::Context { process, .. } => {
                 process.is_alive() || quirks::OWNER_OUTLIVES_PROCESS.active()
             }
@@ -65,7 +73,7 @@ impl Owner {
             Some(Holder::Context { process, .. }) => {
                 process.is_current() && quirks::OWNER_IS_PROCESS.active()
             }
-            Some(Holder::Foreign) => false,
+            Some(Holder::Foreign | Holder::Rival { .. }) => false,
         }
     }
 }
@@ -97,6 +105,15 @@ pub fn claim(port: &Port, force: bool) -> Answer<Holder> {
             owner.0 = Some(claimant);
         }
         Ok(claimant)
+    })
+}
+
+pub fn lose_to_rival(port: &Port) -> Answer {
+    with_owner(port, |owner| {
+        owner.0 = Some(Holder::Rival {
+            victim: Process::current(),
+        });
+        Ok(())
     })
 }
 

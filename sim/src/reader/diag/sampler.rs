@@ -12,13 +12,19 @@ use super::counter::Counter;
 use super::format::Format;
 use super::ring::Ring;
 use super::settings::{Settings, real_period};
-use super::{faults, quirks};
+use super::{faults, owner, quirks};
 use crate::abi::{Answer, require};
 use crate::card::Port;
 use crate::card::clock::{self, MILLISECOND};
 use crate::card::traffic::{History, Watch};
+use crate::conditions;
+
+/// The query at which another program takes over, if the lab has one that does.
+const TAKEOVER_QUERY: u64 = 3;
 
 pub struct Sampler {
+    port: &'static Port,
+    queries: u64,
     settings: Settings,
     counters: Vec<Counter>,
     /// What to add to each counter's count since power-on.
@@ -42,7 +48,7 @@ pub struct Batch {
 }
 
 impl Sampler {
-    pub fn start(port: &Port, settings: Settings, counters: Vec<Counter>) -> Answer<Self> {
+    pub fn start(port: &'static Port, settings: Settings, counters: Vec<Counter>) -> Answer<Self> {
         let watches = port
             .card()
             .ports
@@ -60,6 +66,8 @@ impl Sampler {
                 .saturating_sub(faults::RING_HALVED.active().into());
         let halts = settings.sample_mode == SINGLE && !faults::SINGLE_RUNS_ON.active();
         Ok(Self {
+            port,
+            queries: 0,
             ring: Ring::new(capacity, halts, period(&settings, counters.len()), now),
             format: Format::new(&settings),
             settings,
@@ -73,6 +81,14 @@ impl Sampler {
     }
 
     pub fn query(&mut self, most: u32) -> Answer<Batch> {
+        self.queries += 1;
+        if self.queries == TAKEOVER_QUERY && conditions::FOREIGN_DIAG_TAKEOVER.active() {
+            owner::lose_to_rival(self.port)?;
+            self.ring.change_period(
+                period(&self.settings, self.counters.len()) / 2,
+                clock::now(),
+            );
+        }
         let (ports, now) = histories(&self.watches)?;
         let mut batch = Batch::default();
         if most == 0 {

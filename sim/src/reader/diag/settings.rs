@@ -123,6 +123,11 @@ impl Diag {
 
 exports!(
     fn doca_telemetry_diag_cap_is_supported(port: &Port) -> Answer {
+        require(
+            !faults::CAP_SUPPORT_FLICKERS.rarely(),
+            DOCA_ERROR_NOT_SUPPORTED,
+            "the device lacks the domain",
+        )?;
         port.offers(Feature::Diag)
     }
 

@@ -34,6 +34,8 @@ crate::catalogue::faults! {
         EVENTS_UNTYPED = "dpa-events-untyped": "Every event has the empty type, and its unit is a byte-swapped running number.",
         EVENT_PAIRS_BROKEN = "dpa-event-pairs-broken": "A schedule-out does not share the sample id of its schedule-in.",
         READ_HANGS = "dpa-read-hangs": "read_perf_event_list never returns.",
+        CAP_SUPPORT_FLICKERS = "dpa-cap-support-flickers": "Every second query of the domain's support gives NOT_SUPPORTED.",
+        CONTEXT_LEAKS = "dpa-context-leaks": "Each create leaks a file descriptor.",
     }
     "reader::dpa" blames "driver" {
         READ_DRIVER_ERROR = "dpa-read-driver-error": "One read in twenty gives DRIVER.",

@@ -32,6 +32,8 @@ static DOMAIN: Domain = Domain {
     feature: Some(Feature::Dpa),
     early_read: &faults::READ_ALLOWED_BEFORE_START,
     driver_error: &faults::READ_DRIVER_ERROR,
+    flickers: &faults::CAP_SUPPORT_FLICKERS,
+    leaks: &faults::CONTEXT_LEAKS,
 };
 
 pub struct Dpa {
@@ -171,7 +173,7 @@ fn give_rows<Row: Copy>(rows: &[Row], count: &Out<u32>, array: Out<Row>) -> Answ
 
 exports!(
     fn doca_telemetry_dpa_cap_is_supported(port: &Port) -> Answer {
-        port.offers(Feature::Dpa)
+        DOMAIN.support(port, Feature::Dpa)
     }
 
     fn doca_telemetry_dpa_get_all_process_id(_port: &Port, id: Out<u32>) -> Answer {

@@ -34,6 +34,8 @@ crate::catalogue::faults! {
         HISTOGRAM_EDGE_MISSING = "pcc-histogram-edge-missing": "A histogram has as many edges as bins.",
         REPRESENTOR_REFUSED = "pcc-representor-refused": "rep_create refuses a representor that the capability accepts.",
         READ_CRASHES = "pcc-read-crashes": "One read in a hundred crashes.",
+        CAP_SUPPORT_FLICKERS = "pcc-cap-support-flickers": "Every second query of the domain's support gives NOT_SUPPORTED.",
+        CONTEXT_LEAKS = "pcc-context-leaks": "Each create leaks a file descriptor.",
     }
     "reader::pcc" blames "driver" {
         READ_DRIVER_ERROR = "pcc-read-driver-error": "One read in twenty gives DRIVER.",

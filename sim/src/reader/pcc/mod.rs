@@ -27,6 +27,8 @@ static DOMAIN: Domain = Domain {
     feature: Some(Feature::Pcc),
     early_read: &faults::READ_ALLOWED_BEFORE_START,
     driver_error: &faults::READ_DRIVER_ERROR,
+    flickers: &faults::CAP_SUPPORT_FLICKERS,
+    leaks: &faults::CONTEXT_LEAKS,
 };
 
 pub struct Pcc {
@@ -159,7 +161,7 @@ fn deprecated_limit(port: &Port, limit: u32, out: Out<u32>) -> Answer {
 
 exports!(
     fn doca_telemetry_pcc_cap_is_supported(port: &Port) -> Answer {
-        port.offers(Feature::Pcc)
+        DOMAIN.support(port, Feature::Pcc)
     }
 
     fn doca_telemetry_pcc_cap_rep_is_supported(rep: &Representor) -> Answer {

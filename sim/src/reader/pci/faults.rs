@@ -34,6 +34,8 @@ crate::catalogue::faults! {
         BER_SWAPPED = "pci-ber-swapped": "The effective BER's magnitude and coefficient are swapped.",
         HISTOGRAM_OVERRUNS = "pci-histogram-overruns": "The latency histogram has one more bucket than its dimensions say.",
         FROZEN_HISTOGRAM = "pci-frozen-histogram": "The latency histogram never moves.",
+        CAP_SUPPORT_FLICKERS = "pci-cap-support-flickers": "Every second query of the management info's support gives NOT_SUPPORTED.",
+        CONTEXT_LEAKS = "pci-context-leaks": "Each create leaks a file descriptor.",
     }
     "reader::pci" blames "driver" {
         READ_DRIVER_ERROR = "pci-read-driver-error": "One read in twenty gives DRIVER.",

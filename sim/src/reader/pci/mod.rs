@@ -23,6 +23,8 @@ static DOMAIN: Domain = Domain {
     feature: None,
     early_read: &faults::READ_ALLOWED_BEFORE_START,
     driver_error: &faults::READ_DRIVER_ERROR,
+    flickers: &faults::CAP_SUPPORT_FLICKERS,
+    leaks: &faults::CONTEXT_LEAKS,
 };
 
 pub struct Pci {
@@ -121,7 +123,7 @@ impl Pci {
 
 exports!(
     fn doca_telemetry_pci_cap_management_info_is_supported(port: &Port) -> Answer {
-        port.offers(Feature::PciManagement)
+        DOMAIN.support(port, Feature::PciManagement)
     }
 
     fn doca_telemetry_pci_cap_management_info_power_reporting_is_supported(port: &Port) -> Answer {

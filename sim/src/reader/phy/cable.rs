@@ -38,6 +38,9 @@ pub fn module(port: &Port) -> Answer<Fields> {
     fields.bytes(0, &[LANES as u8]);
     fields.u32(4, gigabits_per_lane.to_bits());
     fields.u32(8, structs::protocol(port));
+    if faults::MODULE_LANES_UNWRITTEN.active() {
+        fields.leave_unwritten(0..1);
+    }
     Ok(fields)
 }
 

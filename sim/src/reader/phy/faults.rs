@@ -33,6 +33,11 @@ crate::catalogue::faults! {
         MESSAGE_UNTERMINATED = "phy-message-unterminated": "The troubleshooting message has no NUL.",
         PAGE_IGNORED = "phy-page-ignored": "A single-page read always gives page 0.",
         READ_CRASHES = "phy-read-crashes": "One read in a hundred crashes.",
+        CAP_SUPPORT_FLICKERS = "phy-cap-support-flickers": "Every second query of the domain's support gives NOT_SUPPORTED.",
+        CONTEXT_LEAKS = "phy-context-leaks": "Each create leaks a file descriptor.",
+        MODULE_LANES_UNWRITTEN = "phy-module-lanes-unwritten": "get_module_info does not write the number of lanes.",
+        WRONG_LANES = "phy-wrong-lanes": "Operation info gives half the link's width.",
+        SUPPORTED_MASK_EMPTY = "phy-supported-mask-empty": "The mask of enabled speeds is 0 on a link that is up.",
     }
     "reader::phy" blames "driver" {
         READ_DRIVER_ERROR = "phy-read-driver-error": "One read in twenty gives DRIVER.",

@@ -1,11 +1,14 @@
 //! A struct as offsets and bytes. PHY layouts change between releases, and writing them from the
 //! documented offsets keeps the simulator independent of the declarations that decode them.
 
+use std::ops::Range;
+
 use super::quirks;
 use crate::abi::{Answer, Out};
 
 pub struct Fields {
     size: usize,
+    unwritten: Range<usize>,
     values: Vec<(usize, Vec<u8>)>,
 }
 
@@ -13,6 +16,7 @@ impl Fields {
     pub fn new(size: usize) -> Self {
         Self {
             size,
+            unwritten: 0..0,
             values: Vec::new(),
         }
     }
@@ -38,15 +42,15 @@ impl Fields {
         self.bytes(offset, &value.to_ne_bytes());
     }
 
-    /// Leaves everything from `offset` on unwritten.
-    pub fn cut(&mut self, offset: usize) {
-        self.size = offset;
-        self.values.retain(|value| value.0 < offset);
+    pub fn leave_unwritten(&mut self, bytes: Range<usize>) {
+        self.values.retain(|value| !bytes.contains(&value.0));
+        self.unwritten = bytes;
     }
 
     pub fn write(&self, out: &Out<u8>) -> Answer {
         if !quirks::ONLY_VALID_ENTRIES.active() {
-            out.set_all(&vec![0; self.size])?;
+            out.set_all(&vec![0; self.unwritten.start])?;
+            out.set_at(self.unwritten.end, &vec![0; self.size - self.unwritten.end])?;
         }
         self.values
             .iter()

@@ -21,6 +21,8 @@ static DOMAIN: Domain = Domain {
     feature: Some(Feature::Phy),
     early_read: &faults::READ_ALLOWED_BEFORE_START,
     driver_error: &faults::READ_DRIVER_ERROR,
+    flickers: &faults::CAP_SUPPORT_FLICKERS,
+    leaks: &faults::CONTEXT_LEAKS,
 };
 
 pub struct Phy {
@@ -54,7 +56,7 @@ impl Phy {
 
 exports!(
     fn doca_telemetry_phy_cap_is_supported(port: &Port) -> Answer {
-        port.offers(Feature::Phy)
+        DOMAIN.support(port, Feature::Phy)
     }
 
     fn doca_telemetry_phy_cap_operation_info_is_supported(port: &Port) -> Answer {

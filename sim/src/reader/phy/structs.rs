@@ -68,7 +68,10 @@ pub fn operation(port: &Port) -> Answer<Fields> {
     fields.u32(4, state);
     fields.u32(8, phy_state);
     fields.u32(12, speed);
-    fields.bytes(16, &[link::width(port)]);
+    fields.bytes(
+        16,
+        &[link::width(port) >> u8::from(faults::WRONG_LANES.active())],
+    );
     fields.u32(20, link::fec_mode(port));
     fields.u32(24, sys::DOCA_TELEMETRY_PHY_NO_LOOPBACK_ACTIVE);
     fields.u32(28, sys::DOCA_TELEMETRY_PHY_AUTO_NEGOTIATION_ON);
@@ -83,7 +86,7 @@ pub fn operation(port: &Port) -> Answer<Fields> {
         fields.u64(size, 0);
     }
     if faults::OPERATION_INFO_HALF_WRITTEN.active() {
-        fields.cut(20);
+        fields.leave_unwritten(20..size);
     }
     Ok(fields)
 }
@@ -233,7 +236,14 @@ pub fn supported(port: &Port) -> Answer<Fields> {
     let speeds = top_speed(port) | top_speed(port) >> 1;
     let mut fields = Fields::new(12);
     fields.u32(0, protocol(port));
-    fields.u32(4, speeds);
+    fields.u32(
+        4,
+        if faults::SUPPORTED_MASK_EMPTY.active() {
+            0
+        } else {
+            speeds
+        },
+    );
     fields.u32(8, if port.has_cable() { speeds } else { 0 });
     Ok(fields)
 }
