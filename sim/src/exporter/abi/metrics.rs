@@ -178,9 +178,11 @@ exports!(
         out: Out<usize>,
     ) -> Answer {
         source.metrics(|metrics, _| {
-            let labels = metrics.labels(metrics.histograms.base_label_set(base)?, |count| {
-                values.read(count)
-            })?;
+            let label_set = metrics.histograms.base_label_set(base);
+            if label_set.is_err() && fault::BAD_BASE_HISTOGRAM_ACCEPTED.active() {
+                return out.set(0);
+            }
+            let labels = metrics.labels(label_set?, |count| values.read(count))?;
             out.set(metrics.histograms.observe_base(base, labels, value)?)
         })
     }

@@ -24,11 +24,14 @@ exports!(
 
     fn doca_telemetry_exporter_schema_add_type(
         schema: &mut Schema,
-        name: String,
+        name: Option<String>,
         draft: Owned<Draft>,
         out: Option<Out<u8>>,
     ) -> Answer {
-        let index = schema.add_type(&name, &draft)?;
+        let name = name.or(lifecycle::NULL_TYPE_NAME_ACCEPTED
+            .active()
+            .then(String::new));
+        let index = schema.add_type(&present(name)?, &draft)?;
         draft.free();
         out.map_or(Ok(()), |out| out.set(index))
     }

@@ -117,7 +117,10 @@ exports!(
         )
     }
 
-    fn doca_telemetry_exporter_sleep(source: &mut Source, period_us: u64) -> Answer {
-        source.sleep(Duration::from_micros(period_us))
+    fn doca_telemetry_exporter_sleep(source: Option<&mut Source>, period_us: u64) -> Answer {
+        if source.is_none() && fault::NULL_SLEEP_ACCEPTED.active() {
+            return Ok(());
+        }
+        present(source)?.sleep(Duration::from_micros(period_us))
     }
 );

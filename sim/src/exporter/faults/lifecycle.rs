@@ -57,5 +57,9 @@ crate::catalogue::faults! {
         CONTEXTS_LEAK_MEMORY = "exporter-contexts-leak-memory": "Each metrics or logs context leaks 16 KiB.",
         NETFLOW_LEAKS_SOCKET = "exporter-netflow-leaks-socket": "Each start of NetFlow leaks a socket.",
         NETFLOW_SETTING_READS_BACK_DEFAULT = "exporter-netflow-setting-reads-back-default": "NetFlow's file size limit always reads back as its default.",
+        NETFLOW_EARLY_SEND_WRONG_CODE = "exporter-netflow-early-send-wrong-code": "A NetFlow send between init and start gives UNKNOWN.",
+        NULL_TYPE_NAME_ACCEPTED = "exporter-null-type-name-accepted": "A type can be added with a NULL name.",
+        NULL_SLEEP_ACCEPTED = "exporter-null-sleep-accepted": "A sleep on a NULL source succeeds.",
+        BAD_BASE_HISTOGRAM_ACCEPTED = "exporter-bad-base-histogram-accepted": "Observing through a base histogram that does not exist succeeds.",
     }
 }

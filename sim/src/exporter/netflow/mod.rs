@@ -137,6 +137,11 @@ impl Netflow {
         records: impl FnOnce(usize) -> Answer<Vec<&'a [u8]>>,
     ) -> Answer<usize> {
         let Some((encoder, stream)) = &mut self.running else {
+            require(
+                self.config.is_none() || !lifecycle::NETFLOW_EARLY_SEND_WRONG_CODE.active(),
+                sys::DOCA_ERROR_UNKNOWN,
+                "NetFlow is not started",
+            )?;
             let accepted = match self.config {
                 Some(_) => quirks::NETFLOW_SEND_BEFORE_START_ACCEPTED.active(),
                 None => lifecycle::NETFLOW_SEND_BEFORE_INIT_ACCEPTED.active(),
