@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::ffi::{CStr, CString, c_char};
+use std::fmt;
 use std::ptr::{self, NonNull};
 use std::sync::atomic::{AtomicPtr, Ordering};
 use std::sync::{Mutex, PoisonError};
@@ -28,6 +29,21 @@ pub enum Null {
     Output,
     /// The count that comes with an output array.
     Count,
+}
+
+impl fmt::Display for Null {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Handle => "handle",
+            Self::Part => "added part",
+            Self::Name => "name",
+            Self::Value => "value",
+            Self::List => "list",
+            Self::Types => "types",
+            Self::Output => "output",
+            Self::Count => "count output",
+        })
+    }
 }
 
 thread_local! {

@@ -20,7 +20,9 @@ pub use netflow::{Netflow, NetflowField, Template};
 pub use schema::Schema;
 pub use source::{IpcStatus, Opaque, Source};
 
-use crate::{Call, Doca};
+use std::ptr;
+
+use crate::{Call, Doca, Out};
 use arguments::scalar;
 
 /// The calls that need no handle.
@@ -39,4 +41,30 @@ impl Exporter {
         // SAFETY: the output is valid, or NULL as documented.
         scalar(|out| unsafe { self.0.raw().doca_telemetry_exporter_get_timestamp(out) })
     }
+
+    /// Asks for a schema with a NULL name. Also says whether the output was set to NULL.
+    pub fn schema_init_without_name(self) -> (Call<()>, bool) {
+        // SAFETY: the output is valid, and a NULL name is documented.
+        nulls_output(|out| unsafe {
+            self.0
+                .raw()
+                .doca_telemetry_exporter_schema_init(ptr::null(), out)
+        })
+    }
+
+    /// Asks for a source of a NULL schema. Also says whether the output was set to NULL.
+    pub fn source_create_without_schema(self) -> (Call<()>, bool) {
+        // SAFETY: the output is valid, and a NULL schema is documented.
+        nulls_output(|out| unsafe {
+            self.0
+                .raw()
+                .doca_telemetry_exporter_source_create(ptr::null_mut(), out)
+        })
+    }
+}
+
+fn nulls_output<T>(create: impl FnOnce(*mut *mut T) -> Call<()>) -> (Call<()>, bool) {
+    let mut out = Out::new();
+    let call = create(out.as_mut_ptr()).with_defect(out.overrun());
+    (call, out.get().is_null())
 }

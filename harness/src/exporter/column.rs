@@ -89,15 +89,16 @@ impl Column {
         }
     }
 
+    /// A short text has letters after its NUL too, as in a buffer that was used before.
     fn write_text(&self, stamp: Stamp, lane: u64, bytes: &mut [u8]) {
-        let longest = bytes.len() - 1;
-        let edge = stamp.edge(lane, &[0, 1]).filter(|_| self.has_edges);
-        let (text, rest) = bytes.split_at_mut(edge.unwrap_or(longest));
-        stamp.fill(lane, text);
-        for byte in text {
+        stamp.fill(lane, bytes);
+        for byte in bytes.iter_mut() {
             *byte = LETTERS[usize::from(*byte) % LETTERS.len()];
         }
-        rest.fill(0);
+        bytes[bytes.len() - 1] = 0;
+        if let Some(length) = stamp.edge(lane, &[0, 1]).filter(|_| self.has_edges) {
+            bytes[length] = 0;
+        }
     }
 
     fn ordinary(&self, word: u64) -> u64 {

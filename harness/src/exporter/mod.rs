@@ -12,7 +12,12 @@
 //! ```
 
 mod column;
+mod files;
+mod footprint;
+mod misuse;
+mod netflow;
 mod record;
+mod recording;
 mod schema;
 
 pub use column::{Column, Value};
@@ -21,10 +26,18 @@ pub use doca_hil_ffi::exporter::{
     IpcStatus, LabelSet, Logs, Metrics, Netflow, NetflowField, Null, Opaque, Resource, Schema,
     Scope, ScopeSpec, Source as EventSource, Template, Type, with_null,
 };
+pub use files::{DataFile, DataFiles};
+pub use footprint::{Footprint, Workload};
+pub use misuse::{expect_no_retry_code, expect_null_refused};
+pub use netflow::LoopbackNetflow;
 pub use record::{OpaqueType, RecordType, Records, Typed};
+pub use recording::{OrdinaryUser, Recording};
 pub use schema::{PrivateSchema, build_field, build_type, new_data_root, path_text};
 
-use crate::{Dut, Outcome};
+use crate::{Dut, Layer, Outcome, Stop};
+
+/// In bytes, as the API reference gives it.
+pub const DEFAULT_BUFFER_SIZE: u64 = 60_000;
 
 impl Dut {
     /// Loads DOCA on first use. Bind listeners and set variables before that.
@@ -36,4 +49,21 @@ impl Dut {
 /// How many records a multi-event smoke publishes.
 pub fn events(dut: &Dut) -> u64 {
     dut.rig().events.map_or(100, |events| events.get().into())
+}
+
+/// Blocks the case unless headers confirm the layout of a log attribute's value, which no public
+/// source gives. A scope with several keys depends on it.
+pub fn require_attribute_layout(dut: &Dut) -> Outcome {
+    const VALUE: &str = "doca_telemetry_exporter_otlp_attribute_value";
+    let layouts = dut.layouts()?;
+    layouts.layout(VALUE)?;
+    let mut differences = layouts.differences_from_ours().into_iter();
+    match differences.find(|difference| difference.name == VALUE) {
+        None => Ok(()),
+        Some(difference) => Err(Stop::blocked(
+            Layer::Install,
+            difference,
+            "use a doca-hil that knows this DOCA release",
+        )),
+    }
 }

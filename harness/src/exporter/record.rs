@@ -54,12 +54,21 @@ pub trait Records {
         self.write(stamp, &mut bytes);
         bytes
     }
+
+    /// Its scalar `uint64_t` fields, which a decoder would print.
+    fn words(&self, _stamp: Stamp) -> Vec<u64> {
+        Vec::new()
+    }
 }
 
 /// Several kinds that were published in turns, one record of each.
 impl Records for Vec<&dyn Records> {
     fn write(&self, stamp: Stamp, bytes: &mut Vec<u8>) {
         self[(stamp.sequence % self.len() as u64) as usize].write(stamp, bytes);
+    }
+
+    fn words(&self, stamp: Stamp) -> Vec<u64> {
+        self[(stamp.sequence % self.len() as u64) as usize].words(stamp)
     }
 }
 
@@ -146,6 +155,14 @@ impl Records for RecordType {
             (room, lane) = (rest, lane + u64::from(column.elements));
         }
     }
+
+    fn words(&self, stamp: Stamp) -> Vec<u64> {
+        let word = |(column, values): (&Column, Vec<Value>)| match values[..] {
+            [Value::Unsigned(word)] if column.kind == FieldType::UInt64 => Some(word),
+            _ => None,
+        };
+        self.values(stamp).into_iter().filter_map(word).collect()
+    }
 }
 
 /// A record type that a schema has accepted.
@@ -186,6 +203,10 @@ impl Typed {
 impl Records for Typed {
     fn write(&self, stamp: Stamp, bytes: &mut Vec<u8>) {
         self.layout.write(stamp, bytes);
+    }
+
+    fn words(&self, stamp: Stamp) -> Vec<u64> {
+        self.layout.words(stamp)
     }
 }
 

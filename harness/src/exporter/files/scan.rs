@@ -1,0 +1,293 @@
+//! Finds our records in files of an unknown format, one file after another.
+
+use std::collections::BTreeSet;
+use std::mem;
+use std::ops::Range;
+
+use memchr::memmem::Finder;
+
+use super::fit::{Fit, follow};
+use crate::exporter::Records;
+use crate::exporter::record::{End, SEAL};
+use crate::ledger::{Ledger, Stamp};
+
+/// Stands for the boundary between two files, which may split a record as a page does.
+const BETWEEN_FILES: [u8; 8] = [0; 8];
+const MOST_SPACINGS: usize = 1024;
+
+pub(super) struct Scan<'a> {
+    records: &'a dyn Records,
+    ledger: Ledger,
+    heads: Finder<'static>,
+    tails: Finder<'static>,
+    expected: Vec<u8>,
+    /// What has followed the last whole record, in this file and in earlier ones.
+    gap: Vec<u8>,
+    follows_a_record: bool,
+    /// The distances that this format has left between two whole records.
+    spacings: BTreeSet<usize>,
+    slivers: Vec<Sliver>,
+    has_last: bool,
+}
+
+pub(super) struct Scanned {
+    pub ledger: Ledger,
+    /// Counted as intact, though a split and damage explain them equally well.
+    pub doubtful: Vec<u64>,
+    /// The last record sent is there in full.
+    pub has_last: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Seal {
+    start: usize,
+    end: End,
+    stamp: Stamp,
+}
+
+/// A record whose first or last few bytes are not in their place, but occur nearby.
+struct Sliver {
+    stamp: Stamp,
+    length: usize,
+    /// From the part that is certain to the neighbouring record.
+    room: Option<usize>,
+    /// From each occurrence to the neighbouring record.
+    distances: Vec<usize>,
+    /// An occurrence is the last thing in the files.
+    ends_the_data: bool,
+}
+
+impl<'a> Scan<'a> {
+    pub fn new(sent: &Ledger, records: &'a dyn Records) -> Self {
+        let finder = |end: End| Finder::new(&end.marker(sent.marker())).into_owned();
+        Self {
+            records,
+            ledger: sent.unseen(),
+            heads: finder(End::Head),
+            tails: finder(End::Tail),
+            expected: Vec::new(),
+            gap: Vec::new(),
+            follows_a_record: false,
+            spacings: BTreeSet::new(),
+            slivers: Vec::new(),
+            has_last: false,
+        }
+    }
+
+    /// How many bytes it holds for want of a whole record among them.
+    pub fn backlog(&self) -> usize {
+        self.gap.len()
+    }
+
+    /// Takes the next file, and gives the runs of records that lie unsplit in it.
+    pub fn feed(&mut self, file: &[u8]) -> Vec<Range<u64>> {
+        let mut runs: Vec<Range<u64>> = Vec::new();
+        let (mut claimed, mut searched) = (0, 0);
+        while let Some(found) = self.heads.find(&file[searched..]) {
+            let start = searched + found;
+            searched = start + 1;
+            let Some(stamp) = self.stamp_at(&file[start..]) else {
+                continue;
+            };
+            self.expected.clear();
+            self.records.write(stamp, &mut self.expected);
+            if !file[start..].starts_with(&self.expected) {
+                continue;
+            }
+            searched = start + self.expected.len();
+            self.gap.extend_from_slice(&file[claimed..start]);
+            claimed = searched;
+            self.close_gap(true);
+            self.follows_a_record = true;
+            self.see_intact(stamp);
+            match runs.last_mut().filter(|run| run.end == stamp.sequence) {
+                Some(run) => run.end += 1,
+                None => runs.push(stamp.sequence..stamp.sequence + 1),
+            }
+        }
+        self.gap.extend_from_slice(&file[claimed..]);
+        self.gap.extend_from_slice(&BETWEEN_FILES);
+        runs
+    }
+
+    pub fn finish(mut self) -> Scanned {
+        self.close_gap(false);
+        let mut doubtful = Vec::new();
+        for sliver in mem::take(&mut self.slivers) {
+            let is_usual = |distance: usize| self.spacings.contains(&distance);
+            // After a split the neighbour follows the sliver as it would follow any record.
+            let is_split = sliver.ends_the_data || sliver.distances.iter().copied().any(is_usual);
+            // After damage it follows where the record should have ended, or sooner by the cut.
+            let is_damaged = sliver
+                .room
+                .is_some_and(|room| (room.saturating_sub(sliver.length)..=room).any(is_usual));
+            if is_damaged && !is_split {
+                self.ledger
+                    .see_altered(sliver.stamp, "is cut or changed at one end");
+                continue;
+            }
+            doubtful.extend((!is_split).then_some(sliver.stamp.sequence));
+            self.see_intact(sliver.stamp);
+        }
+        Scanned {
+            ledger: self.ledger,
+            doubtful,
+            has_last: self.has_last,
+        }
+    }
+
+    fn see_intact(&mut self, stamp: Stamp) {
+        self.has_last |= stamp.sequence + 1 == self.ledger.sent();
+        self.ledger.see_intact(stamp);
+    }
+
+    /// The sent record that the word after a marker names.
+    fn stamp_at(&self, seal: &[u8]) -> Option<Stamp> {
+        let sequence = u64::from_le_bytes(*seal.get(8..)?.first_chunk()?);
+        (sequence < self.ledger.sent()).then(|| self.ledger.stamp(sequence))
+    }
+
+    fn seals(&self, gap: &[u8]) -> Vec<Seal> {
+        let mut seals = Vec::new();
+        if gap.len() < SEAL {
+            return seals;
+        }
+        for (end, finder) in [(End::Head, &self.heads), (End::Tail, &self.tails)] {
+            seals.extend(finder.find_iter(gap).filter_map(|start| {
+                let stamp = self.stamp_at(&gap[start..])?;
+                gap[start..]
+                    .starts_with(&end.seal(stamp))
+                    .then_some(Seal { start, end, stamp })
+            }));
+        }
+        seals.sort_by_key(|seal| seal.start);
+        seals
+    }
+
+    /// Accounts for the split and the damaged records between two whole ones.
+    fn close_gap(&mut self, precedes_a_record: bool) {
+        let mut gap = mem::take(&mut self.gap);
+        let seals = self.seals(&gap);
+        let is_spacing = seals.is_empty() && self.follows_a_record && precedes_a_record;
+        if is_spacing && self.spacings.len() < MOST_SPACINGS {
+            self.spacings.insert(gap.len());
+        }
+        let mut claimed = 0;
+        let mut unclaimed = seals.iter().peekable();
+        while let Some(seal) = unclaimed.next() {
+            if seal.start < claimed {
+                continue;
+            }
+            if seal.end == End::Tail {
+                let has_neighbour = self.follows_a_record || claimed > 0;
+                self.trace(seal, &gap[claimed..seal.start + SEAL], has_neighbour);
+                claimed = seal.start + SEAL;
+                continue;
+            }
+            let own_tail =
+                unclaimed.next_if(|next| next.end == End::Tail && next.stamp == seal.stamp);
+            let next = unclaimed.peek();
+            let limit = next.map_or(gap.len(), |next| next.start);
+            let has_neighbour = next.is_some() || precedes_a_record;
+            let length = self.trace(seal, &gap[seal.start..limit], has_neighbour);
+            claimed = own_tail.map_or(seal.start + length, |tail| tail.start + SEAL);
+        }
+        gap.clear();
+        self.gap = gap;
+    }
+
+    /// Follows a record from its seal, which is at one end of `region`. Gives how far it got.
+    fn trace(&mut self, seal: &Seal, region: &[u8], has_neighbour: bool) -> usize {
+        let (mut record, mut region) = (self.records.bytes(seal.stamp), region.to_vec());
+        if seal.end == End::Tail {
+            record.reverse();
+            region.reverse();
+        }
+        match follow(&record, &region) {
+            Fit::Whole { end } => {
+                self.see_intact(seal.stamp);
+                end
+            }
+            Fit::Sliver {
+                reached,
+                length,
+                ends,
+            } => {
+                let to_neighbour = |place: usize| has_neighbour.then(|| region.len() - place);
+                let data_end = region
+                    .iter()
+                    .rposition(|&byte| byte != 0)
+                    .map_or(0, |last| last + 1);
+                let is_last = !has_neighbour && seal.end == End::Head;
+                self.slivers.push(Sliver {
+                    stamp: seal.stamp,
+                    length,
+                    room: to_neighbour(reached),
+                    ends_the_data: is_last && ends.iter().any(|&end| end >= data_end),
+                    distances: ends.into_iter().filter_map(to_neighbour).collect(),
+                });
+                reached
+            }
+            Fit::Broken { offset, place } => {
+                let (sent, size) = (record[offset], record.len());
+                let byte = match seal.end {
+                    End::Head => offset,
+                    End::Tail => size - 1 - offset,
+                };
+                let stored = region
+                    .get(place)
+                    .map_or("nothing".into(), |byte| format!("{byte:#04x}"));
+                let how = format!("has {stored} for {sent:#04x} at byte {byte} of {size}");
+                self.ledger.see_altered(seal.stamp, how);
+                place
+            }
+        }
+    }
+}
+
+/// A writer that stores whole pages from a reused buffer leaves old records behind the new ones.
+pub(super) struct StalePadding {
+    page_size: usize,
+    markers: [[u8; 8]; 2],
+    previous: Vec<u8>,
+}
+
+impl StalePadding {
+    pub fn new(page_size: usize, marker: u64) -> Self {
+        Self {
+            page_size,
+            markers: [End::Head.marker(marker), End::Tail.marker(marker)],
+            previous: Vec::new(),
+        }
+    }
+
+    /// In a file of whole pages, clears the end that a page shares with the one before. A page
+    /// with nothing new of ours before that end is a repeat, and stays.
+    pub fn clear(&mut self, file: &mut [u8]) {
+        /// The last bytes of a new record can equal the old ones by chance, but not its whole check.
+        const MARGIN: usize = 8;
+        if self.page_size == 0 || !file.len().is_multiple_of(self.page_size) {
+            return;
+        }
+        for page in file.chunks_exact_mut(self.page_size) {
+            let previous = mem::replace(&mut self.previous, page.to_vec());
+            let Some(last_new) = page
+                .iter()
+                .zip(&previous)
+                .rposition(|(new, old)| new != old)
+            else {
+                continue;
+            };
+            let new = &page[..last_new];
+            if self
+                .markers
+                .iter()
+                .any(|marker| memchr::memmem::find(new, marker).is_some())
+            {
+                page.get_mut(last_new + MARGIN..)
+                    .unwrap_or_default()
+                    .fill(0);
+            }
+        }
+    }
+}

@@ -1,0 +1,234 @@
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+use rstest::rstest;
+
+use super::*;
+use crate::exporter::{OpaqueType, RecordType};
+
+const MARKER: u64 = 0x9F3B_71C4_0D52_E6A8;
+const COUNT: u64 = 12;
+
+fn sent() -> Ledger {
+    let mut ledger = Ledger::new(MARKER, "records");
+    ledger.issue_many(COUNT).for_each(drop);
+    ledger
+}
+
+fn each(records: &dyn Records) -> Vec<Vec<u8>> {
+    (0..COUNT)
+        .map(|sequence| records.bytes(sent().stamp(sequence)))
+        .collect()
+}
+
+/// Puts a header with a clock in it before each record.
+fn stream(records: &[Vec<u8>], header: usize) -> Vec<u8> {
+    let mut clock = fastrand::Rng::with_seed(1);
+    let framed = records.iter().map(|record| {
+        let header = (0..header).map(|_| clock.u8(..)).collect::<Vec<_>>();
+        [header, record.clone()].concat()
+    });
+    framed.collect::<Vec<_>>().concat()
+}
+
+/// Cuts a stream into pages with no regard for records. The first has `first` bytes.
+fn pages(stream: &[u8], first: usize, size: usize) -> Vec<Vec<u8>> {
+    let (first, rest) = stream.split_at(first.min(stream.len()));
+    let parts = [first].into_iter().chain(rest.chunks(size));
+    parts
+        .map(|part| [b"PAGE\x01\0\0\0\0\0\0\0", part].concat())
+        .collect()
+}
+
+fn scan(files: &[Vec<u8>], records: &dyn Records) -> Scanned {
+    let mut scan = Scan::new(&sent(), records);
+    files.iter().for_each(|file| drop(scan.feed(file)));
+    scan.finish()
+}
+
+fn is_clean(scanned: &Scanned) -> bool {
+    scanned.ledger.balance().is_even() && scanned.doubtful.is_empty() && scanned.has_last
+}
+
+#[rstest]
+fn a_split_at_any_byte_is_legal(
+    #[values(0, 16)] header: usize,
+    #[values(false, true)] ends_the_file: bool,
+) {
+    let opaque = OpaqueType::new([60]);
+    let stream = stream(&each(&opaque), header);
+    // The first page is never too short for a whole record.
+    for first in 60 + header..stream.len() {
+        let pages = pages(&stream, first, usize::MAX);
+        let files = if ends_the_file {
+            pages
+        } else {
+            vec![pages.concat()]
+        };
+        let scanned = scan(&files, &opaque);
+        assert!(
+            is_clean(&scanned),
+            "split at {first}: {}",
+            scanned.ledger.balance()
+        );
+    }
+}
+
+#[rstest]
+fn a_change_or_a_cut_at_any_byte_is_an_alteration(
+    #[values(0, 16)] header: usize,
+    #[values(0, 5, 11)] victim: usize,
+) {
+    let opaque = OpaqueType::new([60]);
+    let damages: [fn(&mut Vec<u8>, usize); 3] = [
+        |record, byte| record[byte] ^= 0x10,
+        |record, byte| _ = record.remove(byte),
+        |record, byte| record.truncate(byte.max(SEAL)),
+    ];
+    for (kind, damage) in damages.into_iter().enumerate() {
+        for byte in 0..60 {
+            let mut records = each(&opaque);
+            damage(&mut records[victim], byte);
+            let balance = scan(&[stream(&records, header)], &opaque).ledger.balance();
+            let counts = (balance.intact, balance.altered.count, balance.missing.count);
+            assert_eq!(
+                counts,
+                (COUNT - 1, 1, 0),
+                "damage {kind} at {byte}: {balance}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_flipped_last_byte_is_caught_even_if_the_right_one_follows_by_chance() {
+    let opaque = OpaqueType::new([60]);
+    let mut records = each(&opaque);
+    let right = records[5][59];
+    records[5][59] ^= 1;
+    let mut stream = stream(&records, 16);
+    stream[6 * 76 + 9] = right;
+    let balance = scan(&[stream], &opaque).ledger.balance();
+    assert_eq!(
+        balance.altered.examples,
+        ["#5 is cut or changed at one end"]
+    );
+}
+
+#[test]
+fn a_sliver_that_nothing_vouches_for_is_doubtful() {
+    let opaque = OpaqueType::new([60]);
+    let mut stream = stream(&each(&opaque), 16);
+    let last = stream.pop().unwrap();
+    stream.extend([!last, !last, !last, !last, last, !last, 1]);
+    assert_eq!(scan(&[stream], &opaque).doubtful, [COUNT - 1]);
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 128, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn pages_hide_no_damage_and_invent_none(
+        first in 400..900usize,
+        size in 700..2000usize,
+        victim in 0..COUNT as usize,
+        byte: prop::sample::Index,
+        bit in 0..8,
+    ) {
+        let every = RecordType::of_every_field_type("every", 3);
+        let scan_of = |records: &[Vec<u8>]| scan(&[pages(&stream(records, 8), first, size).concat()], &every);
+        let records = each(&every);
+        prop_assert!(is_clean(&scan_of(&records)));
+
+        let mut flipped = records.clone();
+        *byte.get_mut(&mut flipped[victim]) ^= 1u8 << bit;
+        prop_assert!(!scan_of(&flipped).ledger.balance().is_even());
+
+        let mut repeated = records.clone();
+        repeated.insert(victim, records[victim].clone());
+        prop_assert_eq!(scan_of(&repeated).ledger.balance().repeated.count, 1);
+
+        let mut lost = records;
+        lost.remove(victim);
+        prop_assert_eq!(scan_of(&lost).ledger.missing().collect::<Vec<_>>(), [victim as u64]);
+    }
+
+    #[test]
+    fn no_mixture_of_our_own_parts_crashes_the_scan(parts in prop::collection::vec((0..700usize, 0..90usize), 0..30)) {
+        let opaque = OpaqueType::new([60]);
+        let stream = stream(&each(&opaque), 8);
+        let file: Vec<&[u8]> = parts.iter().map(|&(start, length)| &stream[start..start + length]).collect();
+        prop_assert!(scan(&[file.concat()], &opaque).ledger.seen() <= COUNT);
+    }
+}
+
+#[test]
+fn a_record_may_span_many_pages() {
+    let opaque = OpaqueType::new([5000]);
+    let pages = pages(&stream(&each(&opaque), 8), 100, 1021);
+    assert!(is_clean(&scan(&[pages.concat()], &opaque)));
+}
+
+/// Writes each list of records over the start of one buffer, and stores all of it each time.
+fn through_a_reused_buffer(fills: &[Range<usize>], opaque: &OpaqueType) -> DataFiles {
+    const PAGE: usize = 700;
+    let (mut buffer, mut file) = ([0; PAGE], Vec::new());
+    for (number, fill) in fills.iter().enumerate() {
+        let page = [vec![number as u8; 8], each(opaque)[fill.clone()].concat()].concat();
+        buffer[..page.len()].copy_from_slice(&page);
+        file.extend(buffer);
+    }
+    let root = tempfile::tempdir().unwrap().keep();
+    fs::write(root.join("0.bin"), file).unwrap();
+    DataFiles::at(&root).with_buffer_size(PAGE as u64)
+}
+
+#[rstest]
+#[case::stale_padding(&[0..8, 8..11, 11..12], true)]
+#[case::page_twice(&[0..8, 0..8, 8..12], false)]
+#[case::buffer_not_emptied(&[0..4, 0..8, 8..12], false)]
+fn old_records_in_the_padding_are_no_repeats(
+    #[case] fills: &[Range<usize>],
+    #[case] is_even: bool,
+) {
+    let opaque = OpaqueType::new([60, 49, 75]);
+    let files = through_a_reused_buffer(fills, &opaque);
+    let (scanned, _) = files.scan(&sent(), &opaque).unwrap();
+    fs::remove_dir_all(&files.root).unwrap();
+    assert_eq!(scanned.ledger.balance().is_even(), is_even);
+}
+
+#[test]
+fn a_record_of_which_a_part_is_stored_is_not_called_missing() {
+    let (root, opaque) = (tempfile::tempdir().unwrap(), OpaqueType::new([200]));
+    let files = DataFiles::at(root.path());
+    for (kept, shows_parts) in [(10..190, true), (0..0, false)] {
+        let mut records = each(&opaque);
+        records[4] = records[4][kept].to_vec();
+        fs::write(root.path().join("0.bin"), stream(&records, 8)).unwrap();
+        let found = files.scan(&sent(), &opaque).unwrap().0.ledger;
+        assert_eq!(found.missing().collect::<Vec<_>>(), [4]);
+        assert_eq!(
+            files.show_parts_of_the_missing(&found, &opaque),
+            Ok(shows_parts)
+        );
+    }
+}
+
+#[test]
+fn data_files_come_in_order_without_schemas_and_empty_files() {
+    let root = tempfile::tempdir().unwrap();
+    for name in [
+        "b/t10.bin",
+        "b/t9.bin",
+        "a/t11.bin",
+        "schema/s",
+        "s.json",
+        "a/empty.bin",
+    ] {
+        let path = root.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, if name.contains("empty") { "" } else { "x" }).unwrap();
+    }
+    let expected = ["a/t11.bin", "b/t9.bin", "b/t10.bin"].map(|name| root.path().join(name));
+    assert_eq!(DataFiles::at(root.path()).data().unwrap(), expected);
+}
