@@ -1,1 +1,7 @@
-//! The `file_write` suite.
+//! Records reach the data files, where every byte of each is checked.
+
+mod buffering;
+mod layout;
+mod opaque;
+mod settings;
+mod typed;

@@ -1,1 +1,12 @@
-//! The `lifecycle` suite.
+//! Calls in and out of order, with NULL and with duplicates, each beside its legal twin.
+
+mod logs;
+mod metrics;
+mod netflow;
+mod nulls;
+mod options;
+mod order;
+mod repetition;
+mod time;
+mod types;
+mod uncovered;
