@@ -113,6 +113,7 @@ impl Config {
 /// The last line for a key counts, and an empty value unsets it.
 fn keys(text: &str) -> Result<BTreeMap<String, String>, String> {
     let mut keys = BTreeMap::new();
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
     for (line, number) in text
         .trim_start_matches('\u{feff}')
         .lines()
@@ -125,7 +126,7 @@ fn keys(text: &str) -> Result<BTreeMap<String, String>, String> {
         let (key, value) = line
             .split_once('=')
             .ok_or_else(|| format!("line {number} is not `key=value`"))?;
-        keys.insert(key.trim().to_owned(), value.trim().to_owned());
+        keys.insert(key.trim().to_lowercase(), value.trim().to_owned());
     }
     keys.retain(|_, value| !value.is_empty());
     Ok(keys)
@@ -166,6 +167,7 @@ mod tests {
     fn spelling_does_not_change_the_meaning(
         #[values(
             "\u{feff}standalone=true\r\nnetflow-collector-ip=::1\r\n",
+            "# note\rStandalone=true\rnetflow-collector-ip=::1",
             "; note\n\n\tnetflow-collector-ip = ::1 \nstandalone=false\nstandalone=TRUE",
             "output=/data\noutput=\nunknown=a=b\nstandalone=true\nnetflow-collector-ip=::1\nnetflow-collector-port=2055"
         )]

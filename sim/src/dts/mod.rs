@@ -7,8 +7,9 @@ mod service;
 mod tests;
 
 use std::io;
+use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
+use std::process::{Command, ExitCode};
 
 use crate::exporter::settings::Settings;
 
@@ -53,7 +54,7 @@ pub fn main(args: Vec<String>) -> ExitCode {
     let folders = Folders::new(root.map(Path::new));
     let result = match command {
         "init" => config::init(&folders),
-        "run" => service::run(&folders),
+        "run" => shed_faults().and_then(|()| service::run(&folders)),
         "--help" | "-h" => {
             println!("{USAGE}");
             Ok(())
@@ -67,6 +68,20 @@ pub fn main(args: Vec<String>) -> ExitCode {
         },
         |()| ExitCode::SUCCESS,
     )
+}
+
+/// Faults are the library's, and the service shares its encoders. So a service that has inherited
+/// some starts this program again without them, under the same process id.
+fn shed_faults() -> io::Result<()> {
+    const FAULTS: &str = "DOCA_SIM_FAULTS";
+    if std::env::var_os(FAULTS).is_none() {
+        return Ok(());
+    }
+    let mut again = Command::new(std::env::current_exe()?);
+    Err(again
+        .args(std::env::args_os().skip(1))
+        .env_remove(FAULTS)
+        .exec())
 }
 
 /// Names the path in an error.

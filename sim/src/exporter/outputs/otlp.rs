@@ -356,7 +356,9 @@ fn over_http(
     finite: bool,
 ) -> io::Result<Request> {
     let (mut body, content_type) = if quirks::OTLP_JSON.active() && finite {
-        (serde_json::to_vec(message)?, "application/json")
+        let mut json = serde_json::to_value(message)?;
+        remove_nulls(&mut json);
+        (serde_json::to_vec(&json)?, "application/json")
     } else {
         (message.encode_to_vec(), "application/x-protobuf")
     };
@@ -373,4 +375,14 @@ fn over_http(
         headers,
         body: body.into(),
     })
+}
+
+/// The OpenTelemetry Collector refuses a null where a field is merely absent.
+fn remove_nulls(json: &mut serde_json::Value) {
+    if let Some(fields) = json.as_object_mut() {
+        fields.retain(|_, value| !value.is_null());
+        fields.values_mut().for_each(remove_nulls);
+    } else if let Some(elements) = json.as_array_mut() {
+        elements.iter_mut().for_each(remove_nulls);
+    }
 }

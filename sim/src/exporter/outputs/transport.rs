@@ -91,7 +91,9 @@ impl Request {
             ($client:ident, $url:expr, $request:expr, $rejected:ident) => {{
                 let mut client = $client::new(Endpoint::from($url.clone()).connect().await?);
                 if quirks::OTLP_GZIP.active() {
-                    client = client.send_compressed(CompressionEncoding::Gzip);
+                    client = client
+                        .send_compressed(CompressionEncoding::Gzip)
+                        .accept_compressed(CompressionEncoding::Gzip);
                 }
                 Ok(match client.export($request.clone()).await {
                     Ok(reply) => {
