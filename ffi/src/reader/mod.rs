@@ -5,6 +5,7 @@
 
 pub mod adp_retx;
 mod context;
+pub mod diag;
 pub mod dpa;
 mod filled;
 pub mod pcc;

@@ -11,6 +11,7 @@
 pub mod adp_retx;
 mod cadence;
 pub mod cap;
+pub mod diag;
 pub mod dpa;
 pub mod fields;
 pub mod lifecycle;

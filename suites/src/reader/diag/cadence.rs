@@ -1,0 +1,175 @@
+//! Repetitive sampling over time: a reader that keeps up, and one that does not.
+
+use std::time::Duration;
+
+use doca_hil_harness::prelude::*;
+use doca_hil_harness::reader::diag::{Config, DIAG, Format, REPETITIVE, sample};
+
+use super::GUIDE;
+
+const QUERY: Source = Source::Function("doca_telemetry_diag_query_counters");
+
+/// A reader that queries on a steady cadence gets every sample once and in order.
+#[case(
+    clause = "DIAG-CADENCE-001",
+    standing = Required,
+    source = GUIDE,
+    profile = Smoke,
+    needs = [DIAG, REPETITIVE, Need::Alone],
+    catches = ["diag-sample-repeated", "diag-query-crashes", "diag-query-driver-error"],
+)]
+fn every_sample_arrives_once(dut: &Dut) -> Outcome {
+    sample(dut, &Config::usual(dut)?, |sampler| {
+        sampler.cadence(300).run(dut, |turn| sampler.read(turn))?;
+        sampler.collect(300)?;
+        sampler.stream.expect_sequence()
+    })
+}
+
+/// In every format, the samples of one query are consecutive, and the next query goes on from there.
+#[case(
+    clause = "DIAG-CADENCE-002",
+    standing = Required,
+    source = QUERY,
+    needs = [DIAG, REPETITIVE],
+    catches = ["diag-sample-dropped"],
+)]
+fn a_backlog_is_read_without_a_gap(dut: &Dut) -> Outcome {
+    let config = Config {
+        period: Duration::from_micros(100),
+        ..Config::usual(dut)?
+    };
+    config.in_each_format().iter().try_for_each(|config| {
+        sample(dut, config, |sampler| {
+            sampler.stall(200);
+            sampler.collect(300)?;
+            sampler.stream.expect_sequence()
+        })
+    })
+}
+
+/// In every format, byte and packet counters never fall, modulo their width, and never outrun a port.
+#[case(
+    clause = "DIAG-CADENCE-003",
+    standing = Required,
+    source = Source::MeaningOfData,
+    needs = [DIAG, REPETITIVE],
+    catches = ["diag-bit-flipped"],
+)]
+fn counters_never_run_backwards(dut: &Dut) -> Outcome {
+    let config = Config {
+        period: Duration::from_micros(100),
+        ..Config::without_ids(dut)?
+    }
+    .with_traffic_ids(dut)?;
+    config.in_each_format().iter().try_for_each(|config| {
+        sample(dut, config, |sampler| {
+            sampler.collect(300)?;
+            if config.format == Format::Wide {
+                sampler.stream.list_still_counters(dut);
+            }
+            sampler.stream.expect_lawful_counters()
+        })
+    })
+}
+
+/// A reader that lets the ring overflow gets `SKIPPED` with valid samples, and the gap lies just there.
+#[case(
+    clause = "DIAG-CADENCE-004",
+    standing = Required,
+    source = QUERY,
+    needs = [DIAG, REPETITIVE],
+    catches = ["diag-skipped-hidden"],
+)]
+fn a_slow_reader_is_told_of_its_loss(dut: &Dut) -> Outcome {
+    let config = Config::usual(dut)?.with_ring(4);
+    config.in_each_format().iter().try_for_each(|config| {
+        sample(dut, config, |sampler| {
+            sampler.collect(1)?;
+            let skips = sampler.stream.skips();
+            sampler.stall(3 * config.capacity());
+            sampler.collect(sampler.stream.len() + config.capacity() + 1)?;
+            sampler.stream.expect_sequence()?;
+            expect_that(sampler.stream.skips() > skips, || {
+                Stop::broken("no query said SKIPPED after the ring had overflowed")
+            })
+        })
+    })
+}
+
+/// `SKIPPED` comes only when samples were lost, and they are lost only when the ring is full.
+#[case(
+    clause = "DIAG-CADENCE-005",
+    standing = Required,
+    source = QUERY,
+    needs = [DIAG, REPETITIVE],
+    catches = ["diag-skipped-without-loss"],
+)]
+fn skipped_tracks_the_ring(dut: &Dut) -> Outcome {
+    let config = Config {
+        period: Duration::from_micros(500),
+        ..Config::usual(dut)?
+    }
+    .with_ring(8);
+    sample(dut, &config, |sampler| {
+        sampler.collect(2)?;
+        sampler.stall(config.capacity() * 11 / 20);
+        sampler.collect(config.capacity() * 3 / 4)?;
+        sampler.stream.expect_skips_justified()
+    })
+}
+
+/// Samples are taken at the period that is read back once the IDs are applied.
+#[case(
+    clause = "DIAG-CADENCE-006",
+    standing = Required,
+    source = GUIDE,
+    needs = [DIAG, REPETITIVE],
+    catches = ["diag-period-misreported"],
+)]
+fn samples_are_a_period_apart(dut: &Dut) -> Outcome {
+    let usual = Config::usual(dut)?;
+    [(100, 200), (700, 40), (3000, 12)]
+        .into_iter()
+        .try_for_each(|(microseconds, samples)| {
+            sample(
+                dut,
+                &Config {
+                    period: Duration::from_micros(microseconds),
+                    ..usual.clone()
+                },
+                |sampler| {
+                    sampler.collect(samples)?;
+                    let spacing = sampler.stream.expect_spacing()?;
+                    dut.note(format!(
+                        "asked for {microseconds}µs, read back {:?}, measured {spacing:?}",
+                        sampler.stream.period
+                    ));
+                    // Stamps that are a period apart could still come from a clock that runs fast.
+                    sampler.stream.expect_rising_stamps()
+                },
+            )
+        })
+}
+
+/// A change of period takes effect in a running context.
+#[case(
+    clause = "DIAG-CADENCE-007",
+    standing = Required,
+    source = Source::Function("doca_telemetry_diag_reconfig_sample_period"),
+    needs = [DIAG, REPETITIVE, Need::Symbol("doca_telemetry_diag_reconfig_sample_period")],
+    catches = ["diag-reconfig-ignored"],
+)]
+fn a_new_period_takes_effect(dut: &Dut) -> Outcome {
+    sample(dut, &Config::usual(dut)?, |sampler| {
+        [1500, 400].into_iter().try_for_each(|microseconds| {
+            sampler.change_period(Duration::from_micros(microseconds))?;
+            sampler.collect(20)?;
+            sampler
+                .stream
+                .expect_spacing()
+                .map(drop)
+                .map_err(|stop| stop.during(format!("after a change to {microseconds}µs")))
+        })
+    })
+}
