@@ -1,5 +1,6 @@
 //! Following published records to a receiver.
 
+pub mod netflow;
 pub mod signals;
 pub mod stage;
 

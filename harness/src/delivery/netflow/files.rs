@@ -1,0 +1,88 @@
+//! Finding flows in data files by their bytes. That they are stored verbatim is only inferred.
+
+use std::fs::File;
+use std::io::Read;
+
+use memchr::memmem;
+
+use super::Layout;
+use super::layout::seals;
+use crate::exporter::DataFiles;
+use crate::ledger::Ledger;
+use crate::{Dut, Outcome, Stop, wait_until};
+
+/// Far more than any NetFlow case writes.
+const MOST_BYTES: u64 = 256 << 20;
+
+/// Judges the clause that the files hold each flow. All of them have the one layout.
+pub(super) fn expect_all(dut: &Dut, files: &DataFiles, sent: &Ledger, layout: &Layout) -> Outcome {
+    let look = || -> Outcome<Ledger> {
+        let mut bytes = Vec::new();
+        for path in files.data()? {
+            File::open(path)?
+                .take(MOST_BYTES.saturating_sub(bytes.len() as u64))
+                .read_to_end(&mut bytes)?;
+        }
+        Ok(find(&bytes, sent, layout))
+    };
+    // The library has been destroyed, so little should be left to wait for.
+    wait_until(dut.delivery_deadline() / 5, || {
+        Ok(look()?.is_complete().then_some(()))
+    })?;
+    let found = look()?;
+    if found.seen() == 0 && !files.data()?.is_empty() {
+        return Err(
+            Stop::inconclusive("data files were written, and show none of our flows")
+                .next_step("their format is closed: read the kept files with clx_read"),
+        );
+    }
+    found.expect_even()
+}
+
+/// Repeats are not judged, since a page's padding may hold an earlier page's bytes.
+fn find(bytes: &[u8], sent: &Ledger, layout: &Layout) -> Ledger {
+    let mut found = sent.unseen();
+    for stamp in (0..sent.sent()).map(|sequence| sent.stamp(sequence)) {
+        let record = layout.record(stamp);
+        let [head, tail] = seals(stamp).map(|seal| memmem::find(bytes, &seal));
+        let is_unsplit = head
+            .zip(tail)
+            .is_some_and(|(head, tail)| head + record.len() == tail + 16);
+        if is_unsplit && memmem::find(bytes, &record).is_none() {
+            found.see_altered(stamp, "has other bytes than were sent");
+        } else if head.or(tail).is_some() {
+            found.see_intact(stamp);
+        }
+    }
+    found
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_split_is_no_loss_but_a_gap_and_a_flipped_bit_show() {
+        let (layout, mut sent) = (
+            Layout::around([(1, 8)]),
+            Ledger::new(0x0123_4567_89ab_cdef, "flows"),
+        );
+        let mut records: Vec<_> = sent
+            .issue_many(5)
+            .map(|stamp| layout.record(stamp))
+            .collect();
+        records[0].splice(5..5, [0; 9]);
+        records[1].splice(20..20, [0; 9]);
+        records[2][20] ^= 1;
+        records[3].clear();
+        let balance = find(&records.concat(), &sent, &layout).balance();
+        assert_eq!(
+            (
+                balance.intact,
+                balance.altered.count,
+                balance.missing.examples
+            ),
+            (3, 1, vec!["#3".into()])
+        );
+    }
+}
