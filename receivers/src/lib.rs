@@ -25,10 +25,12 @@ mod inbox;
 mod net;
 pub mod netflow;
 pub mod otlp;
+mod owner;
 pub mod probe;
 pub mod prometheus;
 mod receiver;
 mod runtime;
+mod scratch;
 mod script;
 mod settings;
 

@@ -1,7 +1,6 @@
 //! Receivers in Docker: on the host's network, labelled with their owner, and never pulled.
 
 mod container;
-mod owner;
 
 use std::collections::HashMap;
 use std::time::{Duration, SystemTime};
@@ -12,10 +11,10 @@ use testcontainers::bollard::query_parameters::{ListContainersOptions, RemoveCon
 use testcontainers::core::client::docker_client_instance;
 
 use crate::error::chain;
+use crate::owner::Owner;
 use crate::runtime::block_on;
 use crate::{Error, ErrorKind, Identity, Mode, Result};
 pub(crate) use container::{Container, Spec};
-use owner::Owner;
 
 /// The label that marks a container as ours. Its value names the process that started it.
 pub const OWNER_LABEL: &str = "doca-hil.owner";

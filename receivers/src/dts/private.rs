@@ -8,7 +8,7 @@ use super::stand_in::Process;
 use super::{Client, Outputs, config, resident};
 use crate::containers::{self, Container, Spec};
 use crate::net::{Claim, Port};
-use crate::runtime::{no_scratch, open_folder, scratch_in};
+use crate::scratch::{no_scratch, open_folder, scratch_in};
 use crate::{Error, ErrorKind, Kind, Mode, Result, Settings};
 
 /// Each folder under the root, and where NVIDIA's image expects it.

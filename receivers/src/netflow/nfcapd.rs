@@ -12,7 +12,7 @@ use super::{Field, Flow, Template};
 use crate::Result;
 use crate::containers::{Container, Spec};
 use crate::net::Port;
-use crate::runtime::{no_scratch, open_folder, scratch_in};
+use crate::scratch::{no_scratch, open_folder, scratch_in};
 
 /// nfcapd shows flows only when it closes a file, and allows no shorter interval.
 pub(super) const ROTATION: Duration = Duration::from_secs(2);

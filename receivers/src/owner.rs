@@ -1,4 +1,4 @@
-//! Which process a container belongs to, in a form that outlives the process.
+//! Which process a container or a folder belongs to, in a form that outlives the process.
 
 use std::os::unix::fs::MetadataExt;
 use std::{fmt, fs, io};
@@ -8,7 +8,7 @@ use rustix::process::{Pid, test_kill_process};
 
 /// A process id alone is reused, and means another process in another namespace or boot.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Owner {
+pub(crate) struct Owner {
     boot: String,
     pid_namespace: u64,
     pid: i32,
@@ -16,7 +16,7 @@ pub(super) struct Owner {
 }
 
 impl Owner {
-    pub(super) fn current() -> io::Result<Self> {
+    pub(crate) fn current() -> io::Result<Self> {
         let (_, started) = state_and_start("self")?;
         Ok(Self {
             boot: fs::read_to_string("/proc/sys/kernel/random/boot_id")?
@@ -28,7 +28,7 @@ impl Owner {
         })
     }
 
-    pub(super) fn parse(label: &str) -> Option<Self> {
+    pub(crate) fn parse(label: &str) -> Option<Self> {
         let [boot, pid_namespace, pid, started] = label.split('/').collect::<Vec<_>>()[..] else {
             return None;
         };
@@ -41,7 +41,7 @@ impl Owner {
     }
 
     /// True only when `observer` can prove it.
-    pub(super) fn is_dead(&self, observer: &Self, created_before_boot: bool) -> bool {
+    pub(crate) fn is_dead(&self, observer: &Self, created_before_boot: bool) -> bool {
         if self.boot != observer.boot {
             // Another boot id may also be another machine that shares this Docker engine.
             return created_before_boot;
