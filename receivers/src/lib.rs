@@ -36,6 +36,7 @@ mod settings;
 
 pub use error::{Error, ErrorKind, Result};
 pub use findings::{Finding, FindingKind};
+pub use net::UDP_BUFFER;
 pub use receiver::{Identity, Receiver};
 pub use script::{Attempt, Encoding, REFUSAL, Reply, Scripted};
 pub use settings::{

@@ -55,7 +55,7 @@ pub fn sweep() -> Result<usize> {
 }
 
 /// Finds an image on this machine. Labs are often offline, so a missing one is never pulled.
-pub(crate) fn identify(image: &str) -> Result<Identity> {
+pub fn identify(image: &str) -> Result<Identity> {
     let found = block_on(async {
         match connect().await?.inspect_image(image).await {
             Ok(found) => Ok(found),

@@ -18,6 +18,7 @@ use crate::{Ability, Error, ErrorKind, Finding, Kind, Mode, Receiver, Result, Se
 pub use config::Outputs;
 use private::Private;
 pub(crate) use resident::resident_url;
+pub use resident::{SHARED_MEMORY, sign_of_life, sockets_dir};
 
 /// The library that will publish. Each kind can talk only to its own kind of DTS.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -9,7 +9,7 @@ use crate::settings::parse_url;
 use crate::{Error, ErrorKind, Kind, Result, Settings};
 
 /// Every real DTS on a machine, and every client of one, uses this folder.
-pub(super) const SHARED_MEMORY: &str = "/dev/shm/telemetry";
+pub const SHARED_MEMORY: &str = "/dev/shm/telemetry";
 const SOCKETS: &str = "/opt/mellanox/doca/services/telemetry/ipc_sockets";
 const CUSTOMARY_URL: &str = "http://127.0.0.1:9100";
 
@@ -28,7 +28,8 @@ pub(crate) fn resident_url(settings: &Settings) -> Result<Url> {
     Ok(url)
 }
 
-pub(super) fn sockets_dir(settings: &Settings) -> PathBuf {
+/// The socket folder of the resident service.
+pub fn sockets_dir(settings: &Settings) -> PathBuf {
     settings
         .dts
         .sockets_dir
@@ -50,7 +51,8 @@ pub(super) fn claim_shared_memory(root: &Path) -> Result<()> {
     Ok(())
 }
 
-fn sign_of_life(root: &Path) -> Option<&'static str> {
+/// Why another DTS seems to be on the machine whose file system is at `root`.
+pub fn sign_of_life(root: &Path) -> Option<&'static str> {
     let read =
         |path: &Path| String::from_utf8_lossy(&fs::read(path).unwrap_or_default()).into_owned();
     let mut processes = fs::read_dir(root.join("proc"))

@@ -5,5 +5,6 @@ pub(crate) mod http;
 mod port;
 mod server;
 
+pub use port::UDP_BUFFER;
 pub(crate) use port::{Claim, Port};
 pub(crate) use server::Server;

@@ -16,8 +16,8 @@ use crate::{Error, ErrorKind, Result};
 const PORTS: Range<u16> = 20_000..30_000;
 const CLAIM_DEADLINE: Duration = Duration::from_secs(120);
 const REBIND_DEADLINE: Duration = Duration::from_secs(2);
-/// The kernel lowers this to `net.core.rmem_max`.
-const UDP_BUFFER: usize = 16 << 20;
+/// The receive buffer that a UDP listener asks for. The kernel lowers it to `net.core.rmem_max`.
+pub const UDP_BUFFER: usize = 16 << 20;
 
 /// A name that one process of this network namespace holds at a time. It dies with its holder.
 pub(crate) struct Claim {
