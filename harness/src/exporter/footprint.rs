@@ -7,8 +7,7 @@ use std::time::{Duration, Instant};
 
 use crate::{Dut, Outcome, Stop, expect_that};
 
-const WARM_UP_ROUNDS: u32 = 2;
-const JUDGED_ROUNDS: u32 = 6;
+const WARM_UP_ROUNDS: usize = 2;
 
 /// What this process holds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -53,55 +52,58 @@ impl Footprint {
 pub struct Workload {
     /// What one round does so many times, in the plural.
     pub steps: (u64, &'static str),
-    /// Memory that grows by less than this in a step is not called a leak.
+    /// Memory that grows by less than this in a round is not called a leak.
     pub tolerated_bytes: u64,
 }
 
 impl Workload {
+    /// The most that are run, warm-up included.
+    pub const ROUNDS: usize = 8;
+
     /// Repeats `round` until the process stops growing, and expects that it does.
     pub fn expect_no_leak(self, dut: &Dut, mut round: impl FnMut() -> Outcome) -> Outcome {
-        let mut timed_round = || {
+        let mut after = Vec::new();
+        while after.len() <= WARM_UP_ROUNDS
+            || (after.len() < Self::ROUNDS && self.leak(&after[WARM_UP_ROUNDS - 1..]).is_some())
+        {
             let started = Instant::now();
             round()?;
             // A real library may take long to start and stop, which is not the question here.
             dut.extend_deadline(started.elapsed() + Duration::from_secs(1));
-            Footprint::now()
-        };
-        let mut before = Footprint::default();
-        for _ in 0..WARM_UP_ROUNDS {
-            before = timed_round()?;
+            after.push(Footprint::now()?);
         }
-        let mut growths = Vec::new();
-        while growths.len() < JUDGED_ROUNDS as usize
-            && (growths.is_empty() || self.leak(&growths).is_some())
-        {
-            let now = timed_round()?;
-            growths.push(now.growth_since(before));
-            before = now;
-        }
-        let leak = self.leak(&growths);
+        self.expect_level(&after[WARM_UP_ROUNDS - 1..])
+    }
+
+    /// Judges footprints that were taken a round apart.
+    pub fn expect_level(self, footprints: &[Footprint]) -> Outcome {
+        let leak = self.leak(footprints);
         expect_that(leak.is_none(), || {
-            let ((count, steps), leak) = (self.steps, leak.unwrap_or_default());
+            let ((count, steps), rounds) = (self.steps, footprints.len() - 1);
             Stop::broken(format!(
-                "the process grew in each of {JUDGED_ROUNDS} rounds of {count} {steps}"
+                "the process grew in each of {rounds} rounds of {count} {steps}"
             ))
             .values(
                 "growth that levels off",
-                format!("at least {leak} more in each round"),
+                format!("at least {} more in each round", leak.unwrap_or_default()),
             )
         })
     }
 
     /// What grew in every round, and by how much at least.
-    fn leak(self, growths: &[Footprint]) -> Option<String> {
-        let least = |part: fn(&Footprint) -> u64| growths.iter().map(part).min().unwrap_or(0);
-        let tolerated = self.steps.0 * self.tolerated_bytes;
+    fn leak(self, footprints: &[Footprint]) -> Option<String> {
+        let growths = || {
+            footprints
+                .windows(2)
+                .map(|pair| pair[1].growth_since(pair[0]))
+        };
+        let least = |part: fn(Footprint) -> u64| growths().map(part).min().unwrap_or(0);
         let kinds = [
             (least(|growth| growth.descriptors), 1, "file descriptors"),
             (least(|growth| growth.threads), 1, "threads"),
             (
                 least(|growth| growth.resident.max(growth.mapped)),
-                tolerated,
+                self.tolerated_bytes,
                 "bytes",
             ),
         ];
@@ -116,30 +118,26 @@ mod tests {
     use rstest::rstest;
 
     #[rstest]
-    #[case::steady(&[(0, 1000), (0, 1500)], Some("1000 bytes"))]
-    #[case::levels_off(&[(0, 90_000), (0, 90_000), (0, 0)], None)]
-    #[case::slight(&[(0, 999), (0, 999)], None)]
-    #[case::descriptors(&[(3, 0), (1, 0)], Some("1 file descriptors"))]
-    #[case::each_in_turn(&[(3, 0), (0, 90_000)], None)]
+    #[case::steady(&[(5, 0), (5, 1000), (5, 2500)], Some("1000 bytes"))]
+    #[case::levels_off(&[(5, 0), (5, 90_000), (5, 180_000), (5, 180_000)], None)]
+    #[case::slight(&[(5, 0), (5, 999), (5, 1998)], None)]
+    #[case::descriptors(&[(5, 0), (8, 0), (10, 0)], Some("2 file descriptors"))]
+    #[case::each_in_turn(&[(5, 0), (8, 0), (8, 90_000)], None)]
     fn only_growth_in_every_round_is_a_leak(
         #[case] rounds: &[(u64, u64)],
         #[case] leak: Option<&str>,
     ) {
-        let growth = |&(descriptors, resident)| Footprint {
+        let footprint = |&(descriptors, resident)| Footprint {
             descriptors,
             resident,
             ..Footprint::default()
         };
         let workload = Workload {
             steps: (10, "cycles"),
-            tolerated_bytes: 100,
+            tolerated_bytes: 1000,
         };
-        assert_eq!(
-            workload
-                .leak(&rounds.iter().map(growth).collect::<Vec<_>>())
-                .as_deref(),
-            leak
-        );
+        let footprints: Vec<Footprint> = rounds.iter().map(footprint).collect();
+        assert_eq!(workload.leak(&footprints).as_deref(), leak);
     }
 
     #[test]

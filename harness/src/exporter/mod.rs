@@ -19,6 +19,7 @@ mod netflow;
 mod record;
 mod recording;
 mod schema;
+mod soak;
 
 pub use column::{Column, Value};
 pub use doca_hil_ffi::exporter::{

@@ -24,7 +24,7 @@ pub(super) struct Scan<'a> {
     /// What has followed the last whole record, in this file and in earlier ones.
     gap: Vec<u8>,
     follows_a_record: bool,
-    /// The distances that this format has left between two whole records.
+    /// The distances that this format has left between two undamaged records.
     spacings: BTreeSet<usize>,
     slivers: Vec<Sliver>,
     has_last: bool,
@@ -141,6 +141,12 @@ impl<'a> Scan<'a> {
         self.ledger.see_intact(stamp);
     }
 
+    fn learn_spacing(&mut self, distance: usize) {
+        if self.spacings.len() < MOST_SPACINGS {
+            self.spacings.insert(distance);
+        }
+    }
+
     /// The sent record that the word after a marker names.
     fn stamp_at(&self, seal: &[u8]) -> Option<Stamp> {
         let sequence = u64::from_le_bytes(*seal.get(8..)?.first_chunk()?);
@@ -168,9 +174,8 @@ impl<'a> Scan<'a> {
     fn close_gap(&mut self, precedes_a_record: bool) {
         let mut gap = mem::take(&mut self.gap);
         let seals = self.seals(&gap);
-        let is_spacing = seals.is_empty() && self.follows_a_record && precedes_a_record;
-        if is_spacing && self.spacings.len() < MOST_SPACINGS {
-            self.spacings.insert(gap.len());
+        if seals.is_empty() && self.follows_a_record && precedes_a_record {
+            self.learn_spacing(gap.len());
         }
         let mut claimed = 0;
         let mut unclaimed = seals.iter().peekable();
@@ -205,6 +210,9 @@ impl<'a> Scan<'a> {
         }
         match follow(&record, &region) {
             Fit::Whole { end } => {
+                if has_neighbour {
+                    self.learn_spacing(region.len() - end);
+                }
                 self.see_intact(seal.stamp);
                 end
             }

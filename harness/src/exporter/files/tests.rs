@@ -162,10 +162,14 @@ proptest! {
 }
 
 #[test]
-fn a_record_may_span_many_pages() {
-    let opaque = OpaqueType::new([5000]);
-    let pages = pages(&stream(&each(&opaque), 8), 100, 1021);
-    assert!(is_clean(&scan(&[pages.concat()], &opaque)));
+fn every_record_may_span_several_pages() {
+    let opaque = OpaqueType::new([1500]);
+    let stream = stream(&each(&opaque), 8);
+    // One record's end, and the next one's start, move across a boundary.
+    for first in 220..290 {
+        let scanned = scan(&[pages(&stream, first, 701).concat()], &opaque);
+        assert!(is_clean(&scanned), "first page of {first}");
+    }
 }
 
 /// Writes each list of records over the start of one buffer, and stores all of it each time.

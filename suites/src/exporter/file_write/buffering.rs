@@ -166,7 +166,7 @@ fn reporting_does_not_leak(dut: &Dut) -> Outcome {
     let files = recording.files();
     let reports = Workload {
         steps: (REPORTS, "reports"),
-        tolerated_bytes: 32,
+        tolerated_bytes: 32 * REPORTS,
     };
     reports.expect_no_leak(dut, || {
         typed.publish(&source, &mut recording.ledger, REPORTS)?;
@@ -176,4 +176,23 @@ fn reporting_does_not_leak(dut: &Dut) -> Outcome {
         let is_written = || Ok((files.size()? >= sent).then_some(()));
         wait_until(dut.delivery_deadline() / 5, is_written).map(drop)
     })
+}
+
+/// A source that reports for a long time loses no record, and its memory and file descriptors level
+/// off.
+#[case(
+    clause = "FILE-034",
+    standing = Required,
+    source = Source::MeaningOfData,
+    profile = Qualification,
+    catches = ["file-report-leaks-memory", "file-drops-rare-record"],
+)]
+fn a_long_run_loses_and_leaks_nothing(dut: &Dut) -> Outcome {
+    let length = dut.options().soak();
+    dut.extend_deadline(length);
+    let recording = Recording::new(dut)?;
+    legal(recording.schema.set_file_write_max_size(256 << 10))?;
+    let (mut recording, typed, source) = recording.launch_plain()?;
+    recording.soak(dut, &source, &typed, length)?;
+    recording.expect_all_stored([source], &typed).map(drop)
 }

@@ -110,19 +110,17 @@ fn log_calls_need_a_context(dut: &Dut) -> Outcome {
     ];
     calls.iter().try_for_each(|call| legal(call(logs)))?;
 
-    let fresh = started_source(dut)?;
-    dut.leave_contract();
-    for (logs, situation) in [
-        (logs, "after the context's end"),
-        (fresh.logs(), "before any context"),
-    ] {
-        for call in calls {
+    let expect_all_refused = |logs: Logs, situation: &str| {
+        calls.iter().try_for_each(|call| {
             expect(call(logs))
                 .called(situation)
-                .fails_with(DocaError::BAD_STATE)?;
-        }
-    }
-    Ok(())
+                .fails_with(DocaError::BAD_STATE)
+        })
+    };
+    dut.leave_contract();
+    expect_all_refused(logs, "after the context's end")?;
+    drop(source);
+    expect_all_refused(started_source(dut)?.logs(), "before any context")
 }
 
 /// A log call gives INVALID_VALUE for a NULL argument.

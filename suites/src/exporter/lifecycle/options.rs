@@ -124,9 +124,12 @@ fn indexes_and_options_refuse_null(dut: &Dut) -> Outcome {
     let (schema, index) = with_a_type(dut)?;
     expect_null_refused(&[Handle, List], || schema.set_indexes(index, &["label"]))?;
     expect_null_refused(&[Handle, Output, Count], || schema.indexes(index))?;
-    expect_null_refused(&[Handle, Name, Value], || {
-        schema.set_exporter_option(TRANSPORT, "http")
-    })?;
+    // A known key could refuse a NULL only because it takes it for an empty value.
+    for key in [TRANSPORT, "no-such-option"] {
+        expect_null_refused(&[Handle, Name, Value], || {
+            schema.set_exporter_option(key, "http")
+        })?;
+    }
     expect_null_refused(&[Handle, Name], || schema.set_exporter_enabled(PLUGIN))
 }
 

@@ -16,7 +16,7 @@ const CYCLES: u64 = 25;
 const fn cycles_of(what: &'static str) -> Workload {
     Workload {
         steps: (CYCLES, what),
-        tolerated_bytes: 4096,
+        tolerated_bytes: 4096 * CYCLES,
     }
 }
 
