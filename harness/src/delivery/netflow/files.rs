@@ -1,5 +1,6 @@
 //! Finding flows in data files by their bytes. That they are stored verbatim is only inferred.
 
+use std::collections::HashMap;
 use std::fs::File;
 use std::io::Read;
 
@@ -41,16 +42,26 @@ pub(super) fn expect_all(dut: &Dut, files: &DataFiles, sent: &Ledger, layout: &L
 
 /// Repeats are not judged, since a page's padding may hold an earlier page's bytes.
 fn find(bytes: &[u8], sent: &Ledger, layout: &Layout) -> Ledger {
+    let mut places: HashMap<&[u8], Vec<usize>> = HashMap::new();
+    for seal in seals(sent.stamp(0)) {
+        for at in memmem::find_iter(bytes, &seal[..8]) {
+            places
+                .entry(bytes.get(at..at + seal.len()).unwrap_or_default())
+                .or_default()
+                .push(at);
+        }
+    }
     let mut found = sent.unseen();
     for stamp in (0..sent.sent()).map(|sequence| sent.stamp(sequence)) {
         let record = layout.record(stamp);
-        let [head, tail] = seals(stamp).map(|seal| memmem::find(bytes, &seal));
-        let is_unsplit = head
-            .zip(tail)
-            .is_some_and(|(head, tail)| head + record.len() == tail + 16);
-        if is_unsplit && memmem::find(bytes, &record).is_none() {
+        let [heads, tails] =
+            seals(stamp).map(|seal| places.get(&seal[..]).map_or(&[][..], Vec::as_slice));
+        let is_unsplit = heads
+            .iter()
+            .any(|head| tails.contains(&(head + record.len() - 16)));
+        if is_unsplit && !heads.iter().any(|&head| bytes[head..].starts_with(&record)) {
             found.see_altered(stamp, "has other bytes than were sent");
-        } else if head.or(tail).is_some() {
+        } else if heads.len() + tails.len() > 0 {
             found.see_intact(stamp);
         }
     }

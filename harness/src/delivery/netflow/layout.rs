@@ -12,7 +12,8 @@ use crate::{Outcome, legal};
 const STAMP: u16 = 27;
 const SEAL: u16 = 28;
 const PROTOCOL: u16 = 4;
-const MASKS: [u16; 2] = [9, 13];
+const SOURCE_MASK: u16 = 9;
+const DESTINATION_MASK: u16 = 13;
 
 /// The fields of a template, in order.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -72,14 +73,13 @@ impl Layout {
     }
 
     pub(super) fn record(&self, stamp: Stamp) -> Vec<u8> {
-        self.values(stamp).flat_map(|(_, bytes)| bytes).collect()
-    }
-
-    fn values(&self, stamp: Stamp) -> impl Iterator<Item = (u16, Vec<u8>)> {
-        self.0
-            .iter()
-            .zip(0..)
-            .map(move |(field, lane)| (field.id, value(*field, lane, stamp)))
+        let mut record = Vec::with_capacity(256);
+        for (field, lane) in self.0.iter().zip(0..) {
+            let start = record.len();
+            record.resize(start + usize::from(field.length), 0);
+            write_value(field.id, lane, stamp, &mut record[start..]);
+        }
+        record
     }
 
     /// Where the stamp lies in a record.
@@ -95,6 +95,10 @@ impl Layout {
         flow: &Flow,
         kept: impl Fn(u16) -> bool,
     ) -> Option<String> {
+        let record = self.record(stamp);
+        if flow.bytes == record && flow.template.fields == self.fields() {
+            return None;
+        }
         let significant = |bytes: &[u8]| {
             bytes
                 .iter()
@@ -102,17 +106,19 @@ impl Layout {
                 .skip_while(|&byte| byte == 0)
                 .collect::<Vec<_>>()
         };
-        self.values(stamp)
-            .filter(|&(id, _)| kept(id))
-            .find_map(|(id, sent)| match flow.field(id) {
+        let mut rest = &record[..];
+        self.0.iter().find_map(|&Field { id, length }| {
+            let sent = rest.split_off(..length.into()).filter(|_| kept(id))?;
+            match flow.field(id) {
                 None => Some(format!("lacks field {id}")),
-                Some(seen) if significant(seen) == significant(&sent) => None,
+                Some(seen) if significant(seen) == significant(sent) => None,
                 Some(seen) => Some(format!(
                     "has {} for {} in field {id}",
                     hex::encode(seen),
                     hex::encode(sent)
                 )),
-            })
+            }
+        })
     }
 }
 
@@ -134,21 +140,21 @@ pub(super) fn stamp_of(flow: &Flow) -> Option<Stamp> {
     read_stamp(flow.field(STAMP)?)
 }
 
-fn value(field: Field, lane: u64, stamp: Stamp) -> Vec<u8> {
-    let mut bytes = vec![0; field.length.into()];
+fn write_value(id: u16, lane: u64, stamp: Stamp, bytes: &mut [u8]) {
     // The first byte and the others: zero, the top bit alone, all bits but that, and all bits.
     let edge = stamp.edge(lane, &[(0, 0), (0x80, 0), (0x7f, 0xff), (0xff, 0xff)]);
-    match (field.id, edge) {
-        (STAMP, _) => return seals(stamp)[0].into(),
-        (SEAL, _) => return seals(stamp)[1].into(),
+    match (id, edge) {
+        (STAMP, _) => bytes.copy_from_slice(&seals(stamp)[0]),
+        (SEAL, _) => bytes.copy_from_slice(&seals(stamp)[1]),
         // A collector reads ICMP's ports as a type and a code, and may apply a mask.
         (PROTOCOL, _) => bytes.fill([6, 17][stamp.word(lane) as usize % 2]),
-        (id, _) if MASKS.contains(&id) => bytes.fill((stamp.word(lane) % 33) as u8),
+        (SOURCE_MASK | DESTINATION_MASK, _) => bytes.fill((stamp.word(lane) % 33) as u8),
         (_, Some((first, rest))) => {
             bytes.fill(rest);
-            bytes.iter_mut().take(1).for_each(|byte| *byte = first);
+            if let Some(byte) = bytes.first_mut() {
+                *byte = first;
+            }
         }
-        (_, None) => stamp.fill(lane << 16, &mut bytes),
+        (_, None) => stamp.fill(lane << 16, bytes),
     }
-    bytes
 }
