@@ -33,6 +33,8 @@ pub enum Client {
 impl Client {
     /// Whether these settings give this client a DTS. It starts nothing.
     pub fn can_use(&self, settings: &Settings) -> Result<()> {
+        // A stand-in may be attached to, but never at the customary address or folder.
+        let names_its_own = settings.dts.url.is_some() && settings.dts.sockets_dir.is_some();
         let (cause, remedy) = match (self, settings.mode(Kind::Dts), &settings.dts.image) {
             (Self::Real, Mode::Embedded, _) => (
                 "the rig declares no DTS, and the real library cannot use the stand-in",
@@ -42,9 +44,9 @@ impl Client {
                 "the rig names no DTS image",
                 "set image = \"nvcr.io/nvidia/doca/doca_telemetry:TAG\" in [receivers.dts]",
             ),
-            (Self::Simulated { .. }, Mode::Attach, _) => (
+            (Self::Simulated { .. }, Mode::Attach, _) if !names_its_own => (
                 "the simulator cannot publish to a real DTS",
-                "set mode = \"embedded\" or \"container\" in [receivers.dts]",
+                "set mode = \"embedded\" in [receivers.dts], or a stand-in's `url` and `sockets_dir`",
             ),
             _ => return Ok(()),
         };

@@ -52,7 +52,9 @@ fn a_resident_one_is_only_scraped() {
         ..Outputs::default()
     };
     assert!(Dts::bind(&settings, Client::Real, files).is_err());
-    assert!(Dts::bind(&settings, simulated(&[]), Outputs::default()).is_err());
+    assert!(simulated(&[]).can_use(&settings).is_ok());
+    let customary = serde_json::from_value(json!({ "dts": { "mode": "attach" } })).unwrap();
+    assert!(simulated(&[]).can_use(&customary).is_err());
     let mut dts = Dts::bind(&settings, Client::Real, Outputs::default()).unwrap();
     assert!(dts.start().unwrap_err().cause.contains("no socket"));
     fs::write(sockets.path().join("socket"), "").unwrap();
