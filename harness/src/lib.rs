@@ -34,6 +34,7 @@
 mod case;
 mod catalogue;
 pub mod delivery;
+pub mod doctor;
 pub mod exporter;
 pub mod install;
 pub mod ledger;

@@ -32,6 +32,10 @@ pub fn script(bench: &Bench, file: &str, body: &str) {
 
 /// Puts a few lines of C in the place of a library.
 pub fn replace_library(bench: &Bench, library: &str, source: &str) {
+    build_library(bench, library, source, &[]);
+}
+
+pub fn build_library(bench: &Bench, library: &str, source: &str, flags: &[&str]) {
     let path = bench.path(&format!("doca/lib/{library}.so.2"));
     fs::remove_file(&path).unwrap();
     let mut compiler = bench.program("cc");
@@ -39,7 +43,10 @@ pub fn replace_library(bench: &Bench, library: &str, source: &str) {
         .args(["-shared", "-fPIC", "-Idoca/include"])
         .arg(bench.write("library.c", source));
     bench
-        .finished(compiler.arg("-o").arg(path).output().unwrap(), "")
+        .finished(
+            compiler.args(flags).arg("-o").arg(path).output().unwrap(),
+            "",
+        )
         .exits(0);
 }
 

@@ -4,7 +4,8 @@ use std::fs;
 
 use rstest::rstest;
 
-use crate::install::{assert_mentions, edit, installed, only_case};
+use crate::install::{assert_mentions, build_library, edit, installed, only_case};
+use crate::support::{Bench, Ran};
 
 const DIAG_HEADER: &str = "doca/include/doca_telemetry_diag.h";
 
@@ -111,4 +112,109 @@ fn bad_captures_are_refused_and_nothing_is_overwritten() {
         .doca_hil("layouts --doca-prefix doca")
         .exits(2)
         .says("has no headers");
+}
+
+const PHY_HEADER: &str = "doca/include/doca_telemetry_phy.h";
+const OPERATION_CASES: &str =
+    "operation_info_is_whole@03:00.0 speed_is_the_ports@03:00.0 --doca-prefix doca";
+const FIRST_FIELDS: &str = "    enum doca_telemetry_phy_protocol active_protocol;\n    enum doca_telemetry_phy_mng_state state;\n";
+const SWAPPED_FIELDS: &str =
+    "enum doca_telemetry_phy_mng_state state; enum doca_telemetry_phy_protocol active_protocol;\n";
+
+/// Makes the 3.4 simulator fill its operation info in the layout that the headers now give.
+fn follow_the_headers(bench: &Bench) {
+    let mut fields = vec![
+        "active_protocol",
+        "state",
+        "phy_state.eth_phy_state",
+        "link_speed_active.link_speed_eth",
+    ];
+    fields.extend([
+        "link_width",
+        "fec_mode_active",
+        "loopback_mode",
+        "auto_negotiation",
+    ]);
+    let header = fs::read_to_string(bench.path(PHY_HEADER)).unwrap();
+    let copies: String = fields
+        .iter()
+        .enumerate()
+        .filter(|(_, field)| header.contains(&format!(" {};", field.rsplit('.').next().unwrap())))
+        .map(|(word, field)| {
+            format!(
+                "info->{field} = words[{word}]{};",
+                if *field == "link_width" {
+                    " & 0xff"
+                } else {
+                    ""
+                }
+            )
+        })
+        .collect();
+    let source = format!(
+        r#"#include <dlfcn.h>
+        #include <doca_telemetry_phy.h>
+        doca_error_t doca_telemetry_phy_get_operation_info(
+            struct doca_telemetry_phy *ctx, struct doca_telemetry_phy_operation_info *info) {{
+            doca_error_t (*read)(void *, void *) = dlsym(dlopen("libdoca_common.so.2", RTLD_NOW), __func__);
+            uint32_t words[8] = {{0}};
+            doca_error_t result = read(ctx, words);
+            {copies}
+            return result;
+        }}"#
+    );
+    build_library(
+        bench,
+        "libdoca_telemetry",
+        &source,
+        &["-Wl,--no-as-needed", "-Ldoca/lib", "-ldoca_common", "-ldl"],
+    );
+}
+
+fn verdicts(ran: &Ran) -> Vec<String> {
+    ran.cases("")
+        .iter()
+        .map(|case| case["verdict"].as_str().unwrap().to_owned())
+        .collect()
+}
+
+#[rstest]
+#[case::reordered(FIRST_FIELDS, SWAPPED_FIELDS, ["pass", "pass"])]
+#[case::widened("uint8_t link_width;", "uint64_t link_width;", ["pass", "pass"])]
+#[case::removed("enum doca_telemetry_phy_fec_mode fec_mode_active;", "", ["blocked", "pass"])]
+fn a_changed_struct_is_read_rightly_or_blocks_the_cases_that_need_it(
+    #[case] old: &str,
+    #[case] new: &str,
+    #[case] expected: [&str; 2],
+) {
+    let bench = installed("--release 3.4");
+    edit(&bench, PHY_HEADER, old, new);
+    follow_the_headers(&bench);
+    let ran = bench.run("out", OPERATION_CASES);
+    assert_eq!(verdicts(&ran), expected, "{}", ran.text);
+}
+
+#[test]
+fn stale_headers_give_way_to_the_built_in_layout_or_to_none() {
+    let bench = installed("--release 3.4");
+    edit(&bench, PHY_HEADER, FIRST_FIELDS, SWAPPED_FIELDS);
+    edit(
+        &bench,
+        "doca/include/doca_version.h",
+        "\"3.4.0012\"",
+        "\"3.3.0109\"",
+    );
+    assert_eq!(
+        verdicts(&bench.run("known", OPERATION_CASES).exits(0)),
+        ["pass", "pass"]
+    );
+
+    let unknown = bench.run(
+        "unknown",
+        &format!("{OPERATION_CASES} --fault install-runtime-other-update"),
+    );
+    assert_eq!(
+        verdicts(&unknown.exits(3).says("no struct layouts are known")),
+        ["blocked", "blocked"]
+    );
 }

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 use std::time::Duration;
 
 use crate::{os, wait_until};
@@ -19,8 +19,32 @@ pub(crate) fn on_path(program: impl AsRef<Path>) -> Option<PathBuf> {
         .find(|path| path.is_file())
 }
 
-/// What the program printed. A failure quotes its error output; running too long is `TimedOut`.
+pub(crate) struct Ran {
+    pub status: ExitStatus,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+/// What a program printed, if it succeeded. Otherwise the error quotes its complaint.
 pub(crate) fn output_of(command: &mut Command) -> io::Result<String> {
+    let Ran {
+        status,
+        stdout,
+        stderr,
+    } = run(command)?;
+    if status.success() {
+        return Ok(stdout);
+    }
+    let quoted: String = stderr
+        .lines()
+        .take(QUOTED_LINES)
+        .map(|line| format!("; {line:.300}"))
+        .collect();
+    Err(io::Error::other(format!("it ended with {status}{quoted}")))
+}
+
+/// Running too long is an error of the kind `TimedOut`.
+pub(crate) fn run(command: &mut Command) -> io::Result<Ran> {
     // Files, because a child that it leaves behind would hold a pipe open.
     let (mut stdout, mut stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
     command
@@ -43,17 +67,11 @@ pub(crate) fn output_of(command: &mut Command) -> io::Result<String> {
             format!("it ran for over {DEADLINE:?}"),
         ));
     }
-    let printed = text_of(&mut stdout)?;
-    if status.success() {
-        return Ok(printed);
-    }
-    let complaint = text_of(&mut stderr)?;
-    let quoted: String = complaint
-        .lines()
-        .take(QUOTED_LINES)
-        .map(|line| format!("; {line:.300}"))
-        .collect();
-    Err(io::Error::other(format!("it ended with {status}{quoted}")))
+    Ok(Ran {
+        status,
+        stdout: text_of(&mut stdout)?,
+        stderr: text_of(&mut stderr)?,
+    })
 }
 
 pub(crate) fn read(path: &Path) -> io::Result<String> {

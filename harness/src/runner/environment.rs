@@ -8,6 +8,7 @@ use doca_hil_reports::{Environment, LoadedLibrary};
 use sha2::{Digest, Sha256};
 
 use super::Setup;
+use crate::install::version_sources;
 
 pub fn describe_environment(
     setup: &Setup,
@@ -39,7 +40,11 @@ pub fn describe_environment(
             .iter()
             .map(|path| library(path))
             .collect(),
-        version_sources: Default::default(),
+        version_sources: version_sources(
+            &setup.options.target.install,
+            platform.doca_version.as_deref(),
+            platform.is_simulated(),
+        ),
         cards,
         harness_revision: revision.into(),
         rig_sha256,
