@@ -181,7 +181,7 @@ fn verdicts(ran: &Ran) -> Vec<String> {
 #[rstest]
 #[case::reordered(FIRST_FIELDS, SWAPPED_FIELDS, ["pass", "pass"])]
 #[case::widened("uint8_t link_width;", "uint64_t link_width;", ["pass", "pass"])]
-#[case::removed("enum doca_telemetry_phy_fec_mode fec_mode_active;", "", ["blocked", "pass"])]
+#[case::removed("enum doca_telemetry_phy_eth_link_speed link_speed_eth;", "", ["pass", "blocked"])]
 fn a_changed_struct_is_read_rightly_or_blocks_the_cases_that_need_it(
     #[case] old: &str,
     #[case] new: &str,
