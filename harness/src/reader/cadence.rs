@@ -73,12 +73,14 @@ impl Cadence {
 
     pub(super) fn gather(self, read: &mut impl FnMut(&Turn) -> Outcome<Reading>) -> Outcome<Run> {
         let turn = self.turn();
-        let trial = [timed(&turn, read)?, timed(&turn, read)?];
+        let trial = (0..FEWEST_READS)
+            .map(|_| timed(&turn, read))
+            .collect::<Outcome<Vec<_>>>()?;
         let quickest = trial.iter().map(Timed::latency).min().unwrap_or_default();
         let interval = self.interval.max(2 * quickest);
         let mut run = Run {
             interval,
-            readings: trial.into(),
+            readings: trial,
             latency: Durations::default(),
             lateness: Durations::default(),
             agains: 0,
@@ -185,7 +187,7 @@ mod tests {
     fn an_again_that_resolves_is_counted() {
         let mut codes = [DocaError::AGAIN, DocaError::SUCCESS].into_iter().cycle();
         let run = gather(|| codes.next().unwrap()).unwrap();
-        assert_eq!((run.readings.len(), run.agains), (7, 7));
+        assert_eq!((run.readings.len(), run.agains), (10, 10));
     }
 
     #[test]

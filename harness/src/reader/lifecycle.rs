@@ -2,17 +2,15 @@
 //!
 //! Each function is the body of one case. `make` gives a context that is ready to start.
 
-use std::fs;
-use std::io;
-
 use doca_hil_ffi::reader::{Context, Kind, NullCall};
 
 use super::rounds;
+use crate::exporter::Footprint;
 use crate::{Call, DocaError, Dut, Outcome, Stop, expect, expect_that, legal};
 
 const CYCLES: usize = 150;
-/// A batch of cycles may grow the heap by this much before it counts as a leak.
-const HEAP_ALLOWANCE_KIB: u64 = 512;
+/// A stretch of work may grow the heap by this much before it counts as a leak.
+const HEAP_ALLOWANCE: u64 = 512 << 10;
 
 /// Expects create, start, stop and destroy to succeed many times over, and to give back what they took.
 pub fn runs_through<K: Kind>(make: impl Fn() -> Outcome<Context<K>>) -> Outcome {
@@ -124,54 +122,33 @@ pub fn observe_use_after_stop<K: Kind, T>(
     Ok(())
 }
 
-/// Runs `cycle` a few hundred times. A cache grows once; a leak grows in every batch.
+/// Runs `cycle` a few hundred times, and expects that the process does not keep growing.
 pub fn repeats_without_leaking(mut cycle: impl FnMut() -> Outcome) -> Outcome {
     cycle()?;
-    let mut held = vec![Held::now()?];
+    let mut footprints = vec![Footprint::now()?];
     for _ in 0..3 {
         rounds(CYCLES).try_for_each(|_| cycle())?;
-        held.push(Held::now()?);
+        footprints.push(Footprint::now()?);
     }
-    let expect_bounded = |what: &str, allowance: u64, amount: fn(&Held) -> u64| {
-        let amounts: Vec<u64> = held.iter().map(amount).collect();
+    expect_no_leak(&footprints, &format!("batches of up to {CYCLES} contexts"))
+}
+
+/// A cache grows once; a leak grows between each two footprints. `stretches` says what lay between them.
+pub(super) fn expect_no_leak(footprints: &[Footprint], stretches: &str) -> Outcome {
+    let expect_bounded = |what: &str, allowance: u64, amount: fn(&Footprint) -> u64| {
+        let amounts: Vec<u64> = footprints.iter().map(amount).collect();
         expect_that(!grows_throughout(&amounts, allowance), || {
-            Stop::broken(format!("contexts that were destroyed leak {what}")).values(
-                "no steady growth",
-                format!("{amounts:?}, between batches of up to {CYCLES} contexts"),
-            )
+            Stop::broken(format!("the library leaks {what}"))
+                .values("no steady growth", format!("{amounts:?}, over {stretches}"))
         })
     };
     expect_bounded("file descriptors", 0, |held| held.descriptors)?;
     expect_bounded("threads", 1, |held| held.threads)?;
-    expect_bounded("memory (KiB)", HEAP_ALLOWANCE_KIB, |held| held.heap_kib)
+    expect_bounded("bytes of memory", HEAP_ALLOWANCE, |held| held.mapped)
 }
 
 fn grows_throughout(amounts: &[u64], allowance: u64) -> bool {
     amounts.windows(2).all(|pair| pair[1] > pair[0] + allowance)
-}
-
-/// What this process holds.
-struct Held {
-    descriptors: u64,
-    threads: u64,
-    heap_kib: u64,
-}
-
-impl Held {
-    fn now() -> io::Result<Self> {
-        let status = fs::read_to_string("/proc/self/status")?;
-        let field = |name: &str| {
-            let value = status.lines().find_map(|line| line.strip_prefix(name));
-            value
-                .and_then(|value| value.split_whitespace().next()?.parse().ok())
-                .unwrap_or(0)
-        };
-        Ok(Self {
-            descriptors: fs::read_dir("/proc/self/fd")?.count() as u64,
-            threads: field("Threads:"),
-            heap_kib: field("VmData:"),
-        })
-    }
 }
 
 #[cfg(test)]

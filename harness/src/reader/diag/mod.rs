@@ -5,6 +5,7 @@ pub mod ids;
 mod load;
 mod owner;
 mod sampler;
+mod soak;
 mod stamps;
 mod stream;
 

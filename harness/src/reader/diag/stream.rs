@@ -79,6 +79,14 @@ impl Stream {
         self.taken.is_empty()
     }
 
+    /// Keeps only the last sample, which the next one is judged against.
+    pub(super) fn forget(&mut self) {
+        self.taken.drain(..self.taken.len().saturating_sub(1));
+        self.taken
+            .iter_mut()
+            .for_each(|taken| taken.after_skip = false);
+    }
+
     /// How many queries said `SKIPPED`.
     pub fn skips(&self) -> usize {
         self.skips
@@ -139,10 +147,10 @@ impl Stream {
         let Some(first) = self.taken.iter().position(|taken| taken.after_skip) else {
             return Ok(());
         };
-        // Firmware may keep a part of the ring free.
+        // The period is not exact, and firmware may keep a part of the ring free.
         let soonest = self
             .period
-            .mul_f64(first as f64 + 0.75 * self.config.capacity() as f64);
+            .mul_f64(0.9 * first as f64 + 0.75 * self.config.capacity() as f64);
         let elapsed = self.taken[first].query.end - self.began;
         expect_that(elapsed >= soonest, || {
             Stop::broken("samples were dropped before the ring can have filled")

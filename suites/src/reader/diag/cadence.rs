@@ -173,3 +173,20 @@ fn a_new_period_takes_effect(dut: &Dut) -> Outcome {
         })
     })
 }
+
+/// Through a long soak, samples keep arriving with no unannounced gap, and the library leaks nothing.
+#[case(
+    clause = "DIAG-CADENCE-008",
+    standing = Required,
+    source = GUIDE,
+    profile = Qualification,
+    needs = [DIAG, REPETITIVE],
+    catches = ["diag-query-leaks", "diag-sample-repeated", "diag-bit-flipped"],
+)]
+fn sampling_survives_a_soak(dut: &Dut) -> Outcome {
+    let config = Config {
+        period: Duration::from_millis(1),
+        ..Config::usual(dut)?
+    };
+    sample(dut, &config, |sampler| sampler.soak(dut))
+}
