@@ -1,1 +1,5 @@
-//! The `otlp` suite.
+//! Metrics and logs that the library pushes to an OTLP receiver, over HTTP and gRPC.
+
+mod logs;
+mod metrics;
+mod trouble;

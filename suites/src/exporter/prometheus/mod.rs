@@ -1,1 +1,6 @@
-//! The `prometheus` suite.
+//! Metrics at the library's own scrape endpoint, and through remote write.
+
+mod endpoint;
+mod histograms;
+mod metrics;
+mod remote_write;

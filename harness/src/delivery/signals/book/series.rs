@@ -1,0 +1,251 @@
+//! One published series. A receiver may merge values, so each must be one that was published, and
+//! the last must arrive.
+
+use doca_hil_receivers::prometheus::Value;
+
+use super::super::point::Point;
+use super::super::surface::{BOUNDS, Surface};
+use super::{Format, Progress, Sighting};
+
+/// Series that an exporter may add beside one of ours, under the same labels.
+const COMPANIONS: [&str; 3] = ["_created", "_min", "_max"];
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Part {
+    Value,
+    Count,
+    Sum,
+    Bucket(f64),
+}
+
+/// One number of a series: a histogram has several.
+#[derive(Clone)]
+struct Line {
+    part: Part,
+    /// Each value that it has had.
+    history: Vec<Value>,
+    latest: Option<Value>,
+    has_arrived: bool,
+    /// Times and values, of one scrape or of all pushes.
+    sightings: Vec<(Option<i128>, u64)>,
+}
+
+#[derive(Clone)]
+pub struct SeriesEntry {
+    pub surface: Surface,
+    pub name: String,
+    pub labels: Vec<(&'static str, String)>,
+    /// The timestamp of its last call.
+    pub time_us: u64,
+    pub first: Option<Point>,
+    lines: Vec<Line>,
+}
+
+impl Part {
+    fn suffix(self) -> &'static str {
+        match self {
+            Self::Value => "",
+            Self::Count => "_count",
+            Self::Sum => "_sum",
+            Self::Bucket(_) => "_bucket",
+        }
+    }
+
+    fn words(self) -> String {
+        match self {
+            Self::Value => "the value".into(),
+            Self::Count => "the count".into(),
+            Self::Sum => "the sum".into(),
+            Self::Bucket(bound) => format!("the bucket up to {bound}"),
+        }
+    }
+}
+
+fn sum(a: Value, b: Value) -> Value {
+    let exact = a
+        .as_integer()
+        .zip(b.as_integer())
+        .and_then(|(a, b)| a.checked_add(b));
+    match exact {
+        Some(total) if matches!(a, Value::Integer(_)) => Value::Integer(total),
+        _ => Value::Float(a.as_f64() + b.as_f64()),
+    }
+}
+
+impl Line {
+    fn new(part: Part, history: Vec<Value>) -> Self {
+        Self {
+            part,
+            history,
+            latest: None,
+            has_arrived: false,
+            sightings: Vec::new(),
+        }
+    }
+
+    fn set(&mut self, value: Value) {
+        self.history.push(value);
+        self.has_arrived = false;
+    }
+
+    fn raise(&mut self, by: Value) {
+        self.set(self.history.last().map_or(by, |&last| sum(last, by)));
+    }
+
+    fn see(&mut self, point: &Point, format: Format) -> Result<Sighting, String> {
+        let sighting = (point.time_ns, point.value.as_f64().to_bits());
+        let is_repeat = match format {
+            Format::Scrape => !self.sightings.is_empty(),
+            Format::RemoteWrite | Format::Otlp => self.sightings.contains(&sighting),
+        };
+        if is_repeat {
+            return Ok(Sighting::Repeat);
+        }
+        self.sightings.push(sighting);
+        let value = match self.latest {
+            Some(before) if point.is_delta => sum(before, point.value),
+            _ => point.value,
+        };
+        self.latest = Some(value);
+        let is = |published: &Value| format.carries(value, *published);
+        let part = self.part.words();
+        match self.history.last() {
+            Some(last) if self.history.iter().any(is) => {
+                // Requests may overtake each other, but a scrape shows the present.
+                self.has_arrived = is(last) || (self.has_arrived && format != Format::Scrape);
+                Ok(Sighting::New)
+            }
+            Some(last) => Err(format!("has {value} for {last} as {part}")),
+            None => Err(format!("has {value}, and should have been dropped")),
+        }
+    }
+}
+
+impl SeriesEntry {
+    pub fn new(surface: Surface, name: &str, labels: Vec<(&'static str, String)>) -> Self {
+        let lines = if surface.is_histogram() {
+            let buckets = BOUNDS.into_iter().chain([f64::INFINITY]).map(Part::Bucket);
+            let counts = buckets.chain([Part::Count]);
+            let counts = counts.map(|part| Line::new(part, vec![Value::Integer(0)]));
+            counts
+                .chain([Line::new(Part::Sum, vec![Value::Float(0.0)])])
+                .collect()
+        } else {
+            vec![Line::new(Part::Value, Vec::new())]
+        };
+        Self {
+            surface,
+            name: name.into(),
+            labels,
+            time_us: 0,
+            first: None,
+            lines,
+        }
+    }
+
+    pub(super) fn unseen(&self) -> Self {
+        let fresh = |line: &Line| Line::new(line.part, line.history.clone());
+        Self {
+            first: None,
+            lines: self.lines.iter().map(fresh).collect(),
+            ..self.clone()
+        }
+    }
+
+    /// Works out what a call with this value makes of the series.
+    pub fn apply(&mut self, value: Value) {
+        for line in &mut self.lines {
+            match line.part {
+                Part::Value if self.surface != Surface::Increment => line.set(value),
+                Part::Value | Part::Sum => line.raise(value),
+                Part::Bucket(bound) if value.as_f64() > bound => {}
+                Part::Count | Part::Bucket(_) => line.raise(Value::Integer(1)),
+            }
+        }
+    }
+
+    /// A histogram starts again from nothing.
+    pub fn reset(&mut self) {
+        for line in &mut self.lines {
+            line.set(match line.part {
+                Part::Sum => Value::Float(0.0),
+                _ => Value::Integer(0),
+            });
+        }
+    }
+
+    pub(super) fn begin_scrape(&mut self) {
+        self.lines
+            .iter_mut()
+            .for_each(|line| line.sightings.clear());
+    }
+
+    fn part_of(&self, point: &Point) -> Option<Part> {
+        if COMPANIONS.iter().any(|suffix| point.name.ends_with(suffix)) {
+            None
+        } else if !self.surface.is_histogram() {
+            Some(Part::Value)
+        } else if let Some(bound) = point.labels.get("le") {
+            Some(Part::Bucket(bound.parse().unwrap_or(f64::NAN)))
+        } else {
+            let is_named = |part: &Part| point.name.ends_with(&part.suffix()[1..]);
+            [Part::Count, Part::Sum].into_iter().find(is_named)
+        }
+    }
+
+    /// Only a scrape is known to keep names, so elsewhere a series goes by its labels.
+    pub(super) fn see(&mut self, point: &Point, format: Format) -> Result<Sighting, String> {
+        let Some(part) = self.part_of(point) else {
+            return Ok(Sighting::Unrelated);
+        };
+        let Some(line) = self.lines.iter_mut().find(|line| line.part == part) else {
+            return Err(format!("has {}, which it was not given", part.words()));
+        };
+        let has_our_name = point.name.contains(self.name.trim_end_matches("_total"));
+        let has_our_value = || {
+            line.history
+                .iter()
+                .any(|it| format.carries(point.value, *it))
+        };
+        if !has_our_name && !has_our_value() {
+            return Ok(Sighting::Unrelated);
+        }
+        if let Some(defect) = point.defect {
+            return Err(defect.into());
+        }
+        let is_usual_name = self.name == self.surface.name();
+        if format == Format::Scrape
+            && is_usual_name
+            && point.name != self.name.clone() + part.suffix()
+        {
+            return Err(format!("is named {}, not {}", point.name, self.name));
+        }
+        for (name, published) in &self.labels {
+            match point.labels.get(*name) {
+                Some(seen) if seen == published => {}
+                Some(seen) => {
+                    return Err(format!("has {seen:?} for {published:?} in label {name}"));
+                }
+                // To Prometheus an empty label is an absent one.
+                None if published.is_empty() && format != Format::Otlp => {}
+                None => return Err(format!("lacks the label {name}")),
+            }
+        }
+        self.first.get_or_insert_with(|| point.clone());
+        line.see(point, format)
+    }
+
+    pub(super) fn progress(&self) -> Progress {
+        let Some(line) = self.lines.iter().find(|line| !line.has_arrived) else {
+            return Progress::Whole;
+        };
+        let part = line.part.words();
+        match (&self.first, line.latest.zip(line.history.last())) {
+            (None, _) => Progress::Unseen,
+            (_, None) => Progress::Partial(format!("lacks {part}")),
+            (_, Some((seen, last))) => {
+                Progress::Partial(format!("stays at {seen} for {last} as {part}"))
+            }
+        }
+    }
+}

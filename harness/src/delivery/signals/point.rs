@@ -1,0 +1,206 @@
+//! What receivers hand over, in one shape. A histogram becomes the flat series of Prometheus.
+
+use doca_hil_receivers::otlp::proto::common::v1::{KeyValue, any_value};
+use doca_hil_receivers::otlp::proto::metrics::v1::{
+    AggregationTemporality, HistogramDataPoint, Metric, NumberDataPoint, metric::Data,
+    number_data_point,
+};
+use doca_hil_receivers::otlp::{Item, Record};
+use doca_hil_receivers::prometheus::{Labels, MetricType, Sample, Value};
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Point {
+    pub name: String,
+    /// Over OTLP, the attributes of its resource and scope too.
+    pub labels: Labels,
+    pub value: Value,
+    pub time_ns: Option<i128>,
+    pub start_ns: Option<i128>,
+    /// A monotonic sum counts as a counter, and any other as a gauge.
+    pub declared: Option<MetricType>,
+    /// The value is a change since the point before.
+    pub is_delta: bool,
+    /// How it breaks OTLP's data model.
+    pub defect: Option<&'static str>,
+}
+
+/// One scrape, or what was pushed since the last look.
+#[derive(Default)]
+pub(super) struct Arrivals {
+    pub points: Vec<Point>,
+    pub logs: Vec<Item>,
+}
+
+impl Point {
+    pub fn new(name: impl Into<String>, labels: Labels, value: Value) -> Self {
+        Self {
+            name: name.into(),
+            labels,
+            value,
+            time_ns: None,
+            start_ns: None,
+            declared: None,
+            is_delta: false,
+            defect: None,
+        }
+    }
+}
+
+impl From<Vec<Sample>> for Arrivals {
+    fn from(samples: Vec<Sample>) -> Self {
+        let point = |sample: Sample| Point {
+            time_ns: sample.timestamp_ms.map(|ms| i128::from(ms) * 1_000_000),
+            declared: sample.declared_type,
+            ..Point::new(sample.name, sample.labels, sample.value)
+        };
+        Self {
+            points: samples.into_iter().map(point).collect(),
+            logs: Vec::new(),
+        }
+    }
+}
+
+impl From<Vec<Item>> for Arrivals {
+    fn from(items: Vec<Item>) -> Self {
+        let mut arrivals = Self::default();
+        for item in items {
+            match &item.record {
+                Record::Metric(metric) => arrivals.points.extend(flatten(&item, metric)),
+                Record::Log(_) => arrivals.logs.push(item),
+                Record::Span(_) => {}
+            }
+        }
+        arrivals
+    }
+}
+
+fn flatten(item: &Item, metric: &Metric) -> Vec<Point> {
+    let outline = |attributes: &[KeyValue], time: u64, start: u64, declared, temporality: i32| {
+        let all = [
+            &item.resource.attributes,
+            &item.scope.attributes,
+            attributes,
+        ];
+        let labels = all.into_iter().flatten().filter_map(label).collect();
+        Point {
+            time_ns: Some(time.into()),
+            start_ns: (start != 0).then_some(start.into()),
+            declared: Some(declared),
+            is_delta: temporality == AggregationTemporality::Delta as i32,
+            ..Point::new(&metric.name, labels, Value::Float(f64::NAN))
+        }
+    };
+    let numbers = |points: &[NumberDataPoint], declared, temporality| {
+        let number = |data: &NumberDataPoint| {
+            let (time, start) = (data.time_unix_nano, data.start_time_unix_nano);
+            let mut point = outline(&data.attributes, time, start, declared, temporality);
+            match data.value {
+                Some(number_data_point::Value::AsInt(it)) => {
+                    point.value = Value::Integer(it.into())
+                }
+                Some(number_data_point::Value::AsDouble(it)) => point.value = Value::Float(it),
+                None => point.defect = Some("has no value"),
+            }
+            point
+        };
+        points.iter().map(number).collect()
+    };
+    match &metric.data {
+        Some(Data::Gauge(gauge)) => numbers(&gauge.data_points, MetricType::Gauge, 0),
+        Some(Data::Sum(sum)) => {
+            let declared = match sum.is_monotonic {
+                true => MetricType::Counter,
+                false => MetricType::Gauge,
+            };
+            numbers(&sum.data_points, declared, sum.aggregation_temporality)
+        }
+        Some(Data::Histogram(histogram)) => {
+            let (declared, temporality) =
+                (MetricType::Histogram, histogram.aggregation_temporality);
+            let lines = |data: &HistogramDataPoint| {
+                let (time, start) = (data.time_unix_nano, data.start_time_unix_nano);
+                histogram_lines(
+                    outline(&data.attributes, time, start, declared, temporality),
+                    data,
+                )
+            };
+            histogram.data_points.iter().flat_map(lines).collect()
+        }
+        Some(Data::ExponentialHistogram(_) | Data::Summary(_)) | None => Vec::new(),
+    }
+}
+
+fn label(pair: &KeyValue) -> Option<(String, String)> {
+    let text = match pair.value.as_ref()?.value.as_ref()? {
+        any_value::Value::StringValue(text) => text.clone(),
+        other => format!("{other:?}"),
+    };
+    Some((pair.key.clone(), text))
+}
+
+fn histogram_lines(outline: Point, data: &HistogramDataPoint) -> Vec<Point> {
+    let line = |suffix: &str, value| Point {
+        name: format!("{}{suffix}", outline.name),
+        value,
+        defect: histogram_defect(data),
+        ..outline.clone()
+    };
+    let mut lines = vec![line("_count", Value::Integer(data.count.into()))];
+    lines.extend(data.sum.map(|sum| line("_sum", Value::Float(sum))));
+    let bounds = data.explicit_bounds.iter().chain(&[f64::INFINITY]);
+    let mut total = 0;
+    for (bound, &count) in bounds.zip(&data.bucket_counts) {
+        total += i128::from(count);
+        let mut bucket = line("_bucket", Value::Integer(total));
+        bucket.labels.insert("le".into(), bound.to_string());
+        lines.push(bucket);
+    }
+    lines
+}
+
+fn histogram_defect(data: &HistogramDataPoint) -> Option<&'static str> {
+    let (bounds, counts) = (&data.explicit_bounds, &data.bucket_counts);
+    if !bounds.iter().all(|bound| bound.is_finite()) || !bounds.is_sorted_by(|a, b| a < b) {
+        Some("has bounds that are not finite and rising")
+    } else if counts.len() != bounds.len() + 1 {
+        Some("does not have one more bucket than it has bounds")
+    } else if counts.iter().copied().map(u128::from).sum::<u128>() != data.count.into() {
+        Some("has buckets that do not add up to its count")
+    } else {
+        None
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rstest::rstest;
+
+    use super::*;
+
+    #[rstest]
+    #[case(&[1.0, 2.0], &[2, 0, 1], None)]
+    #[case(&[1.0, 2.0], &[2, 2, 3], Some("add up"))]
+    #[case(&[1.0, 2.0], &[2, 1], Some("one more bucket"))]
+    #[case(&[1.0, f64::INFINITY], &[2, 1, 0], Some("finite"))]
+    #[case(&[2.0, 1.0], &[2, 1, 0], Some("rising"))]
+    fn a_histogram_must_follow_the_data_model(
+        #[case] bounds: &[f64],
+        #[case] counts: &[u64],
+        #[case] defect: Option<&str>,
+    ) {
+        let data = HistogramDataPoint {
+            count: 3,
+            explicit_bounds: bounds.into(),
+            bucket_counts: counts.into(),
+            ..HistogramDataPoint::default()
+        };
+        let lines = histogram_lines(Point::new("h", Labels::new(), Value::Integer(0)), &data);
+        match defect {
+            Some(words) => assert!(lines[0].defect.unwrap().contains(words)),
+            None => {
+                let values: Vec<f64> = lines.iter().map(|line| line.value.as_f64()).collect();
+                assert_eq!((lines[0].defect, values), (None, vec![3.0, 2.0, 2.0, 3.0]));
+            }
+        }
+    }
+}

@@ -1,0 +1,163 @@
+//! The IPC status, and a DTS that is away.
+
+use doca_hil_harness::delivery::signals::Route::{DtsScrape, Endpoint};
+use doca_hil_harness::delivery::signals::{Outage, Surface, expect_ipc_status};
+use doca_hil_harness::delivery::stage::{DTS, PRIVATE_DTS, SCRAPER};
+use doca_hil_harness::exporter::{IpcStatus, PrivateSchema};
+use doca_hil_harness::prelude::*;
+
+/// The IPC status is `CONNECTED` while DTS gets what is published.
+#[case(
+    clause = "DTS-LINK-001",
+    standing = Required,
+    source = Source::Function("doca_telemetry_exporter_check_ipc_status"),
+    profile = Smoke,
+    needs = [DTS],
+    catches = ["dts-status-failed-when-connected", "dts-status-unwritten"],
+)]
+fn status_is_connected_while_data_flow(dut: &Dut) -> Outcome {
+    let mut run = DtsScrape.open(dut)?;
+    run.expect_connected()?;
+    run.close()
+}
+
+/// The IPC status is `DISABLED` when IPC was never enabled.
+#[case(
+    clause = "DTS-LINK-002",
+    standing = Required,
+    source = Source::Function("doca_telemetry_exporter_check_ipc_status"),
+    profile = Smoke,
+    catches = ["dts-status-failed-when-disabled", "dts-status-unwritten"],
+)]
+fn status_is_disabled_without_ipc(dut: &Dut) -> Outcome {
+    let schema = PrivateSchema::new(dut)?;
+    let source = schema.launch()?;
+    let status = expect(source.ipc_status()).succeeds()?;
+    expect_eq("the IPC status", status, IpcStatus::DISABLED)?;
+    schema.finish([source])
+}
+
+/// The IPC status is `FAILED` when no DTS has a socket in the folder.
+#[case(
+    clause = "DTS-LINK-003",
+    standing = Required,
+    source = Source::Function("doca_telemetry_exporter_check_ipc_status"),
+    profile = Smoke,
+    catches = ["dts-status-always-connected"],
+)]
+fn status_is_failed_without_dts(dut: &Dut) -> Outcome {
+    let schema = PrivateSchema::new(dut)?;
+    schema.connect_through(&dut.scratch("no-sockets")?)?;
+    let source = schema.launch()?;
+    expect_ipc_status(dut, IpcStatus::FAILED, || legal(source.ipc_status()))?;
+    schema.finish([source])
+}
+
+/// The IPC status turns `FAILED` once DTS has stopped and flushes go nowhere.
+#[case(
+    clause = "DTS-LINK-004",
+    standing = Required,
+    source = Source::Function("doca_telemetry_exporter_check_ipc_status"),
+    needs = [PRIVATE_DTS],
+    catches = ["dts-status-always-connected", "dts-crashes-when-gone"],
+)]
+fn status_turns_failed_when_dts_stops(dut: &Dut) -> Outcome {
+    DtsScrape.open(dut)?.expect_failure_to_show()
+}
+
+/// With IPC enabled and no DTS, the scrape endpoint still gets every value.
+#[case(
+    clause = "DTS-LINK-005",
+    standing = Required,
+    source = Source::Guide("doca-telemetry-exporter"),
+    needs = [SCRAPER],
+    catches = ["dts-absence-blocks-files"],
+)]
+fn other_outputs_work_without_dts(dut: &Dut) -> Outcome {
+    let sockets = dut.scratch("no-sockets")?;
+    let (mut run, ()) = Endpoint
+        .metrics()
+        .open_with(dut, |schema| schema.connect_through(&sockets))?;
+    run.publish_each(&Surface::NUMBERS, 3)?;
+    run.finish()
+}
+
+/// When DTS has restarted between two flushes, the library reconnects and delivery goes on.
+#[case(
+    clause = "DTS-LINK-006",
+    standing = Required,
+    source = Source::Function("doca_telemetry_exporter_schema_set_ipc_reconnect_tries"),
+    needs = [PRIVATE_DTS],
+    catches = ["dts-never-reconnects"],
+)]
+fn link_is_made_again_after_a_restart(dut: &Dut) -> Outcome {
+    DtsScrape.open(dut)?.expect_reconnection()
+}
+
+/// Flush and destroy return once DTS has gone.
+#[case(
+    clause = "DTS-LINK-007",
+    standing = Required,
+    source = Source::MeaningOfData,
+    needs = [PRIVATE_DTS],
+    catches = ["dts-crashes-when-gone"],
+)]
+fn calls_return_once_dts_has_gone(dut: &Dut) -> Outcome {
+    Outage::Stopped.lasts(dut, DtsScrape.metrics())
+}
+
+/// The socket timeout ends a flush and a destroy that DTS does not answer.
+#[case(
+    clause = "DTS-LINK-008",
+    standing = Required,
+    source = Source::Function("doca_telemetry_exporter_schema_set_ipc_socket_timeout"),
+    needs = [PRIVATE_DTS],
+    catches = ["dts-timeout-ignored"],
+)]
+fn calls_return_while_dts_is_paused(dut: &Dut) -> Outcome {
+    Outage::Paused.lasts(dut, DtsScrape.metrics())
+}
+
+/// What flush and destroy return when DTS never starts.
+#[case(
+    clause = "DTS-LINK-009",
+    standing = Unspecified,
+    source = Source::Silent,
+    needs = [PRIVATE_DTS],
+)]
+fn calls_when_dts_never_starts(dut: &Dut) -> Outcome {
+    Outage::Absent.lasts(dut, DtsScrape.metrics())
+}
+
+/// Whether data reach a DTS that starts after the first flush, and what becomes of that flush.
+#[case(
+    clause = "DTS-LINK-010",
+    standing = Unspecified,
+    source = Source::Silent,
+    needs = [PRIVATE_DTS],
+)]
+fn delivery_to_a_late_dts(dut: &Dut) -> Outcome {
+    Outage::Absent.ends(dut, DtsScrape.metrics())
+}
+
+/// Whether delivery resumes after DTS missed a flush in a pause, and what becomes of that flush.
+#[case(
+    clause = "DTS-LINK-011",
+    standing = Unspecified,
+    source = Source::Silent,
+    needs = [PRIVATE_DTS],
+)]
+fn delivery_after_a_pause_of_dts(dut: &Dut) -> Outcome {
+    Outage::Paused.ends(dut, DtsScrape.metrics())
+}
+
+/// Whether delivery resumes after DTS was down for a flush, and what becomes of that flush.
+#[case(
+    clause = "DTS-LINK-012",
+    standing = Unspecified,
+    source = Source::Silent,
+    needs = [PRIVATE_DTS],
+)]
+fn delivery_after_an_outage_of_dts(dut: &Dut) -> Outcome {
+    Outage::Stopped.ends(dut, DtsScrape.metrics())
+}

@@ -1,0 +1,222 @@
+//! Metrics and typed events over OTLP.
+
+use doca_hil_harness::delivery::signals::Route::{OtlpGrpc, OtlpHttp};
+use doca_hil_harness::delivery::signals::{OTLP_RECEIVER, Surface, follow_events};
+use doca_hil_harness::delivery::stage::{self, OTLP};
+use doca_hil_harness::prelude::*;
+use doca_hil_harness::receivers::probe::Transport;
+
+const DATA_MODEL: &str = "https://opentelemetry.io/docs/specs/otel/metrics/data-model/";
+
+/// One value on each metric surface arrives over HTTP after a flush, once and with its labels.
+#[case(
+    clause = "OTLP-METRICS-001",
+    standing = Required,
+    source = Source::MeaningOfData,
+    profile = Smoke,
+    needs = [OTLP],
+    catches = ["otlp-drops-label", "otlp-sends-twice"],
+)]
+fn one_of_each_metric_arrives_over_http(dut: &Dut) -> Outcome {
+    OtlpHttp.open(dut)?.one_of_each()
+}
+
+/// Many series arrive over HTTP while the receiver is read, with no point twice or changed.
+#[case(
+    clause = "OTLP-METRICS-002",
+    standing = Required,
+    source = Source::MeaningOfData,
+    needs = [OTLP],
+    catches = ["otlp-drops-rare-point", "otlp-sends-twice"],
+)]
+fn many_metrics_arrive_over_http(dut: &Dut) -> Outcome {
+    OtlpHttp.open(dut)?.many_of_each()
+}
+
+/// Values at the edges of each type arrive over HTTP exactly; only an integer of 2^63 or more may
+/// be rounded.
+#[case(
+    clause = "OTLP-METRICS-003",
+    standing = Required,
+    source = Source::MeaningOfData,
+    needs = [OTLP],
+    catches = ["otlp-integer-through-double"],
+)]
+fn edge_values_arrive_exactly_over_http(dut: &Dut) -> Outcome {
+    OtlpHttp.open(dut)?.edge_values()
+}
+
+/// Awkward text in a label arrives over HTTP unchanged.
+#[case(
+    clause = "OTLP-METRICS-004",
+    standing = Required,
+    source = Source::MeaningOfData,
+    needs = [OTLP],
+    catches = ["otlp-drops-label"],
+)]
+fn awkward_labels_arrive_unchanged_over_http(dut: &Dut) -> Outcome {
+    OtlpHttp.open(dut)?.awkward_labels()
+}
+
+/// Which metrics typed events become over HTTP. Any that do must carry the published values.
+#[case(
+    clause = "OTLP-METRICS-005",
+    standing = Unspecified,
+    source = Source::Silent,
+    needs = [OTLP],
+)]
+fn typed_events_over_http(dut: &Dut) -> Outcome {
+    follow_events(dut, OtlpHttp)
+}
+
+/// One value on each metric surface arrives over gRPC after a flush, once and with its labels.
+#[case(
+    clause = "OTLP-METRICS-006",
+    standing = Required,
+    source = Source::MeaningOfData,
+    profile = Smoke,
+    needs = [OTLP],
+    catches = ["otlp-grpc-drops-last"],
+)]
+fn one_of_each_metric_arrives_over_grpc(dut: &Dut) -> Outcome {
+    OtlpGrpc.open(dut)?.one_of_each()
+}
+
+/// Many series arrive over gRPC while the receiver is read, with no point twice or changed.
+#[case(
+    clause = "OTLP-METRICS-007",
+    standing = Required,
+    source = Source::MeaningOfData,
+    needs = [OTLP],
+    catches = ["otlp-drops-rare-point", "otlp-sends-twice", "otlp-grpc-drops-last"],
+)]
+fn many_metrics_arrive_over_grpc(dut: &Dut) -> Outcome {
+    OtlpGrpc.open(dut)?.many_of_each()
+}
+
+/// Values at the edges of each type arrive over gRPC exactly; only an integer of 2^63 or more may
+/// be rounded.
+#[case(
+    clause = "OTLP-METRICS-008",
+    standing = Required,
+    source = Source::MeaningOfData,
+    needs = [OTLP],
+    catches = ["otlp-integer-through-double"],
+)]
+fn edge_values_arrive_exactly_over_grpc(dut: &Dut) -> Outcome {
+    OtlpGrpc.open(dut)?.edge_values()
+}
+
+/// Awkward text in a label arrives over gRPC unchanged.
+#[case(
+    clause = "OTLP-METRICS-009",
+    standing = Required,
+    source = Source::MeaningOfData,
+    needs = [OTLP],
+    catches = ["otlp-drops-label"],
+)]
+fn awkward_labels_arrive_unchanged_over_grpc(dut: &Dut) -> Outcome {
+    OtlpGrpc.open(dut)?.awkward_labels()
+}
+
+/// Which metrics typed events become over gRPC. Any that do must carry the published values.
+#[case(
+    clause = "OTLP-METRICS-010",
+    standing = Unspecified,
+    source = Source::Silent,
+    needs = [OTLP],
+)]
+fn typed_events_over_grpc(dut: &Dut) -> Outcome {
+    follow_events(dut, OtlpGrpc)
+}
+
+/// Series that fill the buffer several times before their flush all arrive.
+#[case(
+    clause = "OTLP-METRICS-011",
+    standing = Required,
+    source = Source::MeaningOfData,
+    needs = [OTLP],
+    catches = ["otlp-drops-rare-point"],
+)]
+fn more_than_a_buffer_of_metrics_arrives(dut: &Dut) -> Outcome {
+    let mut run = OtlpHttp.open(dut)?;
+    run.publish(Surface::Counter, 1000)?;
+    run.finish()
+}
+
+/// A histogram's bounds are finite and rising, and its buckets are disjoint, one more than the
+/// bounds, and add up to the count.
+#[case(
+    clause = "OTLP-METRICS-012",
+    standing = Required,
+    source = Source::Url(DATA_MODEL),
+    needs = [OTLP],
+    catches = ["otlp-buckets-cumulative", "otlp-no-overflow-bucket", "otlp-infinite-bound"],
+)]
+fn histograms_follow_the_data_model(dut: &Dut) -> Outcome {
+    let mut run = OtlpHttp.open(dut)?;
+    run.publish_each(&Surface::HISTOGRAMS, 20)?;
+    run.finish()
+}
+
+/// A point has the time of its publishing, in nanoseconds since 1970, and does not start after it.
+#[case(
+    clause = "OTLP-METRICS-013",
+    standing = Required,
+    source = Source::Url(DATA_MODEL),
+    needs = [OTLP],
+    catches = ["otlp-time-in-microseconds", "otlp-time-missing", "otlp-start-after-time"],
+)]
+fn points_have_the_time_of_publishing(dut: &Dut) -> Outcome {
+    OtlpHttp.open(dut)?.expect_true_times()
+}
+
+/// A receiver that is named in a schema option gets the data, whatever the variable says.
+#[case(
+    clause = "OTLP-METRICS-014",
+    standing = Required,
+    source = Source::Function("doca_telemetry_exporter_schema_set_exporter_option"),
+    since = (3, 6),
+    needs = [OTLP],
+    catches = ["otlp-environment-beats-option"],
+)]
+fn receiver_option_beats_the_variable(dut: &Dut) -> Outcome {
+    let never_started = stage::otlp(dut)?;
+    dut.set_variable(
+        OTLP_RECEIVER,
+        format!("{}v1/metrics", never_started.url(Transport::Http)),
+    )?;
+    let mut run = OtlpHttp.metrics().by_option().open(dut)?;
+    run.publish(Surface::Counter, 1)?;
+    run.finish()
+}
+
+/// Which name, point type and temporality each surface gets, and which attributes and metrics the
+/// library adds.
+#[case(
+    clause = "OTLP-METRICS-015",
+    standing = Unspecified,
+    source = Source::Silent,
+    needs = [OTLP],
+)]
+fn metric_names_types_and_attributes(dut: &Dut) -> Outcome {
+    OtlpHttp.open(dut)?.observe_mapping()
+}
+
+/// Whether a sample that was never flushed has arrived when the schema is destroyed.
+#[case(
+    clause = "OTLP-METRICS-016",
+    standing = Unspecified,
+    source = Source::Silent,
+    needs = [OTLP],
+)]
+fn unflushed_metric_at_destroy(dut: &Dut) -> Outcome {
+    let mut run = OtlpHttp.open(dut)?;
+    run.fence()?;
+    let mut series = run.series(Surface::Counter)?;
+    run.add(&mut series, 1)?;
+    run.excuse(&series);
+    run.close()?;
+    dut.observe("the sample", run.fate(&series));
+    Ok(())
+}

@@ -1,0 +1,221 @@
+//! A receiver that is away or unwilling. Metrics go over HTTP here, and logs over gRPC.
+
+use std::time::Duration;
+
+use doca_hil_harness::delivery::signals::Route::{OtlpGrpc, OtlpHttp};
+use doca_hil_harness::delivery::signals::{Outage, expect_no_resend, observe_replies};
+use doca_hil_harness::delivery::stage::OTLP;
+use doca_hil_harness::prelude::*;
+use doca_hil_harness::receiver_can;
+use doca_hil_harness::receivers::Reply;
+
+const SPECIFICATION: &str = "https://opentelemetry.io/docs/specs/otlp/";
+const SCRIPTED: Need = receiver_can!(Otlp, Script);
+
+const FOR_GOOD: [(&str, Reply); 3] = [
+    ("a bad request", Reply::PERMANENT),
+    ("a missing login", Reply::UNAUTHENTICATED),
+    ("a lack of permission", Reply::FORBIDDEN),
+];
+const IN_PART: [(&str, Reply); 1] = [("a partial success", Reply::Partial { rejected: 1 })];
+const FOR_NOW: [(&str, Reply); 2] = [
+    ("a server error", Reply::TEMPORARY),
+    ("throttling", Reply::throttled(Duration::from_secs(1))),
+];
+
+/// Flush and destroy return when the HTTP receiver never starts.
+#[case(
+    clause = "OTLP-TROUBLE-001",
+    standing = Required,
+    source = Source::MeaningOfData,
+    needs = [OTLP],
+    catches = ["otlp-destroy-hangs-without-receiver"],
+)]
+fn calls_return_without_a_receiver_over_http(dut: &Dut) -> Outcome {
+    Outage::Absent.lasts(dut, OtlpHttp.metrics())
+}
+
+/// A flush returns before the HTTP receiver has started, and data reach it once it has.
+#[case(
+    clause = "OTLP-TROUBLE-002",
+    standing = Required,
+    source = Source::MeaningOfData,
+    needs = [OTLP],
+    catches = ["otlp-drops-label"],
+)]
+fn late_receiver_is_reached_over_http(dut: &Dut) -> Outcome {
+    Outage::Absent.ends(dut, OtlpHttp.metrics())
+}
+
+/// A flush returns while the HTTP receiver is paused, and delivery goes on afterwards.
+#[case(
+    clause = "OTLP-TROUBLE-003",
+    standing = Required,
+    source = Source::MeaningOfData,
+    needs = [OTLP],
+    catches = ["otlp-drops-label"],
+)]
+fn delivery_resumes_after_a_pause_over_http(dut: &Dut) -> Outcome {
+    Outage::Paused.ends(dut, OtlpHttp.metrics())
+}
+
+/// A flush returns once the HTTP receiver has gone, and delivery goes on when it is back.
+#[case(
+    clause = "OTLP-TROUBLE-004",
+    standing = Required,
+    source = Source::MeaningOfData,
+    needs = [OTLP],
+    catches = ["otlp-drops-label"],
+)]
+fn delivery_resumes_after_a_restart_over_http(dut: &Dut) -> Outcome {
+    Outage::Stopped.ends(dut, OtlpHttp.metrics())
+}
+
+/// A request that was refused for good over HTTP is not sent again, and later ones flow.
+#[case(
+    clause = "OTLP-TROUBLE-005",
+    standing = Required,
+    source = Source::Url(SPECIFICATION),
+    needs = [SCRIPTED],
+    catches = ["otlp-retries-permanent-error", "otlp-stops-after-refusal"],
+)]
+fn refused_request_is_not_sent_again_over_http(dut: &Dut) -> Outcome {
+    expect_no_resend(dut, OtlpHttp.metrics(), &FOR_GOOD)
+}
+
+/// A request that was partly accepted over HTTP is not sent again, and later ones flow.
+#[case(
+    clause = "OTLP-TROUBLE-006",
+    standing = Required,
+    source = Source::Url(SPECIFICATION),
+    needs = [SCRIPTED],
+    catches = ["otlp-resends-partial-success", "otlp-stops-after-refusal"],
+)]
+fn partly_accepted_request_is_not_sent_again_over_http(dut: &Dut) -> Outcome {
+    expect_no_resend(dut, OtlpHttp.metrics(), &IN_PART)
+}
+
+/// Whether a request that is refused for now over HTTP is lost or repeated, and whether its retry
+/// waits as asked.
+#[case(
+    clause = "OTLP-TROUBLE-007",
+    standing = Unspecified,
+    source = Source::Silent,
+    needs = [SCRIPTED],
+)]
+fn temporary_errors_over_http(dut: &Dut) -> Outcome {
+    observe_replies(dut, OtlpHttp.metrics(), &FOR_NOW)
+}
+
+/// Flush and destroy return when the gRPC receiver never starts.
+#[case(
+    clause = "OTLP-TROUBLE-008",
+    standing = Required,
+    source = Source::MeaningOfData,
+    needs = [OTLP],
+    catches = ["otlp-destroy-hangs-without-receiver"],
+)]
+fn calls_return_without_a_receiver_over_grpc(dut: &Dut) -> Outcome {
+    Outage::Absent.lasts(dut, OtlpGrpc.logs())
+}
+
+/// A flush returns before the gRPC receiver has started, and data reach it once it has.
+#[case(
+    clause = "OTLP-TROUBLE-009",
+    standing = Required,
+    source = Source::MeaningOfData,
+    needs = [OTLP],
+    catches = ["otlp-grpc-drops-last"],
+)]
+fn late_receiver_is_reached_over_grpc(dut: &Dut) -> Outcome {
+    Outage::Absent.ends(dut, OtlpGrpc.logs())
+}
+
+/// A flush returns while the gRPC receiver is paused, and delivery goes on afterwards.
+#[case(
+    clause = "OTLP-TROUBLE-010",
+    standing = Required,
+    source = Source::MeaningOfData,
+    needs = [OTLP],
+    catches = ["otlp-grpc-drops-last"],
+)]
+fn delivery_resumes_after_a_pause_over_grpc(dut: &Dut) -> Outcome {
+    Outage::Paused.ends(dut, OtlpGrpc.logs())
+}
+
+/// A flush returns once the gRPC receiver has gone, and delivery goes on when it is back.
+#[case(
+    clause = "OTLP-TROUBLE-011",
+    standing = Required,
+    source = Source::MeaningOfData,
+    needs = [OTLP],
+    catches = ["otlp-grpc-drops-last"],
+)]
+fn delivery_resumes_after_a_restart_over_grpc(dut: &Dut) -> Outcome {
+    Outage::Stopped.ends(dut, OtlpGrpc.logs())
+}
+
+/// A request that was refused for good over gRPC is not sent again, and later ones flow.
+#[case(
+    clause = "OTLP-TROUBLE-012",
+    standing = Required,
+    source = Source::Url(SPECIFICATION),
+    needs = [SCRIPTED],
+    catches = ["otlp-retries-permanent-error", "otlp-stops-after-refusal"],
+)]
+fn refused_request_is_not_sent_again_over_grpc(dut: &Dut) -> Outcome {
+    expect_no_resend(dut, OtlpGrpc.logs(), &FOR_GOOD)
+}
+
+/// A request that was partly accepted over gRPC is not sent again, and later ones flow.
+#[case(
+    clause = "OTLP-TROUBLE-013",
+    standing = Required,
+    source = Source::Url(SPECIFICATION),
+    needs = [SCRIPTED],
+    catches = ["otlp-resends-partial-success", "otlp-stops-after-refusal"],
+)]
+fn partly_accepted_request_is_not_sent_again_over_grpc(dut: &Dut) -> Outcome {
+    expect_no_resend(dut, OtlpGrpc.logs(), &IN_PART)
+}
+
+/// Whether a request that is refused for now over gRPC is lost or repeated, and whether its retry
+/// waits as asked.
+#[case(
+    clause = "OTLP-TROUBLE-014",
+    standing = Unspecified,
+    source = Source::Silent,
+    needs = [SCRIPTED],
+)]
+fn temporary_errors_over_grpc(dut: &Dut) -> Outcome {
+    observe_replies(dut, OtlpGrpc.logs(), &FOR_NOW)
+}
+
+/// Flush and destroy return while the receiver takes connections and answers nothing.
+#[case(
+    clause = "OTLP-TROUBLE-015",
+    standing = Required,
+    source = Source::MeaningOfData,
+    profile = Qualification,
+    needs = [OTLP],
+    catches = ["otlp-destroy-hangs-without-receiver"],
+)]
+fn destroy_returns_while_the_receiver_is_paused(dut: &Dut) -> Outcome {
+    Outage::Paused.lasts(dut, OtlpHttp.metrics())
+}
+
+/// Whether a request that is kept and never answered is repeated.
+#[case(
+    clause = "OTLP-TROUBLE-016",
+    standing = Unspecified,
+    source = Source::Silent,
+    profile = Qualification,
+    needs = [SCRIPTED],
+)]
+fn request_that_gets_no_reply(dut: &Dut) -> Outcome {
+    observe_replies(
+        dut,
+        OtlpHttp.logs(),
+        &[("a withheld reply", Reply::Withhold)],
+    )
+}

@@ -1,0 +1,115 @@
+//! Both kinds of histogram, seen through the endpoint.
+
+use doca_hil_harness::delivery::signals::{Route::Endpoint, Surface};
+use doca_hil_harness::delivery::stage::SCRAPER;
+use doca_hil_harness::prelude::*;
+
+/// Values below, on and above each bound give cumulative buckets, an infinite one that equals the
+/// count, and their sum.
+#[case(
+    clause = "PROM-HISTOGRAM-001",
+    standing = Required,
+    source = Source::Url("https://prometheus.io/docs/concepts/metric_types/#histogram"),
+    needs = [SCRAPER],
+    catches = [
+        "prometheus-buckets-not-cumulative",
+        "prometheus-no-infinite-bucket",
+        "prometheus-bound-exclusive",
+        "prometheus-base-histogram-ignores-labels",
+    ],
+)]
+fn buckets_are_cumulative_and_include_their_bounds(dut: &Dut) -> Outcome {
+    let mut run = Endpoint.open(dut)?;
+    run.publish_each(&Surface::HISTOGRAMS, 20)?;
+    run.finish()
+}
+
+/// Flushes that do not reset a histogram leave its counts as they are.
+#[case(
+    clause = "PROM-HISTOGRAM-002",
+    standing = Required,
+    source = Source::Function("doca_telemetry_exporter_metrics_histogram_flush"),
+    needs = [SCRAPER],
+    catches = ["prometheus-histogram-doubles"],
+)]
+fn histogram_flush_without_reset_keeps_the_counts(dut: &Dut) -> Outcome {
+    let mut run = Endpoint.open(dut)?;
+    for surface in run.available(&Surface::HISTOGRAMS)? {
+        let mut series = run.series(surface)?;
+        for _ in 0..3 {
+            run.add(&mut series, 7)?;
+            run.flush_histogram(&series)?;
+            run.flush()?;
+        }
+    }
+    run.finish()
+}
+
+/// A flush that resets a histogram exports its counts, and the next one only what came since.
+#[case(
+    clause = "PROM-HISTOGRAM-003",
+    standing = Required,
+    source = Source::Function("doca_telemetry_exporter_metrics_histogram_flush"),
+    needs = [SCRAPER],
+    catches = ["prometheus-histogram-reset-ignored"],
+)]
+fn histogram_flush_with_reset_starts_afresh(dut: &Dut) -> Outcome {
+    let mut run = Endpoint.open(dut)?;
+    for surface in run.available(&Surface::HISTOGRAMS)? {
+        let mut series = run.series(surface)?;
+        run.add(&mut series, 15)?;
+        run.flush_and_reset(&series)?;
+        run.expect_arrival()?;
+        run.restart(&series);
+        run.add(&mut series, 4)?;
+        run.flush_histogram(&series)?;
+    }
+    run.finish()
+}
+
+/// Whether the metrics flush exports a histogram that was not flushed itself.
+#[case(
+    clause = "PROM-HISTOGRAM-004",
+    standing = Unspecified,
+    source = Source::Silent,
+    needs = [SCRAPER],
+)]
+fn metrics_flush_alone_and_histograms(dut: &Dut) -> Outcome {
+    let mut run = Endpoint.open(dut)?;
+    for surface in run.available(&Surface::HISTOGRAMS)? {
+        let mut series = run.series(surface)?;
+        run.add(&mut series, 5)?;
+        run.excuse(&series);
+        run.flush()?;
+        run.fence()?;
+        dut.observe(
+            surface,
+            if run.has_arrived(&series) {
+                "exported"
+            } else {
+                "held back"
+            },
+        );
+    }
+    run.close()
+}
+
+/// Whether a histogram is exported by its flush interval, with no further call.
+#[case(
+    clause = "PROM-HISTOGRAM-005",
+    standing = Unspecified,
+    source = Source::Silent,
+    needs = [SCRAPER],
+)]
+fn histogram_flush_interval_alone(dut: &Dut) -> Outcome {
+    let mut run = Endpoint.open(dut)?;
+    let mut series = run.series(Surface::BaseHistogram)?;
+    run.add(&mut series, 5)?;
+    legal(
+        run.metrics()?
+            .set_histogram_flush_interval_target(series.histogram()?, 100),
+    )?;
+    run.await_unflushed(&series)?;
+    dut.observe("the histogram", run.fate(&series));
+    run.finish()
+}

@@ -1,0 +1,158 @@
+//! The metrics calls, seen through the endpoint.
+
+use doca_hil_harness::delivery::signals::{Route::Endpoint, Surface};
+use doca_hil_harness::delivery::stage::SCRAPER;
+use doca_hil_harness::prelude::*;
+
+const HOUR_US: u64 = 3_600_000_000;
+
+/// After hundreds of calls a counter shows its last value, and an incremented one the sum.
+#[case(
+    clause = "PROM-METRICS-001",
+    standing = Required,
+    source = Source::MeaningOfData,
+    needs = [SCRAPER],
+    catches = [
+        "prometheus-counter-accumulates",
+        "prometheus-increment-replaces",
+        "prometheus-drops-rare-increment",
+    ],
+)]
+fn counter_ends_at_its_last_value_and_increments_at_their_sum(dut: &Dut) -> Outcome {
+    let mut run = Endpoint.open(dut)?;
+    for surface in Surface::NUMBERS {
+        let mut series = run.series(surface)?;
+        run.add(&mut series, 500)?;
+    }
+    run.finish()
+}
+
+/// A series that was scraped shows its new value after the next flush.
+#[case(
+    clause = "PROM-METRICS-002",
+    standing = Required,
+    source = Source::Function("doca_telemetry_exporter_metrics_flush"),
+    needs = [SCRAPER],
+    catches = ["prometheus-gauge-keeps-first", "prometheus-increment-replaces"],
+)]
+fn each_flush_shows_the_new_value(dut: &Dut) -> Outcome {
+    let mut run = Endpoint.open(dut)?;
+    let all = Surface::NUMBERS.map(|surface| run.series(surface));
+    let mut all = all.into_iter().collect::<Outcome<Vec<_>>>()?;
+    for _ in 0..3 {
+        all.iter_mut().try_for_each(|series| run.add(series, 1))?;
+        run.expect_arrival()?;
+    }
+    run.close()
+}
+
+/// Increments that several threads make under one lock add up exactly.
+#[case(
+    clause = "PROM-METRICS-003",
+    standing = Required,
+    source = Source::MeaningOfData,
+    needs = [SCRAPER],
+    catches = ["prometheus-drops-rare-increment"],
+)]
+fn increments_from_threads_add_up(dut: &Dut) -> Outcome {
+    let mut run = Endpoint.open(dut)?;
+    let mut series = run.series(Surface::Increment)?;
+    run.add_from_threads(&mut series, 4, 250)?;
+    run.finish()
+}
+
+/// A sample that follows another of its series within the minimum interval is skipped, and those of
+/// other series are kept.
+#[case(
+    clause = "PROM-METRICS-004",
+    standing = Required,
+    source = Source::Function("doca_telemetry_exporter_metrics_set_min_sample_interval_us"),
+    needs = [SCRAPER],
+    catches = ["prometheus-min-interval-ignored", "prometheus-min-interval-shared"],
+)]
+fn minimum_interval_skips_close_samples_of_one_series(dut: &Dut) -> Outcome {
+    let mut run = Endpoint.open(dut)?;
+    legal(run.metrics()?.set_min_sample_interval_us(HOUR_US))?;
+    let (mut busy, mut other) = (run.series(Surface::Gauge)?, run.series(Surface::Gauge)?);
+    run.add(&mut busy, 1)?;
+    run.add_skipped(&mut busy)?;
+    run.add(&mut other, 1)?;
+    run.finish()
+}
+
+/// A minimum interval of `UINT64_MAX` drops every sample, and one of zero keeps them again.
+#[case(
+    clause = "PROM-METRICS-005",
+    standing = Required,
+    source = Source::Function("doca_telemetry_exporter_metrics_set_min_sample_interval_us"),
+    needs = [SCRAPER],
+    catches = ["prometheus-min-interval-ignored"],
+)]
+fn largest_minimum_interval_drops_every_sample(dut: &Dut) -> Outcome {
+    let mut run = Endpoint.open(dut)?;
+    legal(run.metrics()?.set_min_sample_interval_us(u64::MAX))?;
+    let mut dropped = run.series(Surface::Gauge)?;
+    run.add_skipped(&mut dropped)?;
+    legal(run.metrics()?.set_min_sample_interval_us(0))?;
+    let mut kept = run.series(Surface::Gauge)?;
+    run.add(&mut kept, 2)?;
+    run.finish()
+}
+
+/// A second source's metrics context is either refused or delivers, under the same names, and the
+/// first still does.
+#[case(
+    clause = "PROM-METRICS-006",
+    standing = Required,
+    source = Source::MeaningOfData,
+    needs = [SCRAPER],
+    catches = ["prometheus-type-line-repeated", "prometheus-flush-does-nothing"],
+)]
+fn second_context_delivers_or_is_refused(dut: &Dut) -> Outcome {
+    let mut run = Endpoint.open(dut)?;
+    run.publish(Surface::Gauge, 2)?;
+    run.add_source("second")?;
+    let created = run.source().metrics().create_context();
+    if dut.observe_call("second context", created)? == DocaError::SUCCESS {
+        run.adopt_context()?;
+        run.expect_well_formed()?;
+    }
+    run.finish()
+}
+
+/// A metrics context that is made after another was destroyed is either refused or delivers.
+#[case(
+    clause = "PROM-METRICS-007",
+    standing = Required,
+    source = Source::MeaningOfData,
+    needs = [SCRAPER],
+    catches = ["prometheus-flush-does-nothing"],
+)]
+fn renewed_context_delivers_or_is_refused(dut: &Dut) -> Outcome {
+    let mut run = Endpoint.open(dut)?;
+    run.fence()?;
+    run.end_context()?;
+    let created = run.source().metrics().create_context();
+    if dut.observe_call("renewed context", created)? == DocaError::SUCCESS {
+        run.adopt_context()?;
+        run.publish(Surface::Increment, 3)?;
+    }
+    run.finish()
+}
+
+/// Whether one sample is exported by the flush interval, with no further call.
+#[case(
+    clause = "PROM-METRICS-008",
+    standing = Unspecified,
+    source = Source::Silent,
+    needs = [SCRAPER],
+)]
+fn flush_interval_alone(dut: &Dut) -> Outcome {
+    let mut run = Endpoint.open(dut)?;
+    legal(run.metrics()?.set_flush_interval_ms(100))?;
+    let mut series = run.series(Surface::Counter)?;
+    run.add(&mut series, 1)?;
+    run.await_unflushed(&series)?;
+    dut.observe("the sample", run.fate(&series));
+    run.finish()
+}
