@@ -34,6 +34,8 @@ crate::catalogue::faults! {
         CLEAR_LOSES_COUNTS = "adp-retx-clear-loses-counts": "A clearing read loses one count of each bin.",
         CHANGE_UNDETECTED = "adp-retx-change-undetected": "detect_hist_conf_change never sees a change.",
         CHANGE_NOT_COPIED = "adp-retx-change-not-copied": "A change is detected, and the getters keep the old settings.",
+        CAP_FLICKERS = "adp-retx-cap-flickers": "One query in a hundred of the maximum gives half the bins.",
+        VHCA_IGNORED = "adp-retx-vhca-ignored": "The histogram counts every function, whichever is set.",
         CAP_SUPPORT_FLICKERS = "adp-retx-cap-support-flickers": "Every second query of the domain's support gives NOT_SUPPORTED.",
         CONTEXT_LEAKS = "adp-retx-context-leaks": "Each create leaks a file descriptor.",
     }

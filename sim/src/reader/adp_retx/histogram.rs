@@ -140,7 +140,8 @@ impl Histogram {
     }
 
     fn retransmit(&mut self, amount: u64, vhca_id: u16) {
-        let seen = self.recording && self.settings.vhca_id.is_none_or(|only| only == vhca_id);
+        let chosen = self.settings.vhca_id.is_none_or(|only| only == vhca_id);
+        let seen = self.recording && (chosen || faults::VHCA_IGNORED.active());
         if seen && !faults::FROZEN_BINS.active() {
             for turn in 0..TIMEOUTS {
                 let timeout = SHORTEST_TIMEOUT << (self.total.wrapping_add(turn) % TIMEOUTS);

@@ -89,7 +89,7 @@ exports!(
 
     fn doca_telemetry_adp_retx_cap_get_hist_max_bins(port: &Port, count: Out<u32>) -> Answer {
         port.offers(Feature::RetxHistogram)?;
-        count.set(max_bins())
+        count.set(max_bins() >> u32::from(faults::CAP_FLICKERS.rarely()))
     }
 
     fn doca_telemetry_adp_retx_cap_get_hist_time_units(port: &Port, mask: Out<u32>) -> Answer {

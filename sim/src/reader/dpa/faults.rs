@@ -27,13 +27,14 @@ crate::catalogue::faults! {
         TIME_IN_WRONG_UNIT = "dpa-time-in-wrong-unit": "Cumulative time is a million times the ticks.",
         STATE_STALE = "dpa-state-stale": "get_counter_state never says ACTIVE.",
         STOP_IGNORED = "dpa-stop-ignored": "counter_stop succeeds, and the counters stay active.",
-        RESTART_KEEPS_COUNTS = "dpa-restart-keeps-counts": "counter_restart sets RESET and keeps the counts.",
         FROZEN_COUNTERS = "dpa-frozen-counters": "Cumulative counters stay at zero.",
         COUNTERS_STEP_BACK = "dpa-counters-step-back": "One cumulative read in five gives half the counts.",
         EVENT_LIMIT_IGNORED = "dpa-event-limit-ignored": "The event list is twice as long as the set maximum allows.",
         EVENTS_UNTYPED = "dpa-events-untyped": "Every event has the empty type, and its unit is a byte-swapped running number.",
         EVENT_PAIRS_BROKEN = "dpa-event-pairs-broken": "A schedule-out does not share the sample id of its schedule-in.",
         READ_HANGS = "dpa-read-hangs": "read_perf_event_list never returns.",
+        EVENT_MAXIMUM_TRUNCATED = "dpa-event-maximum-truncated": "The maximum of events is kept in 16 bits.",
+        CONTROL_NULL_ACCEPTED = "dpa-control-null-accepted": "counter_restart gives success for a NULL context.",
         CAP_SUPPORT_FLICKERS = "dpa-cap-support-flickers": "Every second query of the domain's support gives NOT_SUPPORTED.",
         CONTEXT_LEAKS = "dpa-context-leaks": "Each create leaks a file descriptor.",
     }
@@ -47,6 +48,12 @@ pub static RECODES: &[Recode] = &[
     Recode::new(
         &NULL_ACCEPTED,
         "dpa_get_dpa_timer_freq",
+        INVALID_VALUE,
+        SUCCESS,
+    ),
+    Recode::new(
+        &CONTROL_NULL_ACCEPTED,
+        "dpa_counter_restart",
         INVALID_VALUE,
         SUCCESS,
     ),

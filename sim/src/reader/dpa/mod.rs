@@ -5,6 +5,8 @@ pub mod processes;
 pub mod quirks;
 mod rows;
 
+use std::sync::atomic::{AtomicU32, Ordering};
+
 use doca_hil_ffi::sys::{
     self, DOCA_ERROR_BAD_STATE, DOCA_ERROR_INVALID_VALUE,
     DOCA_TELEMETRY_DPA_COUNTER_STATE_ACTIVE as ACTIVE,
@@ -36,8 +38,16 @@ static DOMAIN: Domain = Domain {
     leaks: &faults::CONTEXT_LEAKS,
 };
 
+/// Only a fault advances it, which breaks the contexts that were made before.
+static EPOCH: AtomicU32 = AtomicU32::new(0);
+
+pub fn break_contexts() {
+    EPOCH.fetch_add(1, Ordering::Relaxed);
+}
+
 pub struct Dpa {
     context: Context,
+    epoch: u32,
     max_events: u32,
 }
 
@@ -190,6 +200,7 @@ exports!(
     ) -> Answer {
         created.create(Dpa {
             context: Context::create(device.0, &DOMAIN)?,
+            epoch: EPOCH.load(Ordering::Relaxed),
             max_events: DEFAULT_MAX_EVENTS,
         })
     }
@@ -216,7 +227,11 @@ exports!(
             sys::DOCA_ERROR_NO_MEMORY,
             "no room for so many events",
         )?;
-        dpa.max_events = count;
+        dpa.max_events = if faults::EVENT_MAXIMUM_TRUNCATED.active() {
+            count & 0xffff
+        } else {
+            count
+        };
         Ok(())
     }
 
@@ -310,6 +325,11 @@ exports!(
         array: Out<ProcessRow>,
     ) -> Answer {
         dpa.context.begin_read(Feature::Dpa)?;
+        require(
+            dpa.epoch == EPOCH.load(Ordering::Relaxed),
+            sys::DOCA_ERROR_UNEXPECTED,
+            "the command channel is closed",
+        )?;
         let rows: Vec<_> = dpa
             .processes(process)
             .into_iter()

@@ -177,9 +177,9 @@ impl Counters {
 
     pub fn reset(&mut self) {
         self.state = RESET;
-        if !faults::RESTART_KEEPS_COUNTS.active() {
+        self.drain();
+        if !quirks::RESTART_KEEPS_COUNTS.active() {
             (self.executions, self.busy_ns) = (0, 0);
-            self.drain();
         }
     }
 

@@ -9,6 +9,7 @@ crate::catalogue::quirks! {
         READ_DRAINS = "dpa-read-drains": "Reading the events empties the trace.",
         EVENTS_BY_UNIT = "dpa-events-by-unit": "Events come unit by unit, not in the order of time.",
         EMPTY_EVENTS = "dpa-empty-events": "The event list is filled up with empty samples.",
+        RESTART_KEEPS_COUNTS = "dpa-restart-keeps-counts": "counter_restart sets RESET and keeps the cumulative counts.",
         NO_TRACER = "dpa-no-tracer": "The event tracer is not supported.",
     }
 }

@@ -34,6 +34,10 @@ crate::catalogue::faults! {
         HISTOGRAM_EDGE_MISSING = "pcc-histogram-edge-missing": "A histogram has as many edges as bins.",
         REPRESENTOR_REFUSED = "pcc-representor-refused": "rep_create refuses a representor that the capability accepts.",
         READ_CRASHES = "pcc-read-crashes": "One read in a hundred crashes.",
+        SLOT_COUNT_FLICKERS = "pcc-slot-count-flickers": "One query in a hundred of a context's slots gives half of them.",
+        CAP_DENIES_GROUPS = "pcc-cap-denies-groups": "A context denies having the counter groups that it then gives.",
+        FROZEN_HISTOGRAM = "pcc-frozen-histogram": "The bins of a histogram never move.",
+        DESTROY_BREAKS_DPA = "pcc-destroy-breaks-dpa": "Destroying a PCC context breaks the DPA contexts of the process.",
         CAP_SUPPORT_FLICKERS = "pcc-cap-support-flickers": "Every second query of the domain's support gives NOT_SUPPORTED.",
         CONTEXT_LEAKS = "pcc-context-leaks": "Each create leaks a file descriptor.",
     }

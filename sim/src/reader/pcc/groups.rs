@@ -1,16 +1,21 @@
 //! PCC counter groups.
 
-use doca_hil_ffi::sys::{DOCA_ERROR_BAD_STATE, DOCA_ERROR_DRIVER};
+use doca_hil_ffi::sys::{DOCA_ERROR_BAD_STATE, DOCA_ERROR_DRIVER, DOCA_ERROR_NOT_SUPPORTED};
 
 use super::{Clearing, Pcc, faults};
-use crate::abi::{Answer, Out, exports};
+use crate::abi::{Answer, Out, exports, require};
 use crate::card::Feature;
 
 const MAX_GROUPS: u32 = 4;
 
 exports!(
     fn doca_telemetry_pcc_cap_counter_group_is_supported(pcc: &Pcc) -> Answer {
-        pcc.context.port.offers(Feature::PccGroups)
+        pcc.context.port.offers(Feature::PccGroups)?;
+        require(
+            !faults::CAP_DENIES_GROUPS.active(),
+            DOCA_ERROR_NOT_SUPPORTED,
+            "the context has no counter groups",
+        )
     }
 
     fn doca_telemetry_pcc_get_max_counter_groups_per_slot(pcc: &Pcc, count: Out<u32>) -> Answer {

@@ -119,6 +119,11 @@ exports!(
         let events = image::with(pcc.context.port, |image, events| {
             image.events_since_loading(events)
         })?;
+        let events = if faults::FROZEN_HISTOGRAM.active() {
+            0
+        } else {
+            events
+        };
         let bins: Vec<_> = (0..BINS)
             .map(|bin| events.saturating_sub(bin).div_ceil(BINS) as u32)
             .collect();

@@ -216,12 +216,15 @@ exports!(
     fn doca_telemetry_pcc_destroy(pcc: Owned<Pcc>) -> Answer {
         pcc.context.destroy()?;
         pcc.free();
+        if faults::DESTROY_BREAKS_DPA.active() {
+            super::dpa::break_contexts();
+        }
         Ok(())
     }
 
     fn doca_telemetry_pcc_get_max_algo_slots(pcc: &Pcc, count: Out<u32>) -> Answer {
         pcc.context.port.offers(Feature::Pcc)?;
-        count.set(SLOTS)
+        count.set(SLOTS >> u32::from(faults::SLOT_COUNT_FLICKERS.rarely()))
     }
 
     fn doca_telemetry_pcc_get_max_num_counters(pcc: &Pcc, count: Out<u32>) -> Answer {

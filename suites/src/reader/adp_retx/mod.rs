@@ -1,1 +1,7 @@
-//! The `adp_retx` domain.
+//! The adaptive-retransmission domain: a histogram of timeouts, which a shared card never starts.
+
+mod cadence;
+mod cap;
+mod lifecycle;
+mod load;
+mod read;

@@ -1,0 +1,44 @@
+//! How the values evolve over many reads.
+
+use doca_hil_harness::load::STIMULI;
+use doca_hil_harness::prelude::*;
+use doca_hil_harness::reader::Cadence;
+use doca_hil_harness::reader::adp_retx::{HISTOGRAM, RETX, Shape, with_histogram};
+
+const CADENCE: Cadence = Cadence {
+    reads: 100,
+    ..Cadence::of("adp_retx.histogram")
+};
+
+/// Without clear-on-read every read succeeds, and no bin falls.
+#[case(
+    clause = "ADP-RETX-CADENCE-001",
+    standing = Required,
+    source = Source::MeaningOfData,
+    needs = [RETX, HISTOGRAM, Need::Reserved, Need::Alone],
+    catches = ["adp-retx-always-clears", "adp-retx-read-driver-error"],
+)]
+fn bins_never_fall(dut: &Dut) -> Outcome {
+    with_histogram(dut, |histogram| {
+        let recording = histogram.record(histogram.limits.usual())?;
+        CADENCE.run(dut, |turn| recording.reading(turn)).map(drop)
+    })
+}
+
+/// The pieces that clear-on-read gives add up to the retransmissions.
+#[case(
+    clause = "ADP-RETX-CADENCE-002",
+    standing = Required,
+    source = Source::Function("doca_telemetry_adp_retx_set_hist_clear_on_read"),
+    needs = [RETX, HISTOGRAM, Need::Reserved, STIMULI],
+    catches = ["adp-retx-clear-ignored", "adp-retx-clear-loses-counts"],
+)]
+fn cleared_pieces_add_up(dut: &Dut) -> Outcome {
+    with_histogram(dut, |histogram| {
+        let recording = histogram.record(Shape {
+            clear_on_read: true,
+            ..histogram.limits.usual()
+        })?;
+        recording.expect_pieces_to_add_up()
+    })
+}

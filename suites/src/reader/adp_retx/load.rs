@@ -1,0 +1,46 @@
+//! The histogram while traffic flows.
+
+use doca_hil_harness::load::{STIMULI, TRAFFIC, Traffic};
+use doca_hil_harness::prelude::*;
+use doca_hil_harness::reader::Cadence;
+use doca_hil_harness::reader::adp_retx::{HISTOGRAM, RETX, Shape, with_histogram};
+
+const CADENCE: Cadence = Cadence {
+    reads: 100,
+    ..Cadence::of("adp_retx.histogram")
+};
+
+/// Under load every read succeeds and keeps its pace, and no bin falls.
+#[case(
+    clause = "ADP-RETX-LOAD-001",
+    standing = Required,
+    source = Source::MeaningOfData,
+    needs = [RETX, HISTOGRAM, Need::Reserved, TRAFFIC, Need::Alone],
+    catches = ["adp-retx-always-clears"],
+)]
+fn cadence_holds(dut: &Dut) -> Outcome {
+    with_histogram(dut, |histogram| {
+        let recording = histogram.record(histogram.limits.usual())?;
+        CADENCE.holds_under_load(dut, |turn| recording.reading(turn))
+    })
+}
+
+/// Under load the cleared pieces add up to the retransmissions, and packets that arrive add nothing.
+#[case(
+    clause = "ADP-RETX-LOAD-002",
+    standing = Required,
+    source = Source::MeaningOfData,
+    needs = [RETX, HISTOGRAM, Need::Reserved, STIMULI, TRAFFIC],
+    catches = ["adp-retx-clear-loses-counts"],
+)]
+fn cleared_pieces_add_up(dut: &Dut) -> Outcome {
+    with_histogram(dut, |histogram| {
+        let recording = histogram.record(Shape {
+            clear_on_read: true,
+            ..histogram.limits.usual()
+        })?;
+        let traffic = Traffic::start(dut)?;
+        recording.expect_pieces_to_add_up()?;
+        traffic.stop().map(drop)
+    })
+}

@@ -1,0 +1,39 @@
+//! How the values evolve over many reads.
+
+use doca_hil_harness::prelude::*;
+use doca_hil_harness::reader::Cadence;
+use doca_hil_harness::reader::dpa::{CUMULATIVE, Control, DPA, Reader, profile};
+
+const CADENCE: Cadence = Cadence {
+    reads: 100,
+    ..Cadence::of("dpa")
+};
+
+/// Every read of the process and thread lists succeeds, or says that there is nothing to report.
+#[case(
+    clause = "DPA-CADENCE-001",
+    standing = Required,
+    source = Source::Function("doca_telemetry_dpa_read_processes_list"),
+    needs = [DPA, Need::Alone],
+    catches = ["dpa-read-driver-error"],
+)]
+fn every_read_succeeds(dut: &Dut) -> Outcome {
+    let reader = Reader::start(dut)?;
+    reader.steadily(|_| CADENCE.run(dut, |_| reader.census()).map(drop))
+}
+
+/// No cumulative counter falls while it is active.
+#[case(
+    clause = "DPA-CADENCE-002",
+    standing = Required,
+    source = Source::MeaningOfData,
+    needs = [DPA, Need::Reserved, Need::Alone],
+    catches = ["dpa-counters-step-back"],
+)]
+fn counters_never_fall(dut: &Dut) -> Outcome {
+    profile(dut, CUMULATIVE, 1, |profile| {
+        profile.control(Control::Start)?;
+        profile.work(1000)?;
+        CADENCE.run(dut, |_| profile.reading()).map(drop)
+    })
+}

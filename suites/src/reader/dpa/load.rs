@@ -1,0 +1,40 @@
+//! The lists and the counters while traffic flows.
+
+use doca_hil_harness::load::TRAFFIC;
+use doca_hil_harness::prelude::*;
+use doca_hil_harness::reader::Cadence;
+use doca_hil_harness::reader::dpa::{CUMULATIVE, Control, DPA, Reader, profile};
+
+const CADENCE: Cadence = Cadence {
+    reads: 100,
+    ..Cadence::of("dpa")
+};
+
+/// Under load every read of the process and thread lists succeeds and keeps its pace.
+#[case(
+    clause = "DPA-LOAD-001",
+    standing = Required,
+    source = Source::MeaningOfData,
+    needs = [DPA, TRAFFIC, Need::Alone],
+    catches = ["dpa-read-driver-error"],
+)]
+fn cadence_holds(dut: &Dut) -> Outcome {
+    let reader = Reader::start(dut)?;
+    reader.steadily(|_| CADENCE.holds_under_load(dut, |_| reader.census()))
+}
+
+/// Under load every read of the cumulative counters keeps its pace, and none of them falls.
+#[case(
+    clause = "DPA-LOAD-002",
+    standing = Required,
+    source = Source::MeaningOfData,
+    needs = [DPA, TRAFFIC, Need::Reserved, Need::Alone],
+    catches = ["dpa-counters-step-back"],
+)]
+fn counters_hold(dut: &Dut) -> Outcome {
+    profile(dut, CUMULATIVE, 1, |profile| {
+        profile.control(Control::Start)?;
+        profile.work(1000)?;
+        CADENCE.holds_under_load(dut, |_| profile.reading())
+    })
+}

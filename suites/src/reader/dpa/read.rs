@@ -1,0 +1,229 @@
+//! What each list holds. An idle DPA is no failure.
+
+use doca_hil_harness::load::{STIMULI, second_reading};
+use doca_hil_harness::prelude::*;
+use doca_hil_harness::reader::dpa::{
+    CUMULATIVE, Control, DPA, Reader, TRACER, Target, Trace, profile,
+};
+
+const MAX_EVENTS: u32 = 1024;
+const EXECUTIONS: u64 = 50;
+
+/// The lists of processes and of threads fit their sizes and agree, whether asked for all or for one.
+#[case(
+    clause = "DPA-READ-001",
+    standing = Required,
+    source = Source::Function("doca_telemetry_dpa_read_thread_list"),
+    profile = Smoke,
+    needs = [DPA],
+    catches = [
+        "dpa-size-in-elements",
+        "dpa-count-in-bytes",
+        "dpa-name-unterminated",
+        "dpa-process-filter-ignored",
+        "dpa-thread-missing",
+    ],
+)]
+fn the_lists_agree(dut: &Dut) -> Outcome {
+    const THREADS_ASKED_SINGLY: usize = 8;
+    let reader = Reader::start(dut)?;
+    reader.steadily(|processes| {
+        if let Some(witnessed) = second_reading(dut, "dpa_processes")? {
+            expect_eq("the number of processes", processes.len() as u64, witnessed)?;
+        }
+        let mut gathered = Vec::new();
+        for process in processes {
+            let (id, target) = (process.id, reader.of(process.id));
+            expect_eq(
+                format!("the list of process {id:#x} alone"),
+                reader.processes(target)?,
+                vec![process.clone()],
+            )?;
+            let threads = reader.threads(target)?;
+            expect_eq(
+                format!("the number of threads of process {id:#x}"),
+                threads.len() as u64,
+                process.threads,
+            )?;
+            for thread in threads.iter().take(THREADS_ASKED_SINGLY) {
+                expect_eq(
+                    format!("the process of thread {:#x}", thread.id),
+                    thread.process,
+                    id,
+                )?;
+                let alone = reader.threads(Target {
+                    thread: thread.id,
+                    ..target
+                })?;
+                expect_eq(
+                    format!("the list of thread {:#x} alone", thread.id),
+                    alone,
+                    vec![thread.clone()],
+                )?;
+            }
+            gathered.extend(threads);
+        }
+        expect_eq(
+            "the list of all threads",
+            reader.threads(reader.all)?,
+            gathered,
+        )
+    })
+}
+
+/// A process's counters gain each execution while they are active, and none once they are stopped.
+#[case(
+    clause = "DPA-READ-002",
+    standing = Required,
+    source = Source::MeaningOfData,
+    needs = [DPA, STIMULI, Need::Reserved],
+    catches = ["dpa-frozen-counters", "dpa-stop-ignored"],
+)]
+fn executions_are_counted(dut: &Dut) -> Outcome {
+    profile(dut, CUMULATIVE, MAX_EVENTS, |profile| {
+        profile.control(Control::Start)?;
+        for (situation, amount, gain) in [
+            ("active", 1, 1),
+            ("active", 70_001, 70_001),
+            ("stopped", EXECUTIONS, 0),
+        ] {
+            if gain == 0 {
+                profile.control(Control::Stop)?;
+            }
+            let (before, worker, after) =
+                (profile.totals()?, profile.work(amount)?, profile.totals()?);
+            let rows = before
+                .iter()
+                .zip(&after)
+                .filter(|(row, _)| Some(row.process) == worker);
+            let gained = rows.fold(0, |sum: u64, (old, new)| {
+                sum.wrapping_add(new.executions.wrapping_sub(old.executions))
+            });
+            expect_eq(
+                format!("the rise of num_executions while {situation}"),
+                gained,
+                gain,
+            )?;
+        }
+        Ok(())
+    })
+}
+
+/// No thread runs for more timer ticks than have passed.
+#[case(
+    clause = "DPA-READ-003",
+    standing = Required,
+    source = Source::Struct("doca_telemetry_dpa_cumul_info"),
+    needs = [DPA, Need::Reserved],
+    catches = ["dpa-time-in-wrong-unit"],
+)]
+fn time_is_in_timer_ticks(dut: &Dut) -> Outcome {
+    // Firmware may serve the first reading from a copy that is this old.
+    const STALE_MS: u64 = 2000;
+    profile(dut, CUMULATIVE, MAX_EVENTS, |profile| {
+        let (khz, began) = (
+            legal(profile.reader.dpa.timer_khz())?,
+            std::time::Instant::now(),
+        );
+        profile.control(Control::Start)?;
+        let before = profile.totals()?;
+        profile.work(EXECUTIONS)?;
+        profile.control(Control::Stop)?;
+        let after = profile.totals()?;
+        let most = u64::from(khz) * (began.elapsed().as_millis() as u64 + STALE_MS);
+        before.iter().zip(after).try_for_each(|(old, new)| {
+            let ticks = new.ticks.wrapping_sub(old.ticks);
+            if ticks == 0 {
+                dut.unexercised(format!(
+                    "process {:#x} thread {:#x} time",
+                    new.process, new.thread
+                ));
+            }
+            expect_that(ticks <= most, || {
+                Stop::broken(format!(
+                    "thread {:#x} ran for longer than was measured",
+                    new.thread
+                ))
+                .values(format!("at most {most} ticks at {khz} kHz"), ticks)
+            })
+        })
+    })
+}
+
+/// Whether a count survives a restart of the counters.
+#[case(
+    clause = "DPA-READ-004",
+    standing = Unspecified,
+    source = Source::Silent,
+    needs = [DPA, Need::Reserved],
+)]
+fn counts_after_a_restart(dut: &Dut) -> Outcome {
+    let mut answer = "the DPA is idle";
+    profile(dut, CUMULATIVE, MAX_EVENTS, |profile| {
+        profile.control(Control::Start)?;
+        profile.work(EXECUTIONS)?;
+        profile.control(Control::Stop)?;
+        profile.control(Control::Restart)?;
+        dut.leave_contract();
+        let survives = profile.totals()?.iter().any(|row| row.executions > 0);
+        answer = if survives { "yes" } else { "no" };
+        Ok(())
+    })?;
+    dut.observe("a count survives", answer);
+    Ok(())
+}
+
+/// Each traced execution is a schedule-in and a schedule-out of a thread of its process, with one unit and sample id.
+#[case(
+    clause = "DPA-READ-005",
+    standing = Required,
+    source = Source::Struct("doca_telemetry_dpa_event_sample"),
+    needs = [DPA, Need::Reserved],
+    catches = ["dpa-events-untyped", "dpa-event-pairs-broken", "dpa-read-hangs"],
+)]
+fn events_come_in_pairs(dut: &Dut) -> Outcome {
+    profile(dut, TRACER, MAX_EVENTS, |profile| {
+        profile.control(Control::Start)?;
+        let worker = profile.work(EXECUTIONS)?;
+        profile.control(Control::Stop)?;
+        for &process in &profile.processes {
+            let trace = Trace::read(profile, process)?;
+            if Some(process) == worker {
+                expect_eq(
+                    "the number of schedule-in and schedule-out events",
+                    trace.schedulings(),
+                    (EXECUTIONS, EXECUTIONS),
+                )?;
+            }
+            if trace.is_full || trace.rows >= MAX_EVENTS as usize && Some(process) != worker {
+                dut.unexercised(format!(
+                    "the pairs of process {process:#x} (its trace was cut short)"
+                ));
+            } else {
+                trace.expect_paired()?;
+            }
+        }
+        Ok(())
+    })
+}
+
+/// The event list stays within the size that the set maximum gives, however much was traced.
+#[case(
+    clause = "DPA-READ-006",
+    standing = Required,
+    source = Source::Function("doca_telemetry_dpa_read_perf_event_list"),
+    needs = [DPA, Need::Reserved],
+    catches = ["dpa-event-limit-ignored"],
+)]
+fn events_stay_within_the_maximum(dut: &Dut) -> Outcome {
+    const FEW: u32 = 16;
+    profile(dut, TRACER, FEW, |profile| {
+        profile.control(Control::Start)?;
+        profile.work(EXECUTIONS)?;
+        profile.control(Control::Stop)?;
+        profile
+            .processes
+            .iter()
+            .try_for_each(|&process| Trace::read(profile, process).map(drop))
+    })
+}
