@@ -70,7 +70,12 @@ pub fn title(comparison: &Comparison) -> String {
         (Some(before), Some(after)) if before == after => {
             format!("{after}, against the same platform")
         }
-        (Some(before), Some(after)) => format!("{after}, against {before}"),
+        (Some(before), Some(after)) => {
+            let differing = before
+                .split(", ")
+                .filter(|part| after.split(", ").all(|same| same != *part));
+            format!("{after}, against {}", Vec::from_iter(differing).join(", "))
+        }
         (None, Some(after)) => format!("There is no baseline for {after}"),
         (before, None) => format!(
             "Gone from the new run: {}",

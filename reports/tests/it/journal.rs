@@ -144,3 +144,30 @@ fn a_journal_past_the_limit_is_refused_unread() {
         .unwrap();
     assert_says(dir.load().unwrap_err(), &["journal.jsonl", "1024 MiB"]);
 }
+
+/// Add a fixture with each new format, and never change an old one.
+#[test]
+fn a_saved_run_of_every_format_opens() {
+    for format in 1..=FORMAT {
+        let path = format!(
+            "{}/tests/fixtures/format-{format}",
+            env!("CARGO_MANIFEST_DIR")
+        );
+        let report = report([RunDir::open(&path).unwrap().load().unwrap()]);
+        assert_eq!(report.warnings, [""; 0]);
+        assert_eq!(
+            (report.count(Verdict::Waived), report.outcome()),
+            (1, Outcome::Rejected)
+        );
+        assert!(
+            report
+                .changes()
+                .any(|change| change.kind == ChangeKind::CapabilityLost)
+        );
+        assert_eq!(
+            report.snapshot(),
+            Snapshot::read(format!("{path}/snapshot.txt").as_ref()).unwrap()
+        );
+        assert_says(output(&report, "report.html"), &["<svg", "LAB-412"]);
+    }
+}
