@@ -90,7 +90,8 @@ fn verdict_change(old: Option<Verdict>, new: Option<&Entry>) -> Option<ChangeKin
         (old, Some(new)) if !answered(&new) => return old.map(|_| ChangeKind::Unanswered),
         (Some(Fail), Some(Deviation)) => ChangeKind::Behaviour,
         (_, Some(Deviation)) => ChangeKind::NewDeviation,
-        (None, _) => ChangeKind::NewCase,
+        // A clause that only the newer release documents is judged for the first time.
+        (None, _) | (Some(Observed), Some(Pass)) => ChangeKind::NewCase,
         (_, Some(Unsupported)) => ChangeKind::CapabilityLost,
         (Some(Unsupported), _) => ChangeKind::CapabilityGained,
         (Some(Fail | Deviation), Some(Pass)) => ChangeKind::Fixed,
@@ -99,14 +100,18 @@ fn verdict_change(old: Option<Verdict>, new: Option<&Entry>) -> Option<ChangeKin
 }
 
 fn compare_facts(old: &Entry, new: &Entry, add: &mut impl FnMut(ChangeKind, &str, &str, &str)) {
-    // A case that stopped early lacks facts, and that is no change of behaviour.
-    let whole = [old, new]
-        .iter()
-        .all(|entry| matches!(entry.verdict, Some(Pass | Observed)));
-    let comparable =
-        |(_, before, after): &Difference| whole || (before.is_some() && after.is_some());
-    for (name, before, after) in differing(&old.capabilities, &new.capabilities).filter(comparable)
+    // A case that stopped early, or is judged in another way, lacks facts. That is no change.
+    let ran_through = |entry: &Entry| matches!(entry.verdict, Some(Pass | Observed));
+    let whole = ran_through(old) && ran_through(new);
+    let in_both = |(_, before, after): &Difference| before.is_some() && after.is_some();
+    // Capabilities tend to go together, and one waiver should then do.
+    let mut alike: BTreeMap<_, Vec<&str>> = BTreeMap::new();
+    for (name, before, after) in
+        differing(&old.capabilities, &new.capabilities).filter(|found| whole || in_both(found))
     {
+        alike.entry((before, after)).or_default().push(name);
+    }
+    for ((before, after), names) in alike {
         let has =
             |answer: Option<&str>| answer.is_some_and(|answer| answer != "no" && answer != "0");
         let kind = match (has(before), has(after)) {
@@ -116,11 +121,12 @@ fn compare_facts(old: &Entry, new: &Entry, add: &mut impl FnMut(ChangeKind, &str
         };
         add(
             kind,
-            name,
+            &names.join(", "),
             before.unwrap_or(ABSENT),
             after.unwrap_or(ABSENT),
         );
     }
+    let comparable = |found: &Difference| in_both(found) || (whole && old.verdict == new.verdict);
     for (name, before, after) in differing(&old.observations, &new.observations).filter(comparable)
     {
         add(

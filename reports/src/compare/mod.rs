@@ -72,7 +72,7 @@ pub struct Change {
     #[serde(flatten)]
     pub key: CaseKey,
     pub site: String,
-    /// The capability, observation or measurement. Empty when the verdict changed.
+    /// The capabilities, observation or measurement. Empty when the verdict changed.
     pub subject: String,
     pub before: String,
     pub after: String,

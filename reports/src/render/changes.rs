@@ -1,10 +1,14 @@
 //! Comparisons as lines of text, and the wording that the other outputs share.
 
+use std::collections::HashSet;
 use std::fmt::{self, Display, Formatter};
 
 use super::group_by;
 use crate::text::{printable, some_of};
 use crate::{Change, ChangeKind, Comparison, Outlier, RunComparison};
+
+const LONG_VALUE: usize = 120;
+const MAX_WORDS: usize = 12;
 
 /// One change, wherever it happened.
 pub struct Row<'a> {
@@ -22,7 +26,17 @@ impl Row<'_> {
             ..
         } = self.change;
         let colon = if subject.is_empty() { "" } else { ": " };
-        format!("{subject}{colon}{before} → {after}")
+        format!("{subject}{colon}{}", step(before, after))
+    }
+
+    /// As [`Self::what`], with one subject standing for all.
+    pub fn in_brief(&self) -> String {
+        let subject = &self.change.subject;
+        self.what().replacen(
+            subject,
+            &some_of(subject.split(", ").map(String::from), 1),
+            1,
+        )
     }
 
     pub fn standing(&self) -> Option<String> {
@@ -32,6 +46,27 @@ impl Row<'_> {
             .as_ref()
             .map(|waiver| format!("waived by {}", waiver.ticket));
         waived.or_else(|| self.change.regression.then(|| "regression".into()))
+    }
+}
+
+/// Of a long value, such as a list of symbols, only the words that came and went are shown.
+fn step(before: &str, after: &str) -> String {
+    let only_in = |text: &str, other: &str, verb: &str| {
+        let other: HashSet<_> = other.split_whitespace().collect();
+        let words = text.split_whitespace().filter(|word| !other.contains(word));
+        Some(some_of(words.map(String::from), MAX_WORDS))
+            .filter(|words| !words.is_empty())
+            .map(|words| format!("{verb} {words}"))
+    };
+    let parts = Vec::from_iter(
+        only_in(before, after, "lost")
+            .into_iter()
+            .chain(only_in(after, before, "gained")),
+    );
+    if before.len().min(after.len()) < LONG_VALUE || parts.is_empty() {
+        format!("{before} → {after}")
+    } else {
+        parts.join("; ")
     }
 }
 
@@ -112,7 +147,9 @@ pub fn write(
                 brief(&fact.after)
             ))?;
         }
-        let rows = rows(comparison);
+        let (added, rows): (Vec<_>, Vec<_>) = rows(comparison)
+            .into_iter()
+            .partition(|row| row.change.kind == ChangeKind::NewCase);
         for row in rows.iter().take(most) {
             let Change {
                 kind,
@@ -133,13 +170,17 @@ pub fn write(
                 .collect();
             if !notes.is_empty() {
                 line(&format!("{:22}{} ({})", "", row.what(), notes.join(", ")))?;
-            } else if *kind != ChangeKind::NewCase {
+            } else {
                 line(&format!("{:22}{}", "", row.what()))?;
             }
         }
+        if !added.is_empty() {
+            let ids = some_of(added.iter().map(|row| row.change.key.id.clone()), 2);
+            line(&format!("  {:<19} {ids}", ChangeKind::NewCase.name()))?;
+        }
         if rows.len() > most {
             line(&format!("  … report.html has {} more", rows.len() - most))?;
-        } else if rows.is_empty() && comparison.before.is_some() {
+        } else if comparison.changes.is_empty() && comparison.before.is_some() {
             line("  No result changed.")?;
         }
     }

@@ -73,6 +73,8 @@ fn against(golden: &Path, run: Run) -> Report {
 #[case(healthy().able("ids", "8"), healthy().able("ids", "4"), Some(Limit), 0)]
 #[case(seeing("AGAIN"), seeing("SUCCESS"), Some(Behaviour), 0)]
 #[case(seeing("AGAIN"), seeing("SUCCESS").edit(|run| run.plan.strict = true), Some(Behaviour), 1)]
+#[case(seeing("holds").edit_case(READ, |a| a.verdict = Verdict::Observed), healthy(), Some(NewCase), 0)]
+#[case(healthy().able("a", "yes").able("b", "yes"), healthy().able("a", "no").able("b", "no"), Some(CapabilityLost), 1)]
 #[case(taking(100.0), taking(118.0), None, 0)]
 #[case(taking(100.0), taking(180.0), Some(Timing), 0)]
 fn a_run_and_its_baseline_show_the_same_change(
@@ -100,6 +102,16 @@ fn a_run_and_its_baseline_show_the_same_change(
         kinds
     );
     assert!(code == 0 || checked.exit_code() == code);
+}
+
+#[test]
+fn a_long_observation_shows_only_what_changed() {
+    let [old, new] =
+        ["start", "begin"].map(|word| report([seeing(&format!("{}{word}", "symbol ".repeat(30)))]));
+    assert_says(
+        RunComparison::new(&old, &new).unwrap().terminal_summary(),
+        &["second start: lost start; gained begin"],
+    );
 }
 
 #[test]

@@ -10,6 +10,9 @@ use crate::render::{self, group_by};
 use crate::text::{count, some_of};
 use crate::{CaseKey, ChangeKind, Comparison, Report, Verdict, WaiverState, WaiverUse};
 
+/// More changes of one kind than this are folded away, unless they are for the worse.
+const MAX_UNFOLDED: usize = 3;
+
 pub fn changes(report: &Report) -> Markup {
     html! {
         @if report.comparisons.is_empty() {
@@ -33,9 +36,7 @@ pub fn changes(report: &Report) -> Markup {
 }
 
 fn side_by_side(comparison: &Comparison) -> Markup {
-    let (added, changed): (Vec<_>, Vec<_>) = rows(comparison)
-        .into_iter()
-        .partition(|row| row.change.kind == ChangeKind::NewCase);
+    let rows = rows(comparison);
     html! {
         div.beside {
             div {
@@ -47,10 +48,11 @@ fn side_by_side(comparison: &Comparison) -> Markup {
             }
             div {
                 h4 { "Results" }
-                @if changed.is_empty() { p.muted { "Nothing changed." } }
-                table { @for row in &changed { (change(row)) } }
-                @if !added.is_empty() {
-                    details.fold { summary { (count(added.len(), "case")) " newly tested" } table { @for row in &added { (change(row)) } } }
+                @if rows.is_empty() { p.muted { "Nothing changed." } }
+                @for same in rows.chunk_by(|a, b| a.change.kind == b.change.kind) {
+                    @let table = html! { table.changes { @for row in same { (change(row)) } } };
+                    @if same.len() <= MAX_UNFOLDED || same.iter().any(|row| row.standing().is_some()) { (table) }
+                    @else { details.fold { summary { (same[0].change.kind.name()) " (" (same.len()) ")" } (table) } }
                 }
             }
         }
@@ -68,7 +70,7 @@ fn change(row: &Row) -> Markup {
     };
     html! {
         tr {
-            td.tight { span class={ "badge " (tone) } { (change.kind.name()) } }
+            td { span class={ "badge " (tone) } { (change.kind.name()) } }
             td {
                 (case_link(&change.key.id)) br;
                 (row.what())

@@ -5,6 +5,7 @@ use std::ptr;
 
 use maud::{Markup, html};
 
+use crate::render::group_by;
 use crate::{CaseKey, Report, Site, Verdict};
 
 /// The order in which a case's life goes; anything else follows by name.
@@ -137,10 +138,15 @@ struct Cell {
     /// By severity.
     counts: BTreeMap<usize, usize>,
     untested: usize,
+    regressed: bool,
 }
 
 pub fn render(report: &Report, places: &Places) -> Markup {
     let mut cells: HashMap<(usize, Column), Cell> = HashMap::new();
+    let regressions = group_by(
+        report.changes().filter(|change| change.regression),
+        |change| &change.site,
+    );
     for site in &report.sites {
         let at = |key| Column::locate(key, site, places);
         for case in &site.cases {
@@ -150,6 +156,14 @@ pub fn render(report: &Report, places: &Places) -> Markup {
                 .counts
                 .entry(severity(case.verdict))
                 .or_default() += 1;
+        }
+        let name = site.name();
+        for change in regressions
+            .iter()
+            .filter(|same| same[0].site == name)
+            .flatten()
+        {
+            cells.entry(at(&change.key)).or_default().regressed = true;
         }
         for case in &site.untested {
             cells.entry(at(&case.key)).or_default().untested += 1;
@@ -177,6 +191,7 @@ pub fn render(report: &Report, places: &Places) -> Markup {
         p.legend {
             @for (verdict, sign) in shown.iter().map(|&severity| WORST_FIRST[severity]) { span { i class=(verdict) { (sign) } (verdict) } }
             @if cells.values().any(|cell| cell.counts.is_empty()) { span { i.untested { "·" } "not tested" } }
+            @if !regressions.is_empty() { span { i.regressed { "\u{a0}" } "worse than the baseline" } }
             span.muted { "A cell shows its worst verdict, and how many cases had it." }
         }
     }
@@ -246,11 +261,11 @@ fn draw(cell: Option<&Cell>, place: usize, column: &Column, rows: usize) -> Mark
         @match cell.counts.first_key_value() {
             Some((&severity, n)) => {
                 @let (verdict, sign) = WORST_FIRST[severity];
-                td class=(verdict) rowspan=[rowspan] title=(title) {
+                td.(verdict).regressed[cell.regressed] rowspan=[rowspan] title=(title) {
                     a href="#cases" data-search=(column.prefix) data-place=(place) { (sign) small { (n) } }
                 }
             }
-            None => td.untested rowspan=[rowspan] title=(title) { a href="#untested" { "·" } },
+            None => td.untested.regressed[cell.regressed] rowspan=[rowspan] title=(title) { a href="#untested" { "·" } },
         }
     }
 }

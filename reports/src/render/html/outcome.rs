@@ -165,11 +165,11 @@ fn first_problems(report: &Report) -> Markup {
                     tr {
                         td.tight { span.badge.fail { (row.change.kind.name()) } }
                         td { (case_link(&row.change.key.id)) }
-                        td { (row.what()) }
+                        td { (row.in_brief()) }
                     }
                 }
                 @if regressions.len() > MAX_PROBLEMS {
-                    tr { td {} td colspan="2" { a href="#changes" { (count(regressions.len() - MAX_PROBLEMS, "more regression")) } } }
+                    tr { td {} td colspan="2" { a href="#changes" { "and more" } } }
                 }
             }
         }
