@@ -65,6 +65,8 @@ fn library_of(name: &str) -> Option<TokenStream> {
 enum Role<'a> {
     Value,
     Text,
+    /// Points to as many 64-bit numbers as the next parameter says.
+    List,
     /// The headers end a name in `_out` if it points to one scalar or handle, of this type, that the call fills.
     Output(&'a Type),
 }
@@ -85,6 +87,11 @@ fn parameters(function: &Signature) -> impl Iterator<Item = (&Ident, &Type, Role
                 if pointer.const_token.is_some() && is_named(&pointer.elem, "c_char") =>
             {
                 Role::Text
+            }
+            Type::Ptr(pointer)
+                if pointer.const_token.is_some() && is_named(&pointer.elem, "u64") =>
+            {
+                Role::List
             }
             _ => Role::Value,
         };
@@ -113,6 +120,7 @@ fn description(function: &Signature, library: &TokenStream) -> TokenStream {
         let (kind, is_output) = match role {
             Role::Value => (quote!(<#ty as Word>::KIND), false),
             Role::Text => (quote!(Kind::Text), false),
+            Role::List => (quote!(Kind::List), false),
             Role::Output(pointee) => (quote!(<#pointee as Word>::KIND), true),
         };
         quote!(Parameter { name: #name, kind: #kind, is_output: #is_output })
@@ -132,6 +140,13 @@ fn method(index: usize, function: &Signature) -> TokenStream {
         .filter_map(|(name, _, role)| matches!(role, Role::Text).then_some(name));
     let outputs = parameters(function)
         .filter_map(|(name, _, role)| matches!(role, Role::Output(_)).then_some(name));
+    let list = match parameters(function).position(|(.., role)| matches!(role, Role::List)) {
+        Some(at) => {
+            let (start, count) = (names[at], names[at + 1]);
+            quote!(list(#start, #count))
+        }
+        None => quote!(&[]),
+    };
     let call =
         quote!(std::mem::transmute::<NonNull<c_void>, signatures::#ident>(symbol)(#(#names),*));
     let (value, result) = match output {
@@ -146,7 +161,7 @@ fn method(index: usize, function: &Signature) -> TokenStream {
         /// The arguments must be valid for the C function of this name.
         pub unsafe fn #ident(&self, #inputs) -> Call<#value> {
             unsafe {
-                self.call(#index, &[#(#names.word()),*], &[#(#texts),*], || [#(pointee(#outputs)),*], |symbol| #result)
+                self.call(#index, &[#(#names.word()),*], &[#(#texts),*], #list, || [#(pointee(#outputs)),*], |symbol| #result)
             }
         }
     }

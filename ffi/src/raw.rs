@@ -62,6 +62,7 @@ impl Raw {
         index: usize,
         arguments: &[u64],
         texts: &[*const c_char],
+        list: &[u64],
         outputs: impl Fn() -> [u64; OUTPUTS],
         invoke: impl FnOnce(NonNull<c_void>) -> (DocaError, T),
     ) -> Call<T> {
@@ -72,6 +73,7 @@ impl Raw {
             false => unsafe { CStr::from_ptr(text) }.to_bytes(),
         });
         let record = self.trace.begin(index, arguments, texts);
+        record.keep_list(list);
         let before = outputs();
         let call = match (entry.symbol, entry.incompatibility.get()) {
             (None, _) => Call {
@@ -103,6 +105,16 @@ impl Raw {
 unsafe fn pointee<T: Word>(output: *mut T) -> u64 {
     // SAFETY: the caller vouches for a pointer that is not NULL.
     unsafe { output.as_ref() }.map_or(0, |value| value.word())
+}
+
+/// # Safety
+/// `start` must be NULL or point to `count` numbers.
+unsafe fn list<'a>(start: *const u64, count: u32) -> &'a [u64] {
+    match start.is_null() {
+        true => &[],
+        // SAFETY: the caller vouches for a pointer that is not NULL.
+        false => unsafe { std::slice::from_raw_parts(start, count as usize) },
+    }
 }
 
 #[expect(clippy::too_many_arguments, reason = "the parameters are DOCA's")]

@@ -41,8 +41,10 @@ pub mod ledger;
 pub mod load;
 mod os;
 pub mod reader;
+mod reproducer;
 pub mod rig;
 pub mod runner;
+pub mod sequences;
 mod worker;
 
 pub use case::{

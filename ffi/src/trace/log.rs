@@ -161,35 +161,38 @@ impl TracedCall {
             .zip(format::FIRST_OUTPUT_BIT..)
             .map(|(&word, bit)| (result >> bit & 1 == 1).then_some(word));
 
-        let arguments =
-            function
-                .parameters
-                .iter()
-                .zip(&slot[slot::ARGUMENTS])
-                .map(|(parameter, &word)| {
-                    let (value, received) = if parameter.is_output {
-                        let received = outputs.next().flatten().filter(|_| word != 0);
-                        (
-                            Value::Pointer(word),
-                            received.map(|word| Value::from_word(parameter.kind, word)),
-                        )
-                    } else if parameter.kind == Kind::Text {
-                        (
-                            texts
-                                .next()
-                                .filter(|_| word != 0)
-                                .map_or(Value::Pointer(word), Value::Text),
-                            None,
-                        )
-                    } else {
-                        (Value::from_word(parameter.kind, word), None)
-                    };
-                    Argument {
-                        name: parameter.name.to_owned(),
-                        value,
-                        received,
-                    }
-                });
+        let arguments = function
+            .parameters
+            .iter()
+            .zip(slot::ARGUMENTS)
+            .map(|(parameter, at)| {
+                let word = slot[at];
+                let (value, received) = if parameter.is_output {
+                    let received = outputs.next().flatten().filter(|_| word != 0);
+                    (
+                        Value::Pointer(word),
+                        received.map(|word| Value::from_word(parameter.kind, word)),
+                    )
+                } else if parameter.kind == Kind::Text {
+                    (
+                        texts
+                            .next()
+                            .filter(|_| word != 0)
+                            .map_or(Value::Pointer(word), Value::Text),
+                        None,
+                    )
+                } else if parameter.kind == Kind::List && word != 0 {
+                    let numbers = slot[slot::TEXT].iter().take(slot[at + 1] as usize);
+                    (Value::List(numbers.copied().collect()), None)
+                } else {
+                    (Value::from_word(parameter.kind, word), None)
+                };
+                Argument {
+                    name: parameter.name.to_owned(),
+                    value,
+                    received,
+                }
+            });
         Some(Self {
             sequence,
             function: function.name.to_owned(),

@@ -14,6 +14,7 @@ pub(crate) enum Kind {
     Float,
     Pointer,
     Text,
+    List,
     PciLink,
 }
 
@@ -52,6 +53,8 @@ pub enum Value {
     Pointer(u64),
     /// A long text is cut, and then ends in an ellipsis.
     Text(String),
+    /// Of a long list, the start.
+    List(Vec<u64>),
     PciLink {
         depth: u8,
         pci_index: u8,
@@ -66,7 +69,7 @@ impl Value {
             Kind::Unsigned => Self::Unsigned(word),
             Kind::Signed => Self::Signed(word as i64),
             Kind::Float => Self::Float(f64::from_bits(word)),
-            Kind::Pointer | Kind::Text => Self::Pointer(word),
+            Kind::Pointer | Kind::Text | Kind::List => Self::Pointer(word),
             Kind::PciLink => Self::PciLink {
                 depth,
                 pci_index,
@@ -87,6 +90,13 @@ impl fmt::Display for Value {
             Self::Pointer(0) => f.write_str("NULL"),
             Self::Pointer(address) => write!(f, "{address:#x}"),
             Self::Text(text) => write!(f, "{text:?}"),
+            Self::List(numbers) => {
+                let numbers: Vec<String> = numbers
+                    .iter()
+                    .map(|number| format!("{number:#x}"))
+                    .collect();
+                write!(f, "{{{}}}", numbers.join(", "))
+            }
             Self::PciLink {
                 depth,
                 pci_index,

@@ -143,6 +143,13 @@ pub(crate) struct InFlight<'a> {
 }
 
 impl InFlight<'_> {
+    /// Keeps the start of a list in the room for texts. No function has both.
+    pub fn keep_list(&self, list: &[u64]) {
+        for (word, &number) in self.slot[slot::TEXT].iter().zip(list) {
+            word.store(number, Relaxed);
+        }
+    }
+
     /// Records the result, and what the out-parameters held before and after the call.
     pub fn end(self, status: Status, before: &[u64], after: &[u64]) {
         let mut has_output = false;

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
 use super::{Dut, Outcome, Stop, wait_until};
+use crate::reproducer;
 use crate::rig::PciAddress;
 use crate::runner::judge;
 use crate::worker::{self, Event, Job, Task, WorkDir, Worker};
@@ -42,6 +43,7 @@ impl Role {
 /// Dropping it kills the process.
 pub struct Companion {
     worker: Worker,
+    port: Option<PciAddress>,
     limit: Duration,
 }
 
@@ -64,13 +66,22 @@ impl Dut {
             port,
             marker: self.marker,
             setup_file: self.setup_file.clone(),
-            dir: WorkDir::create(self.dir.path(), &format!("companion-{number}"))?,
+            dir: WorkDir::create(self.dir.path(), &folder_of(number))?,
         };
         // Half, so that the case outlives a companion that hangs and can name its call.
         let limit = self.options().case_timeout() / 2;
         self.extend_deadline(limit);
         let worker = Worker::start(&self.setup, job)?;
-        Ok(Companion { worker, limit })
+        Ok(Companion {
+            worker,
+            port,
+            limit,
+        })
+    }
+
+    /// Removes the evidence of the companion that was started as the `number`th.
+    pub(crate) fn discard_companion(&self, number: u32) {
+        let _ = std::fs::remove_dir_all(self.dir.path().join(folder_of(number)));
     }
 
     /// In a role: tells the case that all is in place, and waits until it calls `finish`.
@@ -79,6 +90,10 @@ impl Dut {
         io::stdin().read_to_end(&mut Vec::new())?;
         Ok(())
     }
+}
+
+fn folder_of(number: u32) -> String {
+    format!("companion-{number}")
 }
 
 impl Companion {
@@ -98,6 +113,19 @@ impl Companion {
     pub fn finish(self) -> Outcome<String> {
         let ended = self.worker.finish(self.limit)?;
         worker::count_checks(ended.account.checks);
-        judge::outcome(&ended)
+        reproducer::write(&ended, self.port)?;
+        // The place in the companion's trace means nothing in this process's.
+        judge::outcome(&ended).map_err(|stop| Stop {
+            calls_made: None,
+            ..stop
+        })
+    }
+
+    /// As `finish`, for one of many trials: it leaves no evidence, and its checks do not count.
+    pub fn finish_without_trace(self) -> Outcome<String> {
+        let ended = self.worker.finish(self.limit)?;
+        let outcome = judge::outcome(&ended);
+        ended.dir.discard();
+        outcome
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::io;
 
-use doca_hil_ffi::LayoutError;
+use doca_hil_ffi::{Doca, LayoutError};
 use doca_hil_reports::{Finding, Layer};
 use serde::{Deserialize, Serialize};
 
@@ -13,6 +13,8 @@ pub type Outcome<T = ()> = Result<T, Stop>;
 pub struct Stop {
     pub(crate) cause: Cause,
     pub(crate) finding: Box<Finding>,
+    /// How many DOCA calls had been made when the product was found wrong. Clean-up adds more.
+    pub(crate) calls_made: Option<u64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -38,14 +40,21 @@ impl Stop {
             message: message.to_string(),
             ..Finding::default()
         });
-        Self { cause, finding }
+        Self {
+            cause,
+            finding,
+            calls_made: None,
+        }
     }
 
     /// The clause does not hold. The layer is the library's until [`Stop::at`] says otherwise.
     pub fn broken(message: impl Display) -> Self {
-        Self::new(Cause::Broken, message)
-            .at(Layer::Library)
-            .next_step(NEXT_STEP_FOR_A_BUG)
+        let last_call = |doca: &Doca| Some(doca.trace_log().calls.last()?.sequence);
+        let stop = Self {
+            calls_made: crate::worker::loaded_doca().and_then(last_call),
+            ..Self::new(Cause::Broken, message)
+        };
+        stop.at(Layer::Library).next_step(NEXT_STEP_FOR_A_BUG)
     }
 
     /// The library did what no reading of its contract allows, whatever the clause's standing.

@@ -14,7 +14,7 @@ use super::{RunError, Setup, interrupt, judge};
 use crate::case::ArmedRecord;
 use crate::rig::{CardAddress, PciAddress};
 use crate::worker::{Ended, Exit, Job, Task, WorkDir, Worker};
-use crate::{Catalogue, Outcome, Stop};
+use crate::{Catalogue, Outcome, Stop, reproducer};
 
 const LAST_CALLS: usize = 12;
 /// With less room than this, a failure to write is the disk's and says nothing of the library.
@@ -122,6 +122,7 @@ impl Supervisor {
         let ended = self.work(task, port, &planned.key.to_string())?;
         let duration_ms = clock.elapsed().as_millis() as u64;
         let outcome = judge::outcome(&ended).map(drop);
+        reproducer::write(&ended, port)?;
         if ended.account.outcome.is_none() {
             self.sweep();
         }

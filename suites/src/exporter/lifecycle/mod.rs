@@ -7,6 +7,7 @@ mod nulls;
 mod options;
 mod order;
 mod repetition;
+mod sequences;
 mod time;
 mod types;
 mod uncovered;

@@ -3,6 +3,7 @@
 use doca_hil_harness::prelude::*;
 use doca_hil_harness::reader::lifecycle;
 use doca_hil_harness::reader::pci::{self, PCI, Reader};
+use doca_hil_harness::sequences::{PCI_WALK, follow_the_model};
 
 /// A PCI context can be created, started, stopped and destroyed many times, and leaks nothing.
 #[case(
@@ -103,4 +104,16 @@ fn use_after_stop(dut: &Dut) -> Outcome {
         || pci::create(dut),
         |pci| reader.any_read(pci, reader.link()),
     )
+}
+
+/// In any order of create, start, stop and destroy, a PCI context answers as its state says.
+#[case(
+    clause = "PCI-LIFECYCLE-008",
+    standing = Required,
+    source = Source::Function("doca_telemetry_pci_start"),
+    needs = [PCI],
+    catches = ["pci-stop-wrong-code"],
+)]
+fn generated_sequences(dut: &Dut) -> Outcome {
+    follow_the_model(dut, &PCI_WALK)
 }

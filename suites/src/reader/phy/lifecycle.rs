@@ -3,6 +3,7 @@
 use doca_hil_harness::prelude::*;
 use doca_hil_harness::reader::lifecycle;
 use doca_hil_harness::reader::phy::{self, Area, OPERATION, PHY};
+use doca_hil_harness::sequences::{PHY_WALK, follow_the_model};
 
 /// A PHY context can be created, started, stopped and destroyed many times, and leaks nothing.
 #[case(
@@ -94,4 +95,16 @@ fn read_needs_a_start(dut: &Dut) -> Outcome {
 )]
 fn use_after_stop(dut: &Dut) -> Outcome {
     lifecycle::observe_use_after_stop(dut, || phy::create(dut), |phy| phy.read(Area::Operation))
+}
+
+/// In any order of create, start, stop and destroy, a PHY context answers as its state says.
+#[case(
+    clause = "PHY-LIFECYCLE-008",
+    standing = Required,
+    source = Source::Function("doca_telemetry_phy_start"),
+    needs = [PHY],
+    catches = ["phy-stop-wrong-code"],
+)]
+fn generated_sequences(dut: &Dut) -> Outcome {
+    follow_the_model(dut, &PHY_WALK)
 }

@@ -3,6 +3,7 @@
 mod ids;
 mod order;
 mod ownership;
+mod sequences;
 mod settings;
 
 use doca_hil_harness::prelude::*;
