@@ -57,7 +57,7 @@ pub struct PlanArgs {
     baseline: Option<PathBuf>,
     /// Keep the call trace and logs of passing cases too
     #[arg(long)]
-    keep_evidence: bool,
+    pub keep_evidence: bool,
     #[command(flatten)]
     pub target: TargetArgs,
 }

@@ -15,6 +15,7 @@ mod report;
 mod run;
 mod selftest;
 mod sim;
+mod survey;
 mod worker;
 
 use std::process::ExitCode;
@@ -43,6 +44,8 @@ pub enum Command {
     Bundle(bundle::Args),
     /// Prove on the simulator that each case can fail, and that none cries wolf
     Selftest(selftest::Args),
+    /// Answer what no source says about this DOCA, in a redacted archive for the maintainers
+    Survey(Box<survey::Args>),
     /// Install or describe the simulated DOCA
     Sim(sim::Args),
     /// Send telemetry to an OTLP receiver
@@ -70,6 +73,7 @@ impl Command {
             Self::Golden(args) => golden::run(args),
             Self::Bundle(args) => bundle::run(args),
             Self::Selftest(args) => selftest::run(args),
+            Self::Survey(args) => survey::run(*args),
             Self::Sim(args) => sim::run(args),
             Self::Otlp(args) => otlp::run(args),
             Self::Nextest(args) => nextest::run(args),

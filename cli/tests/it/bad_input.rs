@@ -32,7 +32,7 @@ fn a_missing_doca_never_falls_back_to_the_simulator() {
     let ran = bench
         .run("out", "--doca-prefix empty")
         .exits(2)
-        .says("--sim");
+        .says("no DOCA found");
     assert!(!ran.out.exists());
 }
 

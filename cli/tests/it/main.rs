@@ -1,11 +1,21 @@
 //! Tests that use the binary as a user would.
 
 mod bad_input;
+mod catalogue;
 mod doctor;
+mod golden;
 mod install;
+mod interruptions;
+mod labs;
 mod layouts;
+mod nextest;
 mod otlp_send;
+mod real_load;
 mod reports;
+mod reproducers;
+mod selftest;
 mod sign_off;
 mod sim_install;
+mod supervision;
 mod support;
+mod survey;

@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
+use std::rc::Rc;
 
 use serde_json::Value;
 use tempfile::TempDir;
@@ -10,7 +11,7 @@ use tempfile::TempDir;
 pub const BINARY: &str = env!("CARGO_BIN_EXE_doca-hil");
 
 /// A working folder for one test.
-pub struct Bench(TempDir);
+pub struct Bench(Rc<TempDir>);
 
 /// What one command did.
 pub struct Ran {
@@ -19,11 +20,12 @@ pub struct Ran {
     pub text: String,
     /// The `--out` folder of [`Bench::run`].
     pub out: PathBuf,
+    _folder: Rc<TempDir>,
 }
 
 impl Bench {
     pub fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
+        Self(Rc::new(tempfile::tempdir().unwrap()))
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -46,7 +48,9 @@ impl Bench {
                 command.env_remove(name);
             }
         }
-        command.current_dir(self.0.path());
+        command
+            .current_dir(self.0.path())
+            .env("TMPDIR", self.0.path());
         command
     }
 
@@ -74,6 +78,7 @@ impl Bench {
             code: output.status.code(),
             text: String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned(),
             out: self.path(out),
+            _folder: Rc::clone(&self.0),
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Following published records to a receiver.
 
 pub mod netflow;
+mod samples;
 pub mod signals;
 pub mod stage;
 

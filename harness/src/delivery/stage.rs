@@ -20,6 +20,7 @@ use doca_hil_receivers::otlp::Otlp;
 use doca_hil_receivers::prometheus::{RemoteWrite, Scraper};
 use doca_hil_receivers::{Ability, Kind, Mode, Receiver};
 
+use super::samples::{Keep, Samples};
 use crate::runner::own_command;
 use crate::{Dut, Lab, Layer, Need, Outcome, Stop, expect_that, wait_until};
 
@@ -68,19 +69,25 @@ fn dts_client(lab: &Lab, stand_in: Vec<std::ffi::OsString>) -> Client {
 }
 
 pub fn netflow(dut: &Dut) -> Outcome<Stage<'_, Netflow>> {
-    Stage::bind(dut, Netflow::bind)
+    Stage::bind(dut, Netflow::bind, |samples, _, arrivals| {
+        samples.datagrams(arrivals)
+    })
 }
 
 pub fn otlp(dut: &Dut) -> Outcome<Stage<'_, Otlp>> {
-    Stage::bind(dut, Otlp::bind)
+    Stage::bind(dut, Otlp::bind, |samples, _, items| samples.decoded(items))
 }
 
 pub fn scraper(dut: &Dut) -> Outcome<Stage<'_, Scraper>> {
-    Stage::bind(dut, Scraper::bind)
+    Stage::bind(dut, Scraper::bind, |samples, scraper, _| {
+        samples.scrape(scraper.last_scrape())
+    })
 }
 
 pub fn remote_write(dut: &Dut) -> Outcome<Stage<'_, RemoteWrite>> {
-    Stage::bind(dut, RemoteWrite::bind)
+    Stage::bind(dut, RemoteWrite::bind, |samples, _, items| {
+        samples.decoded(items)
+    })
 }
 
 /// It sets variables, so call it before any receiver is started and before DOCA is loaded.
@@ -88,7 +95,11 @@ pub fn dts(dut: &Dut, outputs: Outputs) -> Outcome<Stage<'_, Dts>> {
     let mut stand_in = own_command()?;
     stand_in.extend(["sim".into(), "dts".into()]);
     let client = dts_client(&dut.lab(), stand_in);
-    let stage = Stage::bind(dut, |settings| Dts::bind(settings, client, outputs))?;
+    let stage = Stage::bind(
+        dut,
+        |settings| Dts::bind(settings, client, outputs),
+        |samples, dts, _| samples.scrape(dts.last_scrape()),
+    )?;
     for (name, value) in stage.client_environment() {
         dut.set_variable(&name, value)?;
     }
@@ -114,20 +125,34 @@ pub enum Hop {
 }
 
 /// A receiver in a case. All of the receiver's own methods are available on it.
-pub struct Stage<'d, R> {
+pub struct Stage<'d, R: Receiver> {
     dut: &'d Dut,
     receiver: R,
+    samples: Samples,
+    keep: Keep<R>,
 }
 
 impl<'d, R: Receiver> Stage<'d, R> {
     fn bind(
         dut: &'d Dut,
         bind: impl FnOnce(&doca_hil_receivers::Settings) -> doca_hil_receivers::Result<R>,
+        keep: Keep<R>,
     ) -> Outcome<Self> {
+        let receiver = bind(&dut.rig().receivers)?;
+        let samples = Samples::new(dut.scratch(&format!("at-{}", receiver.kind()))?);
         Ok(Self {
             dut,
-            receiver: bind(&dut.rig().receivers)?,
+            receiver,
+            samples,
+            keep,
         })
+    }
+
+    /// What has arrived since the last call. A sample of it is kept as evidence.
+    pub fn take(&mut self) -> Outcome<Vec<R::Item>> {
+        let items = self.receiver.take()?;
+        (self.keep)(&mut self.samples, &self.receiver, &items)?;
+        Ok(items)
     }
 
     /// Starts it, and records what it is.
@@ -162,13 +187,13 @@ impl<'d, R: Receiver> Stage<'d, R> {
 
     /// Hands `note` what arrives until it says that is enough. False when the deadline passed.
     pub fn gather(&mut self, mut note: impl FnMut(Vec<R::Item>) -> Outcome<bool>) -> Outcome<bool> {
-        let deadline = self.deadline();
-        let mut look = || Ok(note(self.receiver.take()?)?.then_some(()));
+        let (dut, deadline) = (self.dut, self.deadline());
+        let mut look = || Ok(note(self.take()?)?.then_some(()));
         if look()?.is_some() {
             return Ok(true);
         }
         // A loss must end as a loss, not as a case that ran out of time.
-        self.dut.extend_deadline(deadline);
+        dut.extend_deadline(deadline);
         Ok(wait_until(deadline, look)?.is_some())
     }
 
@@ -261,7 +286,7 @@ impl fmt::Display for Hop {
     }
 }
 
-impl<R> Deref for Stage<'_, R> {
+impl<R: Receiver> Deref for Stage<'_, R> {
     type Target = R;
 
     fn deref(&self) -> &R {
@@ -269,7 +294,7 @@ impl<R> Deref for Stage<'_, R> {
     }
 }
 
-impl<R> DerefMut for Stage<'_, R> {
+impl<R: Receiver> DerefMut for Stage<'_, R> {
     fn deref_mut(&mut self) -> &mut R {
         &mut self.receiver
     }

@@ -36,10 +36,12 @@ pub(super) fn find<'t>(trace: &'t TraceLog, stop: &Stop) -> Option<(&'t [TracedC
 fn among(calls: &[TracedCall], stop: &Stop) -> Option<(u64, Claim)> {
     let finding = &stop.finding;
     let (expected, observed) = (finding.expected.as_deref(), finding.observed.as_deref());
-    let Some(function) = &finding.call else {
-        let (expected, observed) = (expected?.parse().ok()?, Value::Unsigned(observed?.parse().ok()?));
-        return getter_that_gave(calls, &observed).map(|getter| (getter.sequence, Claim::Gives(expected)));
-    };
+    let number = |text: Option<&str>| text?.parse::<u64>().ok();
+    if let Some((expected, observed)) = number(expected).zip(number(observed)) {
+        let getter = getter_that_gave(calls, &Value::Unsigned(observed))?;
+        return Some((getter.sequence, Claim::Gives(expected)));
+    }
+    let function = finding.call.as_ref()?;
     let mut candidates = calls.iter().filter(|call| call.function == *function);
     if finding.message.contains("past") && expected.is_none() {
         return Some((
@@ -69,9 +71,15 @@ fn among(calls: &[TracedCall], stop: &Stop) -> Option<(u64, Claim)> {
 
 /// Among the getters that were called last, the only one whose output was `value`.
 fn getter_that_gave<'t>(calls: &'t [TracedCall], value: &Value) -> Option<&'t TracedCall> {
-    let getters = calls.iter().rev().take_while(|call| call.function.contains("_get_"));
+    let getters = calls
+        .iter()
+        .rev()
+        .take_while(|call| call.function.contains("_get_"));
     let mut givers = getters.filter(|call| {
-        call.arguments.iter().find_map(|argument| argument.received.as_ref()) == Some(value)
+        call.arguments
+            .iter()
+            .find_map(|argument| argument.received.as_ref())
+            == Some(value)
     });
     givers.next().filter(|_| givers.next().is_none())
 }

@@ -66,7 +66,10 @@ pub(super) fn write(
         .iter()
         .map(|name| format!("    void *{name} = NULL;\n"))
         .collect();
-    let body: String = body.iter().map(|line| format!("    {line}").trim_end().to_owned() + "\n").collect();
+    let body: String = body
+        .iter()
+        .map(|line| format!("    {line}").trim_end().to_owned() + "\n")
+        .collect();
     Some(format!(
         "/*\n * cc reproducer.c -o reproducer $(pkg-config --cflags --libs doca-common {}) && ./reproducer\n *\n \
          * Exits 1 while the bug is there, 0 once it is gone, and 2 if an earlier call went otherwise\n \

@@ -1,6 +1,7 @@
 //! Packs what a vendor ticket needs for one case. Nothing leaves the machine.
 
 mod redact;
+mod survey;
 
 use std::collections::BTreeSet;
 use std::io;

@@ -1,0 +1,79 @@
+//! A failure shrinks, and its C program fails on the faulty simulator and passes on the healthy one.
+
+use rstest::rstest;
+
+use crate::support::Bench;
+
+#[rstest]
+#[case(
+    "phy-stop-wrong-code",
+    "phy::lifecycle::generated_sequences@03:00.0",
+    "[Create, Stop]"
+)]
+#[case(
+    "diag-destroy-accepted-while-running",
+    "diag::lifecycle::generated_sequences@03:00.0",
+    "[Create, Configure, ApplyIds, Start, Destroy]"
+)]
+#[case(
+    "exporter-netflow-init-after-destroy-refused",
+    "generated_netflow_sequences",
+    "[Init, Destroy, Init]"
+)]
+#[case(
+    "exporter-opaque-before-start-crashes",
+    "exporter::lifecycle::generated_sequences",
+    "observed: a crash"
+)]
+#[case(
+    "phy-null-accepted",
+    "phy::lifecycle::null_arguments@03:00.0",
+    "observed: DOCA_SUCCESS"
+)]
+#[case(
+    "phy-read-driver-error",
+    "phy::cadence::counters_never_fall@03:00.0",
+    "observed: DOCA_ERROR_DRIVER"
+)]
+#[case(
+    "pci-counters-overrun",
+    "pci::read::counters_are_plausible@03:00.0",
+    "8 bytes written past"
+)]
+#[case(
+    "file-default-buffer-size-wrong",
+    "documented_defaults",
+    "expected: the output 60000"
+)]
+fn a_reproducer_fails_while_the_bug_is_there(
+    #[case] fault: &str,
+    #[case] case: &str,
+    #[case] shown: &str,
+) {
+    let bench = Bench::new();
+    bench.doca_hil("sim install doca").exits(0);
+    let ran = bench
+        .run(
+            "out",
+            &format!("--doca-prefix doca --seed 1 --fault {fault} {case}"),
+        )
+        .exits(1);
+    let failure = ran.with_verdict("fail").remove(0).to_string();
+    let file = failure
+        .split('"')
+        .find(|text| text.ends_with("/reproducer.c"))
+        .expect(&failure);
+    let source = ran.file(file);
+    bench.write("reproducer.c", &source);
+
+    // The program's own first line says how to build and run it.
+    let command = source.lines().nth(1).unwrap().trim_start_matches(" * ");
+    let run = |faults: &str| {
+        let mut shell = bench.program("sh");
+        shell.args(["-c", &command.replace("cc ", "cc -Wall -Werror ")]);
+        shell.env("PKG_CONFIG_PATH", bench.path("doca/lib/pkgconfig"));
+        bench.finished(shell.env("DOCA_SIM_FAULTS", faults).output().unwrap(), "")
+    };
+    run(fault).exits(1).says("expected: ").says(shown);
+    run("").exits(0);
+}

@@ -1,0 +1,46 @@
+//! Every fault is caught and blamed rightly, and no quirk raises an alarm.
+
+use rstest::rstest;
+
+use crate::support::Bench;
+
+#[rstest]
+#[ignore = "needs minutes"]
+fn heavy_every_fault_is_caught_and_no_quirk_fails(
+    #[values(
+        "install",
+        "exporter::file_write",
+        "exporter::lifecycle",
+        "exporter::netflow",
+        "exporter::otlp",
+        "exporter::prometheus",
+        "exporter::dts",
+        "reader::diag",
+        "reader::pcc",
+        "reader::dpa",
+        "reader::adp_retx",
+        "reader::phy",
+        "reader::pci"
+    )]
+    suite: &str,
+) {
+    let ran = Bench::new().doca_hil(&format!("selftest {suite} --combinations 2"));
+    ran.exits(0).says("problems: 0");
+}
+
+#[rstest]
+#[case("install-stale-version-file", "install::", "install")]
+#[case("file-flips-rare-bit", "exporter::file_write::", "library")]
+#[case("exporter-duplicate-type-accepted", "exporter::lifecycle::", "library")]
+#[case("netflow-count-holds-sets", "exporter::netflow::", "library")]
+#[case("diag-swapped-directions", "reader::diag::load::", "library")]
+#[case("diag-query-driver-error", "reader::diag::", "driver")]
+fn a_fault_turns_the_right_case_red(#[case] fault: &str, #[case] suite: &str, #[case] layer: &str) {
+    let ran = Bench::new()
+        .doca_hil(&format!("selftest --json {fault}"))
+        .exits(0);
+    let matrix: serde_json::Value = serde_json::from_str(&ran.text).unwrap();
+    let catch = &matrix["faults"][0]["caught_by"][0];
+    assert!(catch["id"].as_str().unwrap().starts_with(suite), "{catch}");
+    assert_eq!(catch["layer"], layer);
+}
