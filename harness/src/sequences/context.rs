@@ -3,35 +3,52 @@
 use doca_hil_ffi::reader::{Context, Kind};
 
 use super::{Model, in_order, walk};
-use crate::reader::{pci, phy};
+use crate::reader::{adp_retx, dpa, pcc, pci, phy};
 use crate::{Dut, Outcome, role};
 
+role!(pub PCC_WALK = pcc_walk);
+role!(pub DPA_WALK = dpa_walk);
 role!(pub PHY_WALK = phy_walk);
 role!(pub PCI_WALK = pci_walk);
+role!(
+    /// Its start changes the card, so the case needs `Need::Reserved`.
+    pub RETX_WALK = retx_walk
+);
+
+fn pcc_walk(dut: &Dut, sequences: &str) -> Outcome<String> {
+    walk_contexts(sequences, &|| pcc::create(dut))
+}
+
+fn dpa_walk(dut: &Dut, sequences: &str) -> Outcome<String> {
+    walk_contexts(sequences, &|| dpa::create(dut))
+}
 
 fn phy_walk(dut: &Dut, sequences: &str) -> Outcome<String> {
-    walk::<Contexts<doca_hil_ffi::sys::doca_telemetry_phy>>(dut, sequences)
+    walk_contexts(sequences, &|| phy::create(dut))
 }
 
 fn pci_walk(dut: &Dut, sequences: &str) -> Outcome<String> {
-    walk::<Contexts<doca_hil_ffi::sys::doca_telemetry_pci>>(dut, sequences)
+    walk_contexts(sequences, &|| pci::create(dut))
 }
 
-/// A domain that can give a context which is ready to start.
-trait Simple: Kind {
-    fn ready(dut: &Dut) -> Outcome<Context<Self>>;
+fn retx_walk(dut: &Dut, sequences: &str) -> Outcome<String> {
+    adp_retx::with_histogram(dut, |histogram| {
+        walk_contexts(sequences, &|| histogram.ready()).map(drop)
+    })?;
+    Ok(String::new())
 }
 
-impl Simple for doca_hil_ffi::sys::doca_telemetry_phy {
-    fn ready(dut: &Dut) -> Outcome<Context<Self>> {
-        phy::create(dut)
-    }
-}
+/// Gives a context that is ready to start.
+type Make<'m, K> = &'m dyn Fn() -> Outcome<Context<K>>;
 
-impl Simple for doca_hil_ffi::sys::doca_telemetry_pci {
-    fn ready(dut: &Dut) -> Outcome<Context<Self>> {
-        pci::create(dut)
-    }
+fn walk_contexts<K: Kind>(sequences: &str, make: Make<K>) -> Outcome<String> {
+    walk(sequences, || {
+        Ok(Contexts {
+            make,
+            context: None,
+            started: false,
+        })
+    })
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -43,26 +60,18 @@ enum Step {
 }
 
 struct Contexts<'d, K: Kind> {
-    dut: &'d Dut,
+    make: Make<'d, K>,
     context: Option<Context<K>>,
     started: bool,
 }
 
-impl<'d, K: Simple> Model<'d> for Contexts<'d, K> {
+impl<K: Kind> Model for Contexts<'_, K> {
     type Step = Step;
     const STEPS: &'static [Step] = &[Step::Create, Step::Start, Step::Stop, Step::Destroy];
 
-    fn new(dut: &'d Dut) -> Outcome<Self> {
-        Ok(Self {
-            dut,
-            context: None,
-            started: false,
-        })
-    }
-
     fn take(&mut self, step: Step) -> Outcome {
         match (step, &self.context) {
-            (Step::Create, None) => self.context = Some(K::ready(self.dut)?),
+            (Step::Create, None) => self.context = Some((self.make)()?),
             (Step::Start, Some(context)) => {
                 in_order(!self.started, context.start())?;
                 self.started = true;

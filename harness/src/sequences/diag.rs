@@ -7,7 +7,7 @@ use crate::{DocaError, Dut, Outcome, expect, role};
 role!(pub DIAG_WALK = diag_walk);
 
 fn diag_walk(dut: &Dut, sequences: &str) -> Outcome<String> {
-    walk::<Sampler>(dut, sequences)
+    walk(sequences, || Sampler::new(dut))
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -33,7 +33,19 @@ struct Sampler<'d> {
     stopped: bool,
 }
 
-impl<'d> Model<'d> for Sampler<'d> {
+impl<'d> Sampler<'d> {
+    fn new(dut: &'d Dut) -> Outcome<Self> {
+        Ok(Self {
+            dut,
+            config: Config::usual(dut)?,
+            diag: None,
+            state: State::Idle,
+            stopped: false,
+        })
+    }
+}
+
+impl Model for Sampler<'_> {
     type Step = Step;
     const STEPS: &'static [Step] = {
         use Step::*;
@@ -54,16 +66,6 @@ impl<'d> Model<'d> for Sampler<'d> {
             Destroy,
         ]
     };
-
-    fn new(dut: &'d Dut) -> Outcome<Self> {
-        Ok(Self {
-            dut,
-            config: Config::usual(dut)?,
-            diag: None,
-            state: State::Idle,
-            stopped: false,
-        })
-    }
 
     fn take(&mut self, step: Step) -> Outcome {
         use State::{Configured, Idle, Ready, Running};

@@ -7,7 +7,7 @@ use crate::{DocaError, Dut, Outcome, expect, legal, role};
 role!(pub EXPORTER_WALK = exporter_walk);
 
 fn exporter_walk(dut: &Dut, sequences: &str) -> Outcome<String> {
-    walk::<Publisher>(dut, sequences)
+    walk(sequences, || Publisher::new(dut))
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -40,7 +40,27 @@ struct Publisher<'d> {
     offers_logs: bool,
 }
 
-impl<'d> Model<'d> for Publisher<'d> {
+impl<'d> Publisher<'d> {
+    fn new(dut: &'d Dut) -> Outcome<Self> {
+        let (doca, schema) = (dut.doca()?, PrivateSchema::new(dut)?);
+        legal(schema.set_opaque_events_enabled())?;
+        Ok(Self {
+            source: None,
+            schema,
+            dut,
+            event_type: None,
+            schema_started: false,
+            source_started: false,
+            has_logs: false,
+            guards_unstarted: doca
+                .release()
+                .is_some_and(|it| (it.major, it.minor) >= (3, 6)),
+            offers_logs: doca.has("doca_telemetry_exporter_otlp_logs_create_context"),
+        })
+    }
+}
+
+impl Model for Publisher<'_> {
     type Step = Step;
     const STEPS: &'static [Step] = {
         use Step::*;
@@ -61,24 +81,6 @@ impl<'d> Model<'d> for Publisher<'d> {
             DestroySource,
         ]
     };
-
-    fn new(dut: &'d Dut) -> Outcome<Self> {
-        let (doca, schema) = (dut.doca()?, PrivateSchema::new(dut)?);
-        legal(schema.set_opaque_events_enabled())?;
-        Ok(Self {
-            source: None,
-            schema,
-            dut,
-            event_type: None,
-            schema_started: false,
-            source_started: false,
-            has_logs: false,
-            guards_unstarted: doca
-                .release()
-                .is_some_and(|it| (it.major, it.minor) >= (3, 6)),
-            offers_logs: doca.has("doca_telemetry_exporter_otlp_logs_create_context"),
-        })
-    }
 
     fn take(&mut self, step: Step) -> Outcome {
         let (Some(source), Some(event_type)) = (&self.source, self.event_type) else {

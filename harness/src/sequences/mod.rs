@@ -17,7 +17,7 @@ use proptest::test_runner::{Config, RngSeed, TestRunner};
 
 use crate::reader::rounds;
 use crate::{Call, DocaError, Dut, Outcome, Role, expect};
-pub use context::{PCI_WALK, PHY_WALK};
+pub use context::{DPA_WALK, PCC_WALK, PCI_WALK, PHY_WALK, RETX_WALK};
 pub use diag::DIAG_WALK;
 pub use exporter::EXPORTER_WALK;
 pub use netflow::NETFLOW_WALK;
@@ -28,12 +28,10 @@ const LONGEST: usize = 120;
 const SHRINKING: std::time::Duration = std::time::Duration::from_secs(30);
 
 /// The library's objects, beside the state that they should be in. Dropping it cleans up.
-trait Model<'d>: Sized {
+trait Model {
     type Step: Copy + Debug + 'static;
     /// A step that is listed twice is drawn twice as often.
     const STEPS: &'static [Self::Step];
-
-    fn new(dut: &'d Dut) -> Outcome<Self>;
 
     /// Makes the call, and expects what the documentation says of it in this state.
     fn take(&mut self, step: Self::Step) -> Outcome;
@@ -50,14 +48,14 @@ fn in_order<T>(allowed: bool, call: Call<T>) -> Outcome {
 }
 
 /// The body of a role. Each line of `sequences` holds the numbers that pick one sequence's steps.
-fn walk<'d, M: Model<'d>>(dut: &'d Dut, sequences: &str) -> Outcome<String> {
+fn walk<M: Model>(sequences: &str, new: impl Fn() -> Outcome<M>) -> Outcome<String> {
     // A slow card gets fewer sequences.
     for (_, line) in rounds(usize::MAX).zip(sequences.lines()) {
         let picks = line
             .split_whitespace()
             .filter_map(|pick| pick.parse::<usize>().ok());
         let steps: Vec<M::Step> = picks.map(|pick| M::STEPS[pick % M::STEPS.len()]).collect();
-        let mut model = M::new(dut)?;
+        let mut model = new()?;
         for (index, step) in steps.iter().enumerate() {
             model
                 .take(*step)

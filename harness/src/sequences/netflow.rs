@@ -7,7 +7,7 @@ use crate::{Dut, Outcome, role};
 role!(pub NETFLOW_WALK = netflow_walk);
 
 fn netflow_walk(dut: &Dut, sequences: &str) -> Outcome<String> {
-    walk::<Flows>(dut, sequences)
+    walk(sequences, || Flows::new(dut))
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -32,16 +32,7 @@ struct Flows {
     state: State,
 }
 
-impl Model<'_> for Flows {
-    type Step = Step;
-    const STEPS: &'static [Step] = &[
-        Step::Init,
-        Step::Start,
-        Step::Send,
-        Step::Flush,
-        Step::Destroy,
-    ];
-
+impl Flows {
     fn new(dut: &Dut) -> Outcome<Self> {
         let netflow = LoopbackNetflow::new(dut)?;
         Ok(Self {
@@ -50,6 +41,17 @@ impl Model<'_> for Flows {
             state: State::Absent,
         })
     }
+}
+
+impl Model for Flows {
+    type Step = Step;
+    const STEPS: &'static [Step] = &[
+        Step::Init,
+        Step::Start,
+        Step::Send,
+        Step::Flush,
+        Step::Destroy,
+    ];
 
     fn take(&mut self, step: Step) -> Outcome {
         use State::{Absent, Initialised, Started};

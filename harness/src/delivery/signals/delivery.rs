@@ -3,7 +3,6 @@
 use std::ops::{Deref, DerefMut, Range};
 use std::path::Path;
 
-use doca_hil_receivers::Receiver;
 
 use super::book::{Format, token};
 use super::dts::DtsStage;

@@ -9,6 +9,7 @@ use doca_hil_harness::reader::adp_retx::{
 };
 use doca_hil_harness::reader::lifecycle;
 use doca_hil_harness::role;
+use doca_hil_harness::sequences::{RETX_WALK, follow_the_model};
 
 /// Each setting at its limits, except the one that makes reads destructive.
 fn legal_settings(dut: &Dut) -> Outcome<Vec<Setting>> {
@@ -345,4 +346,16 @@ fn defaults(dut: &Dut) -> Outcome {
         dut.observe_call("start with no setting", retx.start())
             .map(drop)
     })
+}
+
+/// In any order of create, start, stop and destroy, an adp_retx context answers as its state says.
+#[case(
+    clause = "ADP-RETX-LIFECYCLE-020",
+    standing = Required,
+    source = Source::Function("doca_telemetry_adp_retx_start"),
+    needs = [RETX, HISTOGRAM, Need::Reserved],
+    catches = ["adp-retx-stop-wrong-code"],
+)]
+fn generated_sequences(dut: &Dut) -> Outcome {
+    follow_the_model(dut, &RETX_WALK)
 }

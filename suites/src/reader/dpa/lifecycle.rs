@@ -8,6 +8,7 @@ use doca_hil_harness::reader::dpa::{
 };
 use doca_hil_harness::reader::lifecycle;
 use doca_hil_harness::role;
+use doca_hil_harness::sequences::{DPA_WALK, follow_the_model};
 
 const MAX_EVENTS: u32 = 64;
 
@@ -306,4 +307,16 @@ fn counters_after_a_kill(dut: &Dut) -> Outcome {
     })?;
     dut.observe("a DPA process runs", tried);
     Ok(())
+}
+
+/// In any order of create, start, stop and destroy, a DPA context answers as its state says.
+#[case(
+    clause = "DPA-LIFECYCLE-020",
+    standing = Required,
+    source = Source::Function("doca_telemetry_dpa_start"),
+    needs = [DPA],
+    catches = ["dpa-stop-wrong-code"],
+)]
+fn generated_sequences(dut: &Dut) -> Outcome {
+    follow_the_model(dut, &DPA_WALK)
 }

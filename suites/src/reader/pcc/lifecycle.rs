@@ -3,6 +3,7 @@
 use doca_hil_harness::prelude::*;
 use doca_hil_harness::reader::lifecycle;
 use doca_hil_harness::reader::pcc::{self, Feature, List, Number, PCC, Reader, on_steady_image};
+use doca_hil_harness::sequences::{PCC_WALK, follow_the_model};
 
 const IDENTITY: [Number; 3] = [Number::Id, Number::Major, Number::Minor];
 
@@ -207,4 +208,16 @@ fn disabled_counters_are_refused(dut: &Dut) -> Outcome {
 )]
 fn all_domains_share_a_process(dut: &Dut) -> Outcome {
     pcc::expect_domains_to_coexist(dut)
+}
+
+/// In any order of create, start, stop and destroy, a PCC context answers as its state says.
+#[case(
+    clause = "PCC-LIFECYCLE-020",
+    standing = Required,
+    source = Source::Function("doca_telemetry_pcc_start"),
+    needs = [PCC],
+    catches = ["pcc-stop-wrong-code"],
+)]
+fn generated_sequences(dut: &Dut) -> Outcome {
+    follow_the_model(dut, &PCC_WALK)
 }
