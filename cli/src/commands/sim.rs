@@ -56,11 +56,14 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             release,
             cards,
         } => {
+            let Config { faults, quirks, .. } = Config::from_env();
             sim::install(
                 &dir,
                 &Config {
                     release,
                     cards,
+                    faults,
+                    quirks,
                     ..Config::default()
                 },
             )?;

@@ -24,6 +24,8 @@ pub struct FaultRow {
     layer: &'static str,
     claimed_by: Vec<String>,
     caught_by: Vec<CaseResult>,
+    /// What this machine lacks to try it.
+    not_tried: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -48,17 +50,31 @@ fn with_verdict(run: &Results, verdicts: &[Verdict]) -> Vec<CaseResult> {
 
 impl FaultRow {
     pub fn new(fault: &'static Fault, claimed_by: Vec<String>, run: &Results) -> Self {
+        let is_of_install = fault.suite == "install";
+        let mut caught_by = with_verdict(run, &[Verdict::Fail, Verdict::Deviation]);
+        if is_of_install {
+            // A broken install is the lab's problem, so `blocked` is the right way to notice it.
+            caught_by.extend(with_verdict(run, &[Verdict::Blocked]));
+        }
+        let left_out = run
+            .untested
+            .first()
+            .filter(|_| is_of_install && run.cases.is_empty());
         Self {
             name: fault.name,
             suite: fault.suite,
             layer: fault.layer,
             claimed_by,
-            caught_by: with_verdict(run, &[Verdict::Fail, Verdict::Deviation]),
+            caught_by,
+            not_tried: left_out.map(|case| case.reason.clone()),
         }
     }
 
     fn problems(&self) -> Vec<String> {
         let name = self.name;
+        if self.not_tried.is_some() {
+            return Vec::new();
+        }
         if self.caught_by.is_empty() {
             return vec![format!("survivor: no case catches {name}")];
         }
@@ -121,7 +137,12 @@ impl Matrix {
     ) -> Self {
         let red = faults.iter().flat_map(|fault| &fault.caught_by);
         let red: BTreeSet<&str> = red.map(|case| case.id.as_str()).collect();
-        let unproven = gating.filter(|id| !red.contains(id));
+        let not_tried = faults.iter().filter(|fault| fault.not_tried.is_some());
+        let excused: BTreeSet<&str> = not_tried
+            .flat_map(|fault| &fault.claimed_by)
+            .map(String::as_str)
+            .collect();
+        let unproven = gating.filter(|id| !red.contains(id) && !excused.contains(id));
         let problems = (faults.iter().flat_map(FaultRow::problems))
             .chain(quirks.iter().flat_map(QuirkRow::problems))
             .chain(unproven.map(|id| format!("unproven: no fault turns {id} red")))
@@ -139,6 +160,9 @@ impl fmt::Display for Matrix {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for fault in &self.faults {
             writeln!(f, "fault {}", fault.name)?;
+            if let Some(reason) = &fault.not_tried {
+                writeln!(f, "  {:<12} {}", "not tried", printable(reason))?;
+            }
             for case in &fault.caught_by {
                 writeln!(f, "  {:<12} {} ({})", case.verdict, case.id, layer_of(case))?;
             }
@@ -163,6 +187,15 @@ impl fmt::Display for Matrix {
             .iter()
             .filter(|fault| !fault.caught_by.is_empty())
             .count();
+        let not_tried = match self
+            .faults
+            .iter()
+            .filter(|fault| fault.not_tried.is_some())
+            .count()
+        {
+            0 => String::new(),
+            count => format!(" ({count} not tried)"),
+        };
         let harmless = self
             .quirks
             .iter()
@@ -170,7 +203,7 @@ impl fmt::Display for Matrix {
             .count();
         write!(
             f,
-            "Simulated: {caught} of {} faults caught, {harmless} of {} quirk runs without an alarm; problems: {}",
+            "Simulated: {caught} of {} faults caught{not_tried}, {harmless} of {} quirk runs without an alarm; problems: {}",
             self.faults.len(),
             self.quirks.len(),
             self.problems.len()
@@ -208,6 +241,7 @@ mod tests {
             layer: "library",
             claimed_by: vec!["a".into()],
             caught_by,
+            not_tried: None,
         };
         let problems = Matrix::new(vec![row], Vec::new(), ["a"].into_iter()).problems;
         let found: Vec<&str> = problems

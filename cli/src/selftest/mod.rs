@@ -38,6 +38,20 @@ impl Settings {
         let hits = |filter: &String| names.iter().any(|name| name.contains(filter));
         self.filters.is_empty() || self.filters.iter().any(hits)
     }
+
+    /// The cases to run a quirk against: its suite, or the filters that name a part of that suite.
+    fn scope_of(&self, quirk: &Quirk, catalogue: &Catalogue) -> Vec<String> {
+        if self.picks(&[quirk.name, quirk.suite]) {
+            return vec![quirk.suite.into()];
+        }
+        let is_part = |filter: &&String| {
+            filter.starts_with(quirk.suite)
+                && catalogue
+                    .iter()
+                    .any(|(id, _)| id.starts_with(filter.as_str()))
+        };
+        self.filters.iter().filter(is_part).cloned().collect()
+    }
 }
 
 impl Matrix {
@@ -47,7 +61,7 @@ impl Matrix {
             .filter(|fault| settings.faults && settings.picks(&[fault.name, fault.suite]))
             .collect();
         let quirks: Vec<&Quirk> = doca_hil_sim::quirks()
-            .filter(|quirk| settings.quirks && settings.picks(&[quirk.name, quirk.suite]))
+            .filter(|quirk| settings.quirks && !settings.scope_of(quirk, &catalogue).is_empty())
             .collect();
         ensure!(
             !(faults.is_empty() && quirks.is_empty()),
@@ -71,12 +85,16 @@ impl Matrix {
                 IMPATIENT.into_iter().chain(["--fault", fault.name]),
                 filters,
             )
+            .of_fault(fault)
         });
         let quirk_trials = quirk_sets.iter().map(|quirks| {
             let flags = quirks.iter().flat_map(|quirk| ["--quirk", quirk.name]);
             Trial::new(
                 flags,
-                quirks.iter().map(|quirk| quirk.suite.into()).collect(),
+                quirks
+                    .iter()
+                    .flat_map(|quirk| settings.scope_of(quirk, &catalogue))
+                    .collect(),
             )
         });
         let trials: Vec<Trial> = fault_trials.chain(quirk_trials).collect();

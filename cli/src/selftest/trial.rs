@@ -1,4 +1,4 @@
-//! One run of `doca-hil run --sim`, made as a user would make it.
+//! One run of `doca-hil run` on the simulator, made as a user would make it.
 
 use std::process::Command;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use anyhow::{Context, ensure};
 use doca_hil_harness::runner::own_command;
 use doca_hil_reports::{Layer, Verdict};
+use doca_hil_sim::{Config, Fault, InstallError};
 use indicatif::ProgressBar;
 use serde::{Deserialize, Serialize};
 
@@ -13,14 +14,22 @@ use crate::launch::scratch_dir;
 
 pub struct Trial {
     arguments: Vec<String>,
+    /// A fault that takes a simulator install, in place of the linked simulator.
+    installed_fault: Option<&'static Fault>,
 }
 
 /// What a run found, from its `results.json`.
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 pub struct Results {
     #[serde(skip)]
     pub exit_code: i32,
     pub cases: Vec<CaseResult>,
+    pub untested: Vec<LeftOut>,
+}
+
+#[derive(Deserialize)]
+pub struct LeftOut {
+    pub reason: String,
 }
 
 #[derive(Clone, Deserialize, Serialize)]
@@ -35,27 +44,56 @@ pub struct CaseResult {
 impl Trial {
     pub fn new<'a>(flags: impl Iterator<Item = &'a str>, filters: Vec<String>) -> Self {
         let arguments = flags.map(String::from).chain(filters).collect();
-        Self { arguments }
+        Self {
+            arguments,
+            installed_fault: None,
+        }
+    }
+
+    pub fn of_fault(self, fault: &'static Fault) -> Self {
+        Self {
+            installed_fault: fault.needs_library_files().then_some(fault),
+            ..self
+        }
     }
 
     fn run(&self, seed: u64) -> anyhow::Result<Results> {
         let scratch = scratch_dir()?;
         let own = own_command()?;
         let mut command = Command::new(&own[0]);
+        let (out, prefix) = (scratch.path().join("out"), scratch.path().join("doca"));
         command
             .args(&own[1..])
-            .args(["run", "--sim", "--jobs", "2", "--seed"]);
-        command
-            .arg(seed.to_string())
-            .arg("--out")
-            .arg(scratch.path());
-        for variable in doca_hil_sim::Config::VARIABLES {
+            .args(["run", "--jobs", "2", "--seed"]);
+        command.arg(seed.to_string()).arg("--out").arg(&out);
+        if let Some(fault) = self.installed_fault {
+            let config = Config {
+                faults: vec![fault.name.into()],
+                ..Config::default()
+            };
+            match doca_hil_sim::install(&prefix, &config) {
+                Err(absent @ InstallError::NoLibrary(_)) => {
+                    let untested = vec![LeftOut {
+                        reason: absent.to_string(),
+                    }];
+                    return Ok(Results {
+                        untested,
+                        ..Results::default()
+                    });
+                }
+                installed => installed?,
+            }
+            command.arg("--doca-prefix").arg(prefix);
+        } else {
+            command.arg("--sim");
+        }
+        for variable in Config::VARIABLES {
             command.env_remove(variable);
         }
         // Each trial has cards of its own, and must not queue for those of the others.
         command.env_remove("DOCA_HIL_LOCK_DIR");
         let output = command.args(&self.arguments).output()?;
-        let name = format!("`run --sim {}`", self.arguments.join(" "));
+        let name = format!("`run {}` on the simulator", self.arguments.join(" "));
         let exit_code = output.status.code().unwrap_or(-1);
         let said = String::from_utf8_lossy(&output.stderr);
         ensure!(
@@ -63,7 +101,7 @@ impl Trial {
             "{name} ended with {}: {said}",
             output.status
         );
-        let results = std::fs::read(scratch.path().join("results.json"));
+        let results = std::fs::read(out.join("results.json"));
         let results: Results = serde_json::from_slice(&results.with_context(|| name.clone())?)?;
         Ok(Results {
             exit_code,

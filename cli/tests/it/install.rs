@@ -8,7 +8,7 @@ use std::{env, fs};
 use rstest::rstest;
 use serde_json::{Value, json};
 
-use crate::support::{Bench, Ran};
+use crate::support::{BINARY, Bench, Ran};
 
 /// A simulator install in `doca`.
 pub fn installed(flags: &str) -> Bench {
@@ -262,4 +262,28 @@ fn heavy_the_list_of_called_functions_is_current() {
         called,
         "run this test with DOCA_HIL_REGENERATE=1"
     );
+}
+
+#[test]
+fn selftest_without_the_shared_library_says_what_it_did_not_try() {
+    let bench = Bench::new();
+    let alone = bench.path("doca-hil");
+    bench
+        .finished(
+            bench
+                .program("cp")
+                .arg(BINARY)
+                .arg(&alone)
+                .output()
+                .unwrap(),
+            "",
+        )
+        .exits(0);
+    let output = bench
+        .program(alone)
+        .args(["selftest", "install-damaged"])
+        .output();
+    let ran = bench.finished(output.unwrap(), "").exits(0);
+    ran.says("0 of 2 faults caught (2 not tried)")
+        .says("cargo build --workspace");
 }

@@ -11,6 +11,8 @@ use crate::{Fault, Quirk};
 /// The one file behind every library name. Copies would each have state of their own.
 const LIBRARY: &str = "libdoca_common.so.2";
 
+const DIAG_HEADER: &str = "include/doca_telemetry_diag.h";
+
 pub enum Content {
     Text(String),
     Script(String),
@@ -20,6 +22,78 @@ pub enum Content {
 
 /// A path in the install. Without content, what an earlier install put there is removed.
 pub type Entry = (String, Option<Content>);
+
+/// Each of these replaces some text in one file.
+static EDITS: [(&Fault, &str, &str, &str); 5] = [
+    (
+        &faults::CHANGED_PROTOTYPE,
+        DIAG_HEADER,
+        "uint32_t *bytes_out",
+        "uint64_t *bytes_out",
+    ),
+    (
+        &faults::CHANGED_ENUMERATOR,
+        DIAG_HEADER,
+        "SYNC_START = 1",
+        "SYNC_START = 2",
+    ),
+    (
+        &faults::UNLINKABLE_COMMON_MODULE,
+        "lib/pkgconfig/doca-common.pc",
+        " -ldoca_",
+        " -lno_doca_",
+    ),
+    (
+        &faults::UNLINKABLE_TELEMETRY_MODULE,
+        "lib/pkgconfig/doca-telemetry.pc",
+        " -ldoca_",
+        " -lno_doca_",
+    ),
+    (
+        &faults::UNLINKABLE_EXPORTER_MODULE,
+        "lib/pkgconfig/doca-telemetry-exporter.pc",
+        " -ldoca_",
+        " -lno_doca_",
+    ),
+];
+
+/// Each of these leaves one library empty.
+static DAMAGES: [(&Fault, &str); 2] = [
+    (
+        &faults::DAMAGED_READER_LIBRARY,
+        "lib/libdoca_telemetry.so.2",
+    ),
+    (
+        &faults::DAMAGED_EXPORTER_LIBRARY,
+        "lib/libdoca_telemetry_exporter.so.2",
+    ),
+];
+
+impl Fault {
+    /// Whether it concerns library files, which the linked simulator does not have.
+    pub fn needs_library_files(&self) -> bool {
+        let edited = EDITS.iter().map(|&(fault, file, ..)| (fault, file));
+        edited
+            .chain(DAMAGES)
+            .any(|(fault, file)| fault.name == self.name && file.starts_with("lib/"))
+    }
+}
+
+fn spoil((name, content): &mut Entry, config: &Config) {
+    let applies = |fault: &Fault, file: &str| {
+        file == name && config.faults.iter().any(|chosen| chosen == fault.name)
+    };
+    for (fault, file, old, new) in EDITS {
+        if applies(fault, file)
+            && let Some(Content::Text(text)) = content
+        {
+            *text = text.replace(old, new);
+        }
+    }
+    if content.is_some() && DAMAGES.iter().any(|(fault, file)| applies(fault, file)) {
+        *content = Some(Content::Text(String::new()));
+    }
+}
 
 pub fn entries(
     prefix: &Path,
@@ -90,6 +164,7 @@ pub fn entries(
         "tools/doca_caps".to_owned(),
         (!has(&quirks::NO_CAPS)).then_some(Content::Script(caps)),
     ));
+    entries.iter_mut().for_each(|entry| spoil(entry, config));
     Ok(entries)
 }
 

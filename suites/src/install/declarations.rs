@@ -5,7 +5,13 @@ use doca_hil_harness::prelude::*;
 const API_REFERENCE: Source = Source::Url("https://docs.nvidia.com/doca/api/");
 
 /// The release's headers give each function that we call the types that we call it with.
-#[case(clause = "INSTALL-008", standing = Required, source = API_REFERENCE, needs = [DECLARATIONS])]
+#[case(
+    clause = "INSTALL-008",
+    standing = Required,
+    source = API_REFERENCE,
+    needs = [DECLARATIONS],
+    catches = ["install-changed-prototype"],
+)]
 fn prototypes_match_the_headers(dut: &Dut) -> Outcome {
     let (doca, theirs) = (dut.doca()?, release_declarations(dut)?);
     let present = FUNCTIONS
@@ -26,7 +32,13 @@ fn prototypes_match_the_headers(dut: &Dut) -> Outcome {
 }
 
 /// The release's headers give each enumerator that we know the value that we know it by.
-#[case(clause = "INSTALL-009", standing = Required, source = API_REFERENCE, needs = [DECLARATIONS])]
+#[case(
+    clause = "INSTALL-009",
+    standing = Required,
+    source = API_REFERENCE,
+    needs = [DECLARATIONS],
+    catches = ["install-changed-enumerator"],
+)]
 fn enums_match_the_headers(dut: &Dut) -> Outcome {
     let theirs = release_declarations(dut)?;
     if theirs.enum_value("DOCA_SUCCESS").is_err() {

@@ -13,6 +13,7 @@ const TELEMETRY_LIBRARIES: [Library; 2] = [Library::Telemetry, Library::Exporter
     source = Source::Guide("doca-telemetry-exporter"),
     profile = Smoke,
     needs = [LIBRARY_FILES],
+    catches = ["install-damaged-reader-library", "install-damaged-exporter-library"],
 )]
 fn libraries_load(dut: &Dut) -> Outcome {
     let doca = dut.doca()?;
@@ -34,6 +35,7 @@ fn libraries_load(dut: &Dut) -> Outcome {
     standing = Advised,
     source = Source::Workflow("doca-programming-guide"),
     needs = [LIBRARY_FILES, BUILD_TOOLS, Need::Provided(|lab| has_module_header(lab, Library::Common))],
+    catches = ["install-unlinkable-common-module"],
 )]
 fn common_module_builds_a_program(dut: &Dut) -> Outcome {
     module_builds_a_program(dut, Library::Common)
@@ -45,6 +47,7 @@ fn common_module_builds_a_program(dut: &Dut) -> Outcome {
     standing = Advised,
     source = Source::Workflow("doca-telemetry"),
     needs = [LIBRARY_FILES, BUILD_TOOLS, Need::Provided(|lab| has_module_header(lab, Library::Telemetry))],
+    catches = ["install-unlinkable-telemetry-module"],
 )]
 fn reader_module_builds_a_program(dut: &Dut) -> Outcome {
     module_builds_a_program(dut, Library::Telemetry)
@@ -56,6 +59,7 @@ fn reader_module_builds_a_program(dut: &Dut) -> Outcome {
     standing = Advised,
     source = Source::Workflow("doca-telemetry-exporter"),
     needs = [LIBRARY_FILES, BUILD_TOOLS, Need::Provided(|lab| has_module_header(lab, Library::Exporter))],
+    catches = ["install-unlinkable-exporter-module"],
 )]
 fn exporter_module_builds_a_program(dut: &Dut) -> Outcome {
     module_builds_a_program(dut, Library::Exporter)
