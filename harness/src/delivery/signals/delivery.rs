@@ -2,7 +2,7 @@
 
 use std::ops::{Deref, DerefMut, Range};
 use std::path::Path;
-
+use std::time::Duration;
 
 use super::book::{Format, token};
 use super::dts::DtsStage;
@@ -16,6 +16,8 @@ use crate::{Call, Dut, Layer, Outcome, Stop, legal};
 
 /// How many of the missing are looked for in data files.
 const MISSING_SAMPLE: usize = 16;
+/// Time for a busy machine to publish, read and reconcile one event on every surface.
+pub(super) const TIME_PER_EVENT: Duration = Duration::from_millis(200);
 
 /// A started source, the receiver that it publishes to, and the book of both. All the calls that
 /// publish are available on it.
@@ -132,6 +134,7 @@ impl Delivery<'_> {
             )
             .next_step("report this to the maintainers of doca-hil"));
         }
+        self.dut.extend_deadline(self.dut.delivery_deadline());
         let hop = self.last_hop()?;
         self.blame(stop, hop)
     }
@@ -203,7 +206,12 @@ impl Delivery<'_> {
             return Ok(false);
         };
         let mut at_dts = self.publisher.book.unseen(Format::Scrape);
-        at_dts.note(&dts.take()?.into());
+        // A wrong value ended the wait early, so DTS may not show the rest yet.
+        let has_waited = !self.publisher.book.has_wrong_values();
+        dts.gather(|samples| {
+            at_dts.note(&samples.into());
+            Ok(has_waited || at_dts.is_settled())
+        })?;
         Ok(at_dts.ledger().balance().is_even())
     }
 }

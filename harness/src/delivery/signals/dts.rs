@@ -1,13 +1,17 @@
 //! The link to DTS: its status, and records in DTS's own data files.
 
+use std::time::Duration;
+
 use doca_hil_receivers::dts::{Dts, Outputs};
-use doca_hil_receivers::{Ability, Kind, Receiver};
+use doca_hil_receivers::{Ability, Kind};
 
 use super::{Delivery, Surface};
 use crate::delivery::{Hop, Stage, stage};
 use crate::exporter::{DataFiles, EventSource, IpcStatus, PrivateSchema, Records};
 use crate::ledger::Ledger;
 use crate::{Dut, Outcome, Stop, expect_eq, legal, wait_until};
+
+const SEARCH_ALLOWANCE: Duration = Duration::from_secs(30);
 
 pub(super) type DtsStage<'d> = Stage<'d, Dts>;
 
@@ -124,8 +128,9 @@ impl<'d> DtsFiles<'d> {
         let stored = self.dts.data_dir();
         let stored = stored
             .ok_or_else(|| Stop::inconclusive("the resident DTS's files are not ours to read"))?;
+        // A loss is waited out, and then both sets of files are searched for its parts.
         self.dut
-            .extend_deadline(self.dts.lag() + self.dut.delivery_deadline());
+            .extend_deadline(self.dts.deadline() + SEARCH_ALLOWANCE);
         let Err(stop) = DataFiles::at(&stored).expect_all(self.dut, &self.ledger, records) else {
             return Ok(());
         };

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use doca_hil_receivers::prometheus::Value;
 
+use super::delivery::TIME_PER_EVENT;
 use super::publisher::{Publisher, Series};
 use super::surface::AWKWARD_TEXTS;
 use super::{Delivery, Surface};
@@ -84,6 +85,8 @@ impl Delivery<'_> {
         mut publish: impl FnMut(&mut Publisher, u64) -> Outcome,
     ) -> Outcome {
         let (total, is_over) = (events(self.dut), &AtomicBool::new(false));
+        self.dut
+            .extend_deadline(TIME_PER_EVENT.mul_f64(total as f64));
         let (publisher, mut read) = (&mut self.publisher, self.sink.reader());
         let (sender, looks) = mpsc::channel();
         thread::scope(|scope| {

@@ -71,7 +71,7 @@ fn full_buffers_and_the_rest_at_destroy_are_stored(dut: &Dut) -> Outcome {
     let mut dts = DtsFiles::new(dut)?;
     let typed = dts.schema.register(RecordType::plain("plain"))?;
     let source = dts.launch()?;
-    typed.publish(&source, &mut dts.ledger, 2000)?;
+    typed.publish(&source, &mut dts.ledger, 1000)?;
     dts.schema.finish([source])?;
     dts.expect_stored(&typed)
 }

@@ -244,11 +244,14 @@ impl Book {
 
     /// Nothing is left to wait for: all is here, or something is wrong for good.
     pub fn is_settled(&self) -> bool {
-        let is_repeated = |entry: &Entry| entry.repeats > 0 && !self.may_repeat;
         let is_done = |entry: &Entry| entry.is_excused || entry.progress() == Progress::Whole;
-        self.has_wrong_values()
-            || self.entries.iter().any(is_repeated)
-            || self.entries.iter().all(is_done)
+        self.is_spoilt() || self.entries.iter().all(is_done)
+    }
+
+    /// Waiting ends here, so what has not come by then is not known to be lost.
+    fn is_spoilt(&self) -> bool {
+        let is_repeated = |entry: &Entry| entry.repeats > 0 && !self.may_repeat;
+        self.has_wrong_values() || self.entries.iter().any(is_repeated)
     }
 
     pub fn has_wrong_values(&self) -> bool {
@@ -284,7 +287,7 @@ impl Book {
         } else {
             "series"
         };
-        let mut ledger = Ledger::new(self.marker, noun);
+        let (mut ledger, is_spoilt) = (Ledger::new(self.marker, noun), self.is_spoilt());
         for entry in &self.entries {
             let stamp = ledger.issue();
             let name = match &entry.content {
@@ -297,7 +300,9 @@ impl Book {
                     let repeats = if self.may_repeat { 0 } else { entry.repeats };
                     (0..=repeats).for_each(|_| ledger.see_intact(stamp));
                 }
-                (None, _) if entry.is_excused => ledger.excuse(stamp.sequence..stamp.sequence + 1),
+                (None, _) if entry.is_excused || is_spoilt => {
+                    ledger.excuse(stamp.sequence..stamp.sequence + 1)
+                }
                 (None, Progress::Partial(lack)) => {
                     ledger.see_altered(stamp, format_args!("{name}{lack}"))
                 }

@@ -119,3 +119,15 @@ fn an_excused_series_may_be_lost_but_not_changed() {
     assert_eq!(verdict(excused(), Vec::new()), "even");
     assert!(verdict(excused(), vec![point(&excused(), 1, 6)]).contains("altered"));
 }
+
+#[test]
+fn a_wait_that_a_repeat_ended_proves_no_loss() {
+    let mut book = book_of(Format::Otlp, Surface::Counter, &[5]);
+    book.add(book.entries[0].content.clone());
+    let points = vec![point(&book, 1, 5); 2];
+    let verdict = verdict(book, points);
+    assert!(
+        verdict.contains("1 repeated") && !verdict.contains("missing"),
+        "{verdict}"
+    );
+}
