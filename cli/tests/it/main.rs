@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod catalogue;
+mod delivery;
 mod doctor;
 mod golden;
 mod install;
