@@ -23,15 +23,18 @@ pub fn optional(record: &Record, path: &str) -> Outcome<Option<u64>> {
     Ok(known.then(|| record.get(path)).transpose()?)
 }
 
-/// Expects `read` to write each of these fields that the layout has.
+/// Expects `read` to write each of these fields. One that the layout lacks blocks the case.
 pub fn expect_written(paths: &[&str], read: impl Fn(Fill) -> Outcome<Record<'static>>) -> Outcome {
     let records = [read(Fill::Usual)?, read(Fill::Inverted)?];
     paths.iter().try_for_each(|path| {
-        let unwritten = |record: &Record| record.view().is_unwritten(path) == Ok(true);
-        expect_that(!records.iter().all(unwritten), || {
-            let name = &records[0].layout().name;
-            Stop::broken(format!("the read left {path} of {name} unwritten"))
-        })
+        let unwritten = |record: &Record| record.view().is_unwritten(path);
+        expect_that(
+            !(unwritten(&records[0])? && unwritten(&records[1])?),
+            || {
+                let name = &records[0].layout().name;
+                Stop::broken(format!("the read left {path} of {name} unwritten"))
+            },
+        )
     })
 }
 

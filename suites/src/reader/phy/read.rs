@@ -33,7 +33,6 @@ fn operation_info_is_whole(dut: &Dut) -> Outcome {
         "fec_mode_active",
         "loopback_mode",
         "auto_negotiation",
-        "mac_address",
     ];
     expect_written(&fields, phy::reader(&phy, Area::Operation))?;
     rounds(300).try_for_each(|_| {
