@@ -119,62 +119,44 @@ fn a_quiet_card_exits_0() {
             "--sim --sim-condition quiet-card --rig rig.toml reader",
         )
         .exits(0);
-    assert!(ran.file("snapshot.txt").contains("declares no load"));
+    assert!(ran.file("results.json").contains("declares no load"));
 }
 
-fn is_destructive(call: &str) -> bool {
-    let always = [
-        "_and_clear_",
-        "adp_retx_start(",
-        "dpa_counter_start(",
-        "dpa_counter_stop(",
-        "dpa_counter_restart(",
-    ];
-    let when_asked = [
-        "force_ownership=",
-        "data_clear=",
-        "read_and_clear=",
-        "clear_on_read=",
-    ];
-    let (function, _) = call.split_once('(').unwrap_or_default();
-    let asks = |flag: &&str| {
-        let value = call.split_once(*flag).map(|(_, value)| value);
-        !function.contains("_get_data_clear")
-            && !function.contains("_hist_")
-            && value.is_some_and(|it| it.starts_with('1'))
-    };
-    let on_nothing = call
-        .split_once('=')
-        .is_some_and(|(_, first)| first.starts_with("NULL"));
-    !on_nothing && (always.iter().any(|name| call.contains(name)) || when_asked.iter().any(asks))
-}
+/// Each kind of destructive call, as the parts of its line in a trace.
+const DESTRUCTIVE: [&[&str]; 8] = [
+    &["diag_create(", "force_ownership=1"],
+    &["diag_set_data_clear(", "clear=1"],
+    &["pcc_get_and_clear_"],
+    &["adp_retx_start("],
+    &["dpa_counter_start("],
+    &["dpa_counter_stop("],
+    &["dpa_counter_restart("],
+    &["phy_get_", "read_and_clear=1"],
+];
 
 #[test]
 fn only_a_reserved_card_gets_destructive_calls() {
     let bench = Bench::new();
     bench.write("shared.toml", SHARED_CARD);
-    let destructive = |out: &str, rig: &str| {
+    let kinds_made = |out: &str, rig: &str| {
         let arguments = format!("--sim {rig} --allow-destructive --keep-evidence reader@03:00.0");
         let traces = traces(&bench.run(out, &arguments).exits(0));
         let calls = traces.iter().flat_map(|trace| trace.lines());
-        let calls = calls.filter(|call| !call.starts_with('#') && is_destructive(call));
-        calls.map(String::from).collect::<Vec<_>>()
+        // A call on no context reaches no card.
+        let calls = calls.filter(|call| !call.starts_with("# ") && !call.contains("ctx=NULL"));
+        let is_made = |parts: &&[&str]| {
+            calls
+                .clone()
+                .any(|call| parts.iter().all(|part| call.contains(part)))
+        };
+        DESTRUCTIVE.into_iter().filter(is_made).collect::<Vec<_>>()
     };
     assert_eq!(
-        destructive("shared", "--rig shared.toml"),
-        [] as [String; 0]
+        kinds_made("shared", "--rig shared.toml"),
+        [] as [&[&str]; 0]
     );
-    // The same search must find each kind where it is allowed, or it proves nothing.
-    let allowed = destructive("reserved", "").join("\n");
-    for kind in [
-        "force_ownership=1",
-        "data_clear=1",
-        "_and_clear_",
-        "adp_retx_start",
-        "dpa_counter_start",
-    ] {
-        assert!(allowed.contains(kind), "{kind}");
-    }
+    // The search must find them where they are allowed, or it proves nothing. PHY is never cleared.
+    assert_eq!(kinds_made("reserved", ""), DESTRUCTIVE[..7]);
 }
 
 #[test]

@@ -41,7 +41,7 @@ fn a_death_names_the_call_in_flight_and_the_run_goes_on(#[case] fault: &str, #[c
         panic!("only the failing case keeps its evidence");
     };
     let trace = fs::read_to_string(folder.join("trace.txt")).unwrap();
-    let last_call = trace.lines().rfind(|line| !line.starts_with('#')).unwrap();
+    let last_call = trace.lines().rfind(|line| !line.starts_with("# ")).unwrap();
     assert!(
         last_call.contains(death.split(' ').next().unwrap()),
         "{last_call}"

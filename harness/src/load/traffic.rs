@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::path::PathBuf;
-use std::process::{Child, ExitStatus, Stdio};
+use std::process::{Child, Stdio};
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::{Duration, Instant};
 
@@ -117,7 +117,8 @@ impl Traffic {
         let Flow::Generated { clients, servers } = &mut self.flow else {
             return None;
         };
-        servers.iter_mut().chain(clients).find_map(Process::failure)
+        let mut processes = servers.iter_mut().chain(clients);
+        processes.find_map(|process| process.failure().or(process.earlier_failure.take()))
     }
 
     /// Gives the payload that the generator says it moved, a lower bound; zero where it says none.
@@ -125,12 +126,8 @@ impl Traffic {
         let mut payload = Totals::default();
         if let Flow::Generated { clients, .. } = &mut self.flow {
             for client in clients.iter_mut() {
-                if client
-                    .child
-                    .try_wait()?
-                    .is_some_and(|status| !status.success())
-                {
-                    return Err(no_load(client.failure().unwrap_or_default()));
+                if let Some(failure) = client.failure() {
+                    return Err(no_load(failure));
                 }
             }
             clients.iter_mut().for_each(Process::stop);
@@ -205,29 +202,26 @@ impl Process {
         if self.started.elapsed() < SETTLING {
             return Ok(false);
         }
-        if self.child.try_wait()?.is_none_or(|status| status.success()) {
+        let Some(failure) = self.failure() else {
             return Ok(true);
-        }
-        let earlier_failure = self.failure();
+        };
         *self = Self::start(dut, self.command.clone())?;
-        self.earlier_failure = earlier_failure;
+        self.earlier_failure = Some(failure);
         Ok(false)
     }
 
+    /// Why it has ended, if it has and should not have. With `--json`, iperf3 exits 0 on an error.
     fn failure(&mut self) -> Option<String> {
-        let failed = |status: &ExitStatus| !status.success();
-        let Some(status) = self.child.try_wait().ok().flatten().filter(failed) else {
-            return self.earlier_failure.clone();
-        };
-        let said = self
+        let status = self.child.try_wait().ok()??;
+        let error = self
             .report()
             .and_then(|report| Some(report["error"].as_str()?.to_owned()));
-        let said = said.or_else(|| Some(self.output().lines().last()?.to_owned()));
-        Some(format!(
-            "`{}` ended with {status}: {}",
-            self.command.join(" "),
-            said.unwrap_or_default()
-        ))
+        if status.success() && error.is_none() {
+            return None;
+        }
+        let said = error.or_else(|| Some(self.output().lines().last()?.to_owned()));
+        let (command, said) = (self.command.join(" "), said.unwrap_or_default());
+        Some(format!("`{command}` ended with {status}: {said}"))
     }
 
     fn output(&self) -> String {

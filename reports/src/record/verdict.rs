@@ -138,3 +138,31 @@ macro_rules! display_by_name {
     )*};
 }
 display_by_name!(Verdict, Standing, Layer, super::Profile, super::Side);
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_these_verdicts_fail_or_leave_a_run_incomplete() {
+        use Verdict::{Blocked, Deviation, Fail, Inconclusive, NotRun};
+        let those = |test: &dyn Fn(Verdict) -> bool| {
+            Vec::from_iter(Verdict::ALL.into_iter().filter(|it| test(*it)))
+        };
+        assert_eq!(those(&|it| it.fails(false)), [Fail]);
+        assert_eq!(those(&|it| it.fails(true)), [Fail, Deviation]);
+        for (standing, strict, gates) in [
+            (Standing::Required, false, true),
+            (Standing::Advised, false, false),
+            (Standing::Advised, true, true),
+            (Standing::Unspecified, true, false),
+        ] {
+            let open: &[Verdict] = if gates {
+                &[Blocked, Inconclusive, NotRun]
+            } else {
+                &[]
+            };
+            assert_eq!(those(&|it| it.leaves_incomplete(standing, strict)), open);
+        }
+    }
+}
