@@ -1,4 +1,3 @@
-
 use std::time::Duration;
 
 use doca_hil_ffi::{DocaError, Status, TraceLog, TracedCall};
