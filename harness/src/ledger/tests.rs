@@ -195,3 +195,35 @@ fn twice_as_many_records_as_edges_hold_every_edge() {
     );
     assert_eq!(having_sent(0).stamp(0).edge::<u8>(0, &[]), None);
 }
+
+#[test]
+fn words_are_those_of_splitmix64() {
+    let first = Stamp {
+        marker: 0,
+        sequence: 0,
+    };
+    // The generator's published outputs for the seed 0.
+    let outputs = [0xE220_A839_7B1D_CDAF, 0x6E78_9E6A_A1B9_65F4];
+    assert_eq!([first.word(0), first.word(1)], outputs);
+}
+
+#[test]
+fn no_marker_makes_two_records_alike() {
+    let ledger = Ledger::new(u64::MAX, "records");
+    let words: BTreeSet<u64> = (0..100).map(|it| ledger.stamp(it).word(0)).collect();
+    assert_eq!(words.len(), 100);
+}
+
+#[test]
+fn an_even_number_of_edges_all_get_their_turn() {
+    let ledger = having_sent(8);
+    let edges = (0..8).filter_map(|it| ledger.stamp(it).edge(0, &['a', 'b', 'c', 'd']));
+    assert_eq!(edges.collect::<String>(), "abcd");
+}
+
+#[test]
+fn the_first_stamp_reads_back_and_a_padded_one_does_not() {
+    let first = having_sent(1).stamp(0);
+    assert_eq!(first.to_string().parse(), Ok(first));
+    assert_eq!(format!("{first}7").parse::<Stamp>(), Err(NotAStamp));
+}
