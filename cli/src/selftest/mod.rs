@@ -57,8 +57,18 @@ impl Settings {
 impl Matrix {
     pub fn measure(settings: &Settings) -> anyhow::Result<Self> {
         let catalogue = Catalogue::collect();
+        // A suite's cases may claim the faults of another, as NetFlow's do those of data files.
+        let borrowed: Vec<&str> = catalogue
+            .iter()
+            .filter(|(id, _)| settings.filters.iter().any(|filter| id.starts_with(filter)))
+            .flat_map(|(_, case)| case.catches.iter().copied())
+            .collect();
         let faults: Vec<&Fault> = doca_hil_sim::faults()
-            .filter(|fault| settings.faults && settings.picks(&[fault.name, fault.suite]))
+            .filter(|fault| {
+                let picked =
+                    settings.picks(&[fault.name, fault.suite]) || borrowed.contains(&fault.name);
+                settings.faults && picked
+            })
             .collect();
         let quirks: Vec<&Quirk> = doca_hil_sim::quirks()
             .filter(|quirk| settings.quirks && !settings.scope_of(quirk, &catalogue).is_empty())
