@@ -11,6 +11,8 @@ mod doca;
 mod error;
 pub mod exporter;
 mod functions;
+#[cfg(any(test, fuzzing))]
+pub mod fuzzing;
 mod guarded;
 mod headers;
 mod layout;
@@ -36,7 +38,7 @@ pub use layout::{
     Difference, Field, FieldKind, LayoutError, Layouts, Origin, Place, Record, RecordLayout,
     RecordView, Subject, c_compiler,
 };
-pub use load::{Install, LoadError, exported_functions};
+pub use load::{Install, LoadError, exported_functions, tool};
 pub use raw::Raw;
 pub use release::Release;
 pub use simulator::{Simulator, SimulatorError};

@@ -36,6 +36,8 @@ mod catalogue;
 pub mod delivery;
 pub mod doctor;
 pub mod exporter;
+#[cfg(any(test, fuzzing))]
+pub mod fuzzing;
 pub mod install;
 pub mod ledger;
 pub mod load;

@@ -21,7 +21,10 @@ pub mod containers;
 pub mod dts;
 mod error;
 mod findings;
+#[cfg(any(test, fuzzing))]
+pub mod fuzzing;
 mod inbox;
+mod input;
 mod net;
 pub mod netflow;
 pub mod otlp;
@@ -36,6 +39,7 @@ mod settings;
 
 pub use error::{Error, ErrorKind, Result};
 pub use findings::{Finding, FindingKind};
+pub use input::open_input;
 pub use net::UDP_BUFFER;
 pub use receiver::{Identity, Receiver};
 pub use script::{Attempt, Encoding, REFUSAL, Reply, Scripted};

@@ -3,6 +3,11 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use crate::abridged;
+
+/// A parser quotes the line at fault, and a line may fill its file.
+const LONGEST_PROBLEM: usize = 2000;
+
 #[derive(Debug, thiserror::Error)]
 pub enum RecordError {
     #[error("cannot read {path}: {cause}; check the path and its permissions")]
@@ -56,7 +61,7 @@ impl RecordError {
     pub(crate) fn malformed(path: &Path, problem: impl Into<String>) -> Self {
         Self::Malformed {
             path: path.into(),
-            problem: problem.into(),
+            problem: abridged(&problem.into(), LONGEST_PROBLEM).into(),
         }
     }
 

@@ -1,18 +1,14 @@
 //! Bounded reads and atomic writes.
 
 use std::fs::{self, File, Permissions};
-use std::io::{self, Read, Write};
+use std::io::{self, BufWriter, Read, Take, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use crate::RecordError;
 
-pub fn read(path: &Path, limit_mib: u64) -> Result<Vec<u8>, RecordError> {
-    let limit = limit_mib << 20;
-    let too_large = || RecordError::TooLarge {
-        path: path.into(),
-        limit_mib,
-    };
+/// Opens a regular file that is within the limit. If it grows past that, the reader is used up.
+pub fn open(path: &Path, limit_mib: u64) -> Result<Take<File>, RecordError> {
     let metadata = fs::metadata(path).map_err(RecordError::unreadable(path))?;
     // Opening a pipe or a device could block for ever.
     if !metadata.is_file() {
@@ -21,15 +17,26 @@ pub fn read(path: &Path, limit_mib: u64) -> Result<Vec<u8>, RecordError> {
             "this is not a regular file; name a file",
         ));
     }
-    if metadata.len() > limit {
-        return Err(too_large());
+    if metadata.len() > limit_mib << 20 {
+        return Err(too_large(path, limit_mib));
     }
-    let mut bytes = Vec::with_capacity(metadata.len() as usize);
-    File::open(path)
-        .and_then(|file| file.take(limit + 1).read_to_end(&mut bytes))
+    let file = File::open(path).map_err(RecordError::unreadable(path))?;
+    Ok(file.take((limit_mib << 20) + 1))
+}
+
+pub fn too_large(path: &Path, limit_mib: u64) -> RecordError {
+    RecordError::TooLarge {
+        path: path.into(),
+        limit_mib,
+    }
+}
+
+pub fn read(path: &Path, limit_mib: u64) -> Result<Vec<u8>, RecordError> {
+    let (mut file, mut bytes) = (open(path, limit_mib)?, Vec::new());
+    file.read_to_end(&mut bytes)
         .map_err(RecordError::unreadable(path))?;
-    if bytes.len() as u64 > limit {
-        return Err(too_large());
+    if file.limit() == 0 {
+        return Err(too_large(path, limit_mib));
     }
     Ok(bytes)
 }
@@ -56,15 +63,27 @@ pub fn make_dir(dir: &Path) -> Result<(), RecordError> {
 
 /// A reader sees the old file or the new one, whatever happens in between.
 pub fn write_atomically(path: &Path, contents: impl AsRef<[u8]>) -> Result<(), RecordError> {
+    stream_atomically(path, |out| out.write_all(contents.as_ref()))
+}
+
+pub type Output<'a> = BufWriter<&'a File>;
+
+/// As [`write_atomically`], for contents that need not be in memory as a whole.
+pub fn stream_atomically(
+    path: &Path,
+    fill: impl FnOnce(&mut Output) -> io::Result<()>,
+) -> Result<(), RecordError> {
     let dir = path
         .parent()
         .filter(|dir| !dir.as_os_str().is_empty())
         .unwrap_or(Path::new("."));
     let write = || -> io::Result<()> {
-        let mut file = tempfile::Builder::new()
+        let file = tempfile::Builder::new()
             .permissions(Permissions::from_mode(0o666))
             .tempfile_in(dir)?;
-        file.as_file_mut().write_all(contents.as_ref())?;
+        let mut out = BufWriter::with_capacity(64 << 10, file.as_file());
+        fill(&mut out)?;
+        out.into_inner()?;
         file.as_file().sync_all()?;
         file.persist(path)?;
         File::open(dir)?.sync_all()

@@ -6,6 +6,8 @@ mod bundle;
 mod compare;
 mod error;
 mod files;
+#[cfg(any(test, fuzzing))]
+pub mod fuzzing;
 mod policy;
 pub mod record;
 mod render;
@@ -25,4 +27,4 @@ pub use report::{
 };
 pub use snapshot::{Snapshot, Stored};
 pub use store::{Run, RunDir, read_plans};
-pub use text::printable;
+pub use text::{abridged, printable};

@@ -4,7 +4,11 @@ use std::borrow::Cow;
 
 /// Spells out control characters, and those that reorder text or that XML forbids.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    if !text.chars().any(is_hidden) {
+    // Without an early exit, the compiler checks many bytes at once.
+    let is_plain = text
+        .bytes()
+        .fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~'));
+    if is_plain || !text.chars().any(is_hidden) {
         return Cow::Borrowed(text);
     }
     let mut shown = String::with_capacity(text.len() + 8);
@@ -26,6 +30,17 @@ pub fn printable_lines(text: &str) -> String {
 fn is_hidden(c: char) -> bool {
     c.is_control()
         || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+}
+
+/// Of a text of over `most` bytes, the start and the end, and how much lay between.
+pub fn abridged(text: &str, most: usize) -> Cow<'_, str> {
+    if text.len() <= most {
+        return Cow::Borrowed(text);
+    }
+    let start = &text[..text.floor_char_boundary(most / 2)];
+    let end = &text[text.ceil_char_boundary(text.len() - most / 2)..];
+    let dropped = text.len() - start.len() - end.len();
+    Cow::Owned(format!("{start} [{dropped} bytes dropped] {end}"))
 }
 
 pub fn or_unknown(fact: &Option<String>) -> &str {

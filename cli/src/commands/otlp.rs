@@ -1,6 +1,5 @@
 //! `doca-hil otlp`: the OTLP probe.
 
-use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -98,7 +97,8 @@ fn read_export(path: &Path) -> anyhow::Result<Export> {
     if path == Path::new("-") {
         return Export::read(io::stdin().lock()).context("standard input");
     }
-    let file = File::open(path).with_context(|| format!("cannot open {}", path.display()))?;
+    let file = doca_hil_receivers::open_input(path)
+        .with_context(|| format!("cannot open {}", path.display()))?;
     Export::read(file).with_context(|| path.display().to_string())
 }
 

@@ -9,6 +9,7 @@ mod install;
 mod interruptions;
 mod labs;
 mod layouts;
+mod limits;
 mod nextest;
 mod otlp_send;
 mod real_load;

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::error::Error;
+use std::iter::successors;
 
 use gimli::{AttributeValue, DwAt, DwTag, EndianSlice, LittleEndian, UnitOffset};
 use object::read::elf::ElfFile64;
@@ -14,8 +15,12 @@ use super::{Field, FieldKind, Layouts, Origin, Prototype, RecordLayout};
 /// In our headers, the last member of a struct that goes on in DOCA.
 const UNKNOWN_TAIL: &str = "unknown_tail[]";
 const POINTER_BYTES: usize = 8;
+/// How deep entries may nest, and types refer to others. It also ends a cycle.
+const DEEPEST: usize = 64;
+/// In all structs together, where a nested struct counts wherever it is used.
+const MOST_MEMBERS: usize = 250_000;
 
-pub(super) fn read(
+pub(crate) fn read(
     library: &[u8],
     version: String,
     origin: Origin,
@@ -34,7 +39,8 @@ pub(super) fn read(
             .ok_or("the compiler wrote no debug information")?,
     )?;
     let mut types = Types::default();
-    types.add(unit.unit_ref(&dwarf), unit.entries_tree(None)?.root()?)?;
+    types.add(unit.unit_ref(&dwarf), unit.entries_tree(None)?.root()?, 0)?;
+    types.check_size()?;
     types.name_anonymous_types();
     Ok(types.layouts(version, origin))
 }
@@ -78,7 +84,11 @@ impl Types {
         &mut self,
         unit: gimli::UnitRef<'_, Reader<'a>>,
         node: gimli::EntriesTreeNode<'_, '_, '_, Reader<'a>>,
-    ) -> gimli::Result<UnitOffset> {
+        depth: usize,
+    ) -> Result<UnitOffset, Box<dyn Error>> {
+        if depth > DEEPEST {
+            return Err(too_deep().into());
+        }
         let offset = node.entry().offset();
         let mut entry = Entry {
             tag: node.entry().tag(),
@@ -106,10 +116,41 @@ impl Types {
         }
         let mut children = node.children();
         while let Some(child) = children.next()? {
-            entry.children.push(self.add(unit, child)?);
+            entry.children.push(self.add(unit, child, depth + 1)?);
         }
         self.0.insert(offset, entry);
         Ok(offset)
+    }
+
+    /// What follows may then walk the types without care for cycles or for their number.
+    fn check_size(&self) -> Result<(), String> {
+        for entry in self.0.values() {
+            let mut chain = successors(Some(entry), |entry| self.0.get(&entry.target?));
+            if chain.nth(DEEPEST).is_some() {
+                return Err(too_deep());
+            }
+        }
+        let mut room = MOST_MEMBERS;
+        let mut records = self.0.values().filter(|entry| entry.is_record());
+        records.try_for_each(|record| self.count_members(record, 0, &mut room))
+    }
+
+    fn count_members(&self, entry: &Entry, depth: usize, room: &mut usize) -> Result<(), String> {
+        if depth > DEEPEST {
+            return Err(too_deep());
+        }
+        *room = room
+            .checked_sub(entry.children.len())
+            .ok_or_else(|| format!("their structs have more than {MOST_MEMBERS} members"))?;
+        let inner: Vec<_> = match entry.tag {
+            gimli::DW_TAG_array_type => vec![entry.target],
+            _ if entry.is_record() => self.children(entry).map(|member| member.target).collect(),
+            _ => Vec::new(),
+        };
+        let inner = inner.into_iter().filter_map(|target| self.bare(target));
+        inner
+            .filter(|inner| inner.is_record() || inner.tag == gimli::DW_TAG_array_type)
+            .try_for_each(|inner| self.count_members(inner, depth + 1, room))
     }
 
     /// Each typedef's name without `_t`, and the type that it stands for.
@@ -210,7 +251,7 @@ impl Types {
             gimli::DW_TAG_array_type => self
                 .dimensions(entry)
                 .first()
-                .map_or(0, |outer| outer.length * outer.stride),
+                .map_or(0, |outer| outer.length.saturating_mul(outer.stride)),
             _ => entry.number(gimli::DW_AT_byte_size).unwrap_or(0),
         })
     }
@@ -225,7 +266,7 @@ impl Types {
                 .or_else(from_bound)
                 .unwrap_or(0);
             dimensions.insert(0, Dimension { length, stride });
-            stride *= length;
+            stride = stride.saturating_mul(length);
         }
         dimensions
     }
@@ -285,7 +326,7 @@ impl Types {
                 member.target,
                 Field {
                     path,
-                    offset: parent.offset + offset,
+                    offset: parent.offset.saturating_add(offset),
                     ..parent.clone()
                 },
             ),
@@ -336,7 +377,7 @@ impl Types {
         let Some(entry) = self.bare(offset) else {
             return "void".to_owned();
         };
-        let bits = self.size(offset) * 8;
+        let bits = self.size(offset).saturating_mul(8);
         match (entry.tag, kind(entry)) {
             _ if entry.is_record() => {
                 format!("struct {}", entry.name.as_deref().unwrap_or_default())
@@ -353,6 +394,10 @@ impl Types {
             (_, FieldKind::Unsigned | FieldKind::Signed | FieldKind::Char) => format!("int{bits}"),
         }
     }
+}
+
+fn too_deep() -> String {
+    format!("their types nest more than {DEEPEST} deep")
 }
 
 fn kind(entry: &Entry) -> FieldKind {

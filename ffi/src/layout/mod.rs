@@ -6,7 +6,7 @@
 mod built_in;
 mod capture;
 mod compare;
-mod dwarf;
+pub(crate) mod dwarf;
 mod error;
 mod probe;
 mod record;
@@ -129,6 +129,11 @@ impl Layouts {
     /// Whether the headers declare a function that we also declare.
     pub fn declares(&self, function: &str) -> bool {
         self.prototypes.contains_key(function)
+    }
+
+    #[cfg(any(test, fuzzing))]
+    pub(crate) fn all_records(&self) -> impl Iterator<Item = &RecordLayout> {
+        self.records.values()
     }
 
     fn tag_of<'a>(&'a self, name: &'a str) -> &'a str {

@@ -3,12 +3,13 @@
 //! The probe is compiled and never run. It names no field, so it builds whatever a release has removed.
 
 use std::collections::BTreeSet;
+use std::io::ErrorKind;
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::{env, fs};
 
 use super::{LayoutError, Layouts, Origin, dwarf};
-use crate::{FUNCTIONS, HEADERS, Install};
+use crate::{FUNCTIONS, HEADERS, Install, tool};
 
 /// The probe has a variable of this prefix for each function, which points to its type.
 pub(super) const PROTOTYPE_PREFIX: &str = "hil_prototype_";
@@ -107,13 +108,18 @@ impl Probe<'_> {
             .arg(&input)
             .arg("-o")
             .arg(&output);
-        let ran = compiler.output().map_err(|error| LayoutError::NoCompiler {
-            compiler: compiler.get_program().to_string_lossy().into_owned(),
-            problem: error.to_string(),
+        let ran = tool::run(&mut compiler).map_err(|error| match error.kind() {
+            ErrorKind::TimedOut | ErrorKind::FileTooLarge => {
+                failure(self.folder, format!("the compiler was stopped: {error}"))
+            }
+            _ => LayoutError::NoCompiler {
+                compiler: compiler.get_program().to_string_lossy().into_owned(),
+                problem: error.to_string(),
+            },
         })?;
         if !ran.status.success() {
-            let diagnostics = String::from_utf8_lossy(&ran.stderr);
-            let first: Vec<&str> = diagnostics.lines().take(DIAGNOSTIC_LINES).collect();
+            let lines = ran.stderr.lines().take(DIAGNOSTIC_LINES);
+            let first: Vec<String> = lines.map(|line| format!("{line:.300}")).collect();
             return Err(failure(
                 self.folder,
                 format!(
@@ -123,7 +129,12 @@ impl Probe<'_> {
                 ),
             ));
         }
-        fs::read(&output).map_err(|error| failure(self.folder, error))
+        tool::read(&output).map_err(|error| {
+            failure(
+                self.folder,
+                format!("the compiler's output is unusable: {error}"),
+            )
+        })
     }
 }
 

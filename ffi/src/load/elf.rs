@@ -15,6 +15,9 @@ const THIS_MACHINE: u16 = if cfg!(target_arch = "aarch64") {
     EM_X86_64
 };
 
+/// Far above a library with all its debug information.
+const MOST_BYTES: u64 = 2 << 30;
+
 /// The file's contents, read on demand, and its length.
 fn open(path: &Path) -> Result<(ReadCache<File>, u64), LoadError> {
     let unreadable = |error: std::io::Error| LoadError::Unreadable {
@@ -24,6 +27,10 @@ fn open(path: &Path) -> Result<(ReadCache<File>, u64), LoadError> {
     let metadata = fs::metadata(path).map_err(unreadable)?;
     if !metadata.is_file() {
         return Err(not_a_library(path, "it is not a regular file"));
+    }
+    if metadata.len() > MOST_BYTES {
+        let problem = format!("it is larger than {} GiB", MOST_BYTES >> 30);
+        return Err(not_a_library(path, problem));
     }
     Ok((
         ReadCache::new(File::open(path).map_err(unreadable)?),
@@ -39,7 +46,7 @@ fn not_a_library(path: &Path, problem: impl ToString) -> LoadError {
 }
 
 /// Refuses what `dlopen` would explain badly or, in the case of a truncated file, crash on.
-pub(super) fn check_loadable(path: &Path) -> Result<(), LoadError> {
+pub(crate) fn check_loadable(path: &Path) -> Result<(), LoadError> {
     let (data, length) = open(path)?;
     let (header, endian) = FileHeader64::<Endianness>::parse(&data)
         .and_then(|header| Ok((header, header.endian()?)))

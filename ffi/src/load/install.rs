@@ -3,7 +3,7 @@
 use std::env::consts::ARCH;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use serde::{Deserialize, Serialize};
 
@@ -129,13 +129,11 @@ fn library_file(lib_dir: &Path, library: Library) -> Option<PathBuf> {
 }
 
 fn pkg_config_folder(variable: &str) -> Option<PathBuf> {
-    let output = Command::new("pkg-config")
+    let mut command = Command::new("pkg-config");
+    command
         .arg(format!("--variable={variable}"))
-        .arg(Library::Common.pkg_config_module())
-        .stdin(Stdio::null())
-        .output()
-        .ok()?;
-    let answer = String::from_utf8(output.stdout).ok()?;
+        .arg(Library::Common.pkg_config_module());
+    let answer = super::tool::run(&mut command).ok()?.stdout;
     let answer = answer.trim();
     // A path with spaces comes back as it stands in the .pc file, where it may be quoted or escaped.
     fs::canonicalize(answer)

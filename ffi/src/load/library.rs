@@ -4,12 +4,12 @@ use std::error::Error;
 use std::ffi::c_void;
 use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::ptr::NonNull;
 
 use libloading::os::unix::{self, RTLD_GLOBAL, RTLD_NOW};
 
-use super::elf;
+use super::{elf, tool};
 use crate::{FUNCTIONS, Install, Library, LoadError};
 
 /// Before the rename, `libdoca_telemetry` was the exporter and had this function.
@@ -85,10 +85,10 @@ fn explain(path: &Path, error: &libloading::Error) -> LoadError {
 
 /// `dlopen` stops at the first missing dependency. `ldd`, where it exists, names them all.
 fn unresolved_by_ldd(path: &Path) -> Vec<String> {
-    let Ok(output) = Command::new("ldd").arg(path).stdin(Stdio::null()).output() else {
+    let Ok(ran) = tool::run(Command::new("ldd").arg(path)) else {
         return Vec::new();
     };
-    String::from_utf8_lossy(&output.stdout)
+    ran.stdout
         .lines()
         .filter_map(|line| line.trim().strip_suffix(" => not found"))
         // It cannot see that libdoca_common is already loaded.

@@ -1,9 +1,10 @@
 //! Finding DOCA's libraries and opening them.
 
-mod elf;
+pub(crate) mod elf;
 mod error;
 mod install;
 mod library;
+pub mod tool;
 
 pub use elf::exported_functions;
 pub use error::LoadError;

@@ -69,7 +69,7 @@ impl TraceLog {
         self.calls.iter().find(|call| call.result.is_none())
     }
 
-    pub(super) fn decode(words: &[u64]) -> Self {
+    pub(crate) fn decode(words: &[u64]) -> Self {
         let mut calls: Vec<_> = SLOTS
             .step_by(SLOT_WORDS)
             .filter_map(|start| TracedCall::decode(words, start))

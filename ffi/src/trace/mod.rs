@@ -2,7 +2,7 @@
 //!
 //! [`Trace`] writes it, [`TraceLog`] reads it, and `format` is what they agree on.
 
-mod format;
+pub(crate) mod format;
 mod log;
 mod value;
 mod writer;

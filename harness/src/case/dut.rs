@@ -145,9 +145,9 @@ impl Dut {
         Ok(TraceLog::read(self.dir.trace_ring())?)
     }
 
-    /// What the library has logged so far.
+    /// What the library has logged so far; of a very long log, the start and the end.
     pub fn library_log(&self) -> Outcome<String> {
-        Ok(String::from_utf8_lossy(&fs::read(self.dir.library_log())?).into_owned())
+        Ok(worker::log::read(&self.dir.library_log())?)
     }
 
     /// Call this before a call that the API reference forbids or does not cover.

@@ -12,7 +12,7 @@
 //! ```
 
 mod column;
-mod files;
+pub(crate) mod files;
 mod footprint;
 mod misuse;
 mod netflow;

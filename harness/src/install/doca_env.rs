@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 #[derive(Debug, Deserialize)]
-pub(super) struct Versions {
+pub(crate) struct Versions {
     pub pkg_config: Option<String>,
     pub applications_version: Option<String>,
     pub doca_caps: Option<String>,
@@ -48,7 +48,7 @@ const SCHEMA: [(&str, IsOfType); 24] = [
     ("bf_mode", TEXT_OR_NULL),
 ];
 
-pub(super) fn parse(output: &str) -> io::Result<Versions> {
+pub(crate) fn parse(output: &str) -> io::Result<Versions> {
     let report: Value = serde_json::from_str(output)?;
     match SCHEMA
         .iter()

@@ -1,11 +1,11 @@
 //! What the `install` suite looks at: version sources, headers, pkg-config modules and exports.
 
-mod doca_env;
+pub(crate) mod doca_env;
 mod exports;
 mod headers;
 mod program;
 pub(crate) mod tool;
-mod versions;
+pub(crate) mod versions;
 
 pub use exports::uncalled_exports;
 pub use headers::{DECLARATIONS, release_declarations};

@@ -234,14 +234,14 @@ fn version_on_line<'a>(text: &'a str, label: &str) -> Option<&'a str> {
 }
 
 /// DOCA's programs print one version, or the one they were built with and then the one they run with.
-fn runtime_version(text: &str) -> Option<&str> {
+pub(crate) fn runtime_version(text: &str) -> Option<&str> {
     version_on_line(text, "Runtime")
         .or_else(|| version_on_line(text, "Version"))
         .or_else(|| first_version(text))
 }
 
 /// No source gives the form of an image's name, so a version counts only if it is labelled or stands alone.
-fn image_version(text: &str) -> Option<&str> {
+pub(crate) fn image_version(text: &str) -> Option<&str> {
     let after_label = |label: &&str| {
         let (_, rest) = text.split_once(label)?;
         first_version(rest).filter(|version| rest.starts_with(version))

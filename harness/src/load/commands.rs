@@ -80,10 +80,11 @@ impl End<'_> {
                         port(5201, step)
                     )
                 };
+                // With intervals, its report would grow by the second.
                 let client = |step, mbps: f64, direction| {
                     let (port, bits) = (port(5201, step), (mbps * 1e6).round());
                     format!(
-                        "iperf3 --client {address} --port {port} --json --time {seconds} --bitrate {bits} {direction}"
+                        "iperf3 --client {address} --port {port} --json --interval 0 --time {seconds} --bitrate {bits} {direction}"
                     )
                 };
                 (
@@ -180,9 +181,15 @@ mod tests {
             servers.is_empty(),
             "without `via` the peer's servers already run"
         );
-        assert!(first[0].ends_with("--port|5201|--json|--time|9|--bitrate|70000000"));
-        assert!(first[1].ends_with("--port|5202|--json|--time|9|--bitrate|25000000|--reverse"));
-        assert!(commands(1, rig)[1][0].ends_with("--port|5203|--json|--time|9|--bitrate|49000000"));
+        assert!(first[0].ends_with("--port|5201|--json|--interval|0|--time|9|--bitrate|70000000"));
+        assert!(
+            first[1]
+                .ends_with("--port|5202|--json|--interval|0|--time|9|--bitrate|25000000|--reverse")
+        );
+        assert!(
+            commands(1, rig)[1][0]
+                .ends_with("--port|5203|--json|--interval|0|--time|9|--bitrate|49000000")
+        );
     }
 
     #[test]

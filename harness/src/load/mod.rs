@@ -1,11 +1,11 @@
 //! Traffic through a port, and second readings to judge its counters by.
 
 mod commands;
-mod second_reading;
+pub(crate) mod second_reading;
 mod tolerance;
 mod totals;
 mod traffic;
-mod witness;
+pub(crate) mod witness;
 
 pub use commands::{Commands, commands_for};
 pub use second_reading::{STIMULI, second_reading, stimulate};

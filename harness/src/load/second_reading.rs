@@ -76,7 +76,7 @@ pub fn second_reading(dut: &Dut, quantity: &str) -> Outcome<Option<u64>> {
 }
 
 /// From sysfs's `16.0 GT/s PCIe`.
-fn generation(speed: &str) -> Option<u64> {
+pub(crate) fn generation(speed: &str) -> Option<u64> {
     let rate: f64 = speed.split_whitespace().next()?.parse().ok()?;
     let rates = [2.5, 5.0, 8.0, 16.0, 32.0, 64.0];
     (1..)
@@ -85,7 +85,7 @@ fn generation(speed: &str) -> Option<u64> {
 }
 
 /// The number at the start of a labelled value, such as the 4 of `4x`.
-fn mlxlink_number(report: &str, section: &str, label: &str) -> Option<u64> {
+pub(crate) fn mlxlink_number(report: &str, section: &str, label: &str) -> Option<u64> {
     let report: Value = serde_json::from_str(report).ok()?;
     let text = report["result"]["output"][section][label].as_str()?;
     text.split(|character: char| !character.is_ascii_digit())

@@ -1,6 +1,6 @@
 //! Starts and stops the traffic through the port under test.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::path::PathBuf;
 use std::process::{Child, Stdio};
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -12,6 +12,7 @@ use rustix::process::{Pid, Signal, kill_process};
 
 use super::commands::{commands_for, rates};
 use super::{Totals, Witness};
+use crate::worker::log;
 use crate::{Dut, Lab, Need, Outcome, Stop, wait_until};
 
 /// The case is left out unless traffic can be sent through its port.
@@ -183,7 +184,7 @@ impl Process {
         static STARTED: AtomicU32 = AtomicU32::new(1);
         let number = STARTED.fetch_add(1, Ordering::Relaxed);
         let log = dut.scratch("load")?.join(format!("generator-{number}.log"));
-        let output = File::create(&log)?;
+        let output = File::options().create(true).append(true).open(&log)?;
         let (program, arguments) = command.split_first().ok_or_else(|| no_load("no command"))?;
         let mut process = dut.command(program);
         process.args(arguments).stdin(Stdio::null());
@@ -219,13 +220,13 @@ impl Process {
         if status.success() && error.is_none() {
             return None;
         }
-        let said = error.or_else(|| Some(self.output().lines().last()?.to_owned()));
+        let said = error.or_else(|| Some(format!("{:.300}", self.output().lines().last()?)));
         let (command, said) = (self.command.join(" "), said.unwrap_or_default());
         Some(format!("`{command}` ended with {status}: {said}"))
     }
 
     fn output(&self) -> String {
-        String::from_utf8_lossy(&fs::read(&self.log).unwrap_or_default()).into_owned()
+        log::read(&self.log).unwrap_or_default()
     }
 
     /// What `iperf3 --json` prints when it ends.

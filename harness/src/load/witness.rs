@@ -2,16 +2,17 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use doca_hil_ffi::Simulator;
 use doca_hil_reports::Layer;
 
 use super::commands::on_peer;
 use super::{Bracket, Quantity, Totals};
+use crate::install::tool;
 use crate::rig::{PciAddress, WitnessKind};
 use crate::runner::sysfs_text;
-use crate::{Dut, Lab, Outcome, Stop, os};
+use crate::{Dut, Lab, Outcome, Stop};
 
 pub struct Witness(Kind);
 
@@ -98,19 +99,8 @@ pub(super) fn interface(lab: &Lab) -> Outcome<String> {
 /// The standard output of a tool that must succeed.
 pub(super) fn output_of(command: &[String]) -> Result<String, String> {
     let (program, arguments) = command.split_first().ok_or("the command is empty")?;
-    let output = os::dies_with_parent(Command::new(program).args(arguments))
-        .stdin(Stdio::null())
-        .output()
-        .map_err(|error| format!("cannot start {program}: {error}"))?;
-    if !output.status.success() {
-        let said = String::from_utf8_lossy(&output.stderr);
-        return Err(format!(
-            "{program} failed ({}): {}",
-            output.status,
-            said.trim()
-        ));
-    }
-    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+    tool::output_of(Command::new(program).args(arguments))
+        .map_err(|error| format!("cannot run {program}: {error}"))
 }
 
 /// The `name: number` lines of `ethtool -S`.
@@ -121,7 +111,7 @@ pub(super) fn statistics(text: &str) -> BTreeMap<&str, u64> {
         .collect()
 }
 
-fn physical_totals(text: &str, at_peer: bool) -> Result<Totals, String> {
+pub(crate) fn physical_totals(text: &str, at_peer: bool) -> Result<Totals, String> {
     let statistics = statistics(text);
     Totals::try_from_fn(|quantity: Quantity| {
         let name = format!(

@@ -1,10 +1,12 @@
 //! Reads a rig file, and points at the line when something in it is wrong.
 
-use std::fs::File;
+use std::collections::HashSet;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use doca_hil_ffi::Release;
+use doca_hil_receivers::open_input;
+use doca_hil_reports::abridged;
 use sha2::{Digest, Sha256};
 use toml::de::{DeTable, DeValue};
 
@@ -13,6 +15,8 @@ use crate::Catalogue;
 use crate::runner::Platform;
 
 const SIZE_LIMIT: u64 = 1 << 20;
+/// A problem may quote a value, and a value may fill the file.
+const LONGEST_PROBLEM: usize = 2000;
 
 #[derive(Debug, thiserror::Error)]
 #[error("{}{}: {problem}", path.display(), line.map(|line| format!(", line {line}")).unwrap_or_default())]
@@ -37,11 +41,13 @@ impl RigFile {
             problem,
         };
         let mut bytes = Vec::new();
-        File::open(path)
+        open_input(path)
             .and_then(|file| file.take(SIZE_LIMIT + 1).read_to_end(&mut bytes))
             .map_err(|error| whole_file(format!("{error}; `doca-hil init` writes a rig file")))?;
         if bytes.len() as u64 > SIZE_LIMIT {
-            return Err(whole_file("a rig file may have at most 1 MiB".into()));
+            return Err(whole_file(
+                "a rig file may have at most 1 MiB; check that it is the right file".into(),
+            ));
         }
         let text = decode(bytes).ok_or_else(|| whole_file("save this file as UTF-8".into()))?;
         Self::parse(path, &text)
@@ -92,16 +98,16 @@ impl RigFile {
         }
         let receivers = self.rig.receivers.validate();
         receivers.map_err(|problem| self.error("receivers", problem.to_string()))?;
+        let (mut addresses, mut serials) = (HashSet::new(), HashSet::new());
         for (index, card) in self.rig.cards.iter().enumerate() {
-            let earlier = &self.rig.cards[..index];
-            if earlier.iter().any(|other| other.pci == card.pci) {
+            if !addresses.insert(card.pci) {
                 let problem = format!(
                     "card {} is named twice; name it once, with a [[card.port]] for each port",
                     card.pci
                 );
                 return Err(self.error(&format!("card.{index}.pci"), problem));
             }
-            if card.serial.is_some() && earlier.iter().any(|other| other.serial == card.serial) {
+            if card.serial.is_some() && !serials.insert(&card.serial) {
                 let problem = "two cards have this serial; correct one".into();
                 return Err(self.error(&format!("card.{index}.serial"), problem));
             }
@@ -214,13 +220,13 @@ impl RigFile {
         RigError {
             path: self.path.clone(),
             line: before.map(|before| before.matches('\n').count() + 1),
-            problem,
+            problem: abridged(&problem, LONGEST_PROBLEM).into(),
         }
     }
 }
 
 /// UTF-8, or the UTF-16 that Windows PowerShell writes.
-fn decode(bytes: Vec<u8>) -> Option<String> {
+pub(crate) fn decode(bytes: Vec<u8>) -> Option<String> {
     let unit: fn([u8; 2]) -> u16 = match bytes[..] {
         [0xff, 0xfe, ..] => u16::from_le_bytes,
         [0xfe, 0xff, ..] => u16::from_be_bytes,
@@ -248,7 +254,8 @@ fn suggest(problem: String, choice: Option<String>) -> String {
 
 /// The valid choice that is most like a wrong one.
 pub fn nearest(wrong: &str, choices: impl IntoIterator<Item = String>) -> Option<String> {
-    let wrong = wrong.to_lowercase();
+    // The distance takes time and memory in the product of the lengths.
+    let wrong = format!("{wrong:.200}").to_lowercase();
     let choices = choices.into_iter();
     choices.min_by_key(|choice| strsim::damerau_levenshtein(&wrong, choice))
 }

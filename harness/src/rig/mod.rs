@@ -1,6 +1,6 @@
 //! The rig file: what a lab has, what it expects, and what a run may touch.
 
-mod file;
+pub(crate) mod file;
 mod load;
 mod pci;
 mod template;

@@ -5,7 +5,7 @@ pub mod interrupt;
 pub(crate) mod judge;
 pub mod lease;
 mod plan;
-mod platform;
+pub(crate) mod platform;
 mod schedule;
 mod setup;
 mod supervisor;

@@ -148,7 +148,7 @@ fn sysfs_fact(sys: &Path, address: PciAddress, port: &FoundPort, key: &str) -> O
 }
 
 /// A keyword's value in the read-only part of a PCI Vital Product Data block.
-fn vpd_field(mut vpd: &[u8], keyword: &[u8; 2]) -> Option<String> {
+pub(crate) fn vpd_field(mut vpd: &[u8], keyword: &[u8; 2]) -> Option<String> {
     const READ_ONLY: u8 = 0x90;
     let mut fields = loop {
         let (&[tag, low, high], rest) = vpd.split_first_chunk()?;

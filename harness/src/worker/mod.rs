@@ -2,6 +2,7 @@
 
 mod account;
 mod identify;
+pub(crate) mod log;
 mod main;
 mod process;
 mod state;

@@ -149,6 +149,7 @@ impl Worker {
             if interrupted() {
                 return Some(Exit::Interrupted);
             }
+            self.dir.bound_logs();
             let now_in_flight = TraceLog::peek(self.dir.trace_ring()).ok().flatten();
             let moved_on = now_in_flight != in_flight;
             if moved_on {

@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Write};
+use std::path::Path;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -11,24 +12,36 @@ use doca_hil_reports::Layer;
 use super::{Event, WorkDir};
 use crate::{Dut, Outcome, Stop};
 
+const EVENTS_LIMIT: u64 = 16 << 20;
+
+static EVENT_BYTES: AtomicU64 = AtomicU64::new(0);
 static EVENTS: OnceLock<File> = OnceLock::new();
 static DOCA: OnceLock<Outcome<&'static Doca>> = OnceLock::new();
 static CHECKS: AtomicU64 = AtomicU64::new(0);
 
 pub(super) fn open_events(dir: &WorkDir) -> io::Result<()> {
-    let file = File::options()
-        .create(true)
-        .append(true)
-        .open(dir.events())?;
+    let file = appending(&dir.events())?;
     EVENTS.get_or_init(|| file);
     Ok(())
+}
+
+fn appending(path: &Path) -> io::Result<File> {
+    File::options().create(true).append(true).open(path)
 }
 
 /// A worker that cannot store an event stops: its verdict would rest on a part of the story.
 pub(crate) fn emit(event: &Event) {
     let Some(mut file) = EVENTS.get() else { return };
     let line = serde_json::to_string(event).map_err(io::Error::from);
-    if let Err(error) = line.and_then(|line| file.write_all((line + "\n").as_bytes())) {
+    let stored = line.and_then(|line| {
+        let length = line.len() as u64 + 1;
+        if EVENT_BYTES.fetch_add(length, Ordering::Relaxed) + length > EVENTS_LIMIT {
+            let limit = EVENTS_LIMIT >> 20;
+            return Err(io::Error::other(format!("it is over {limit} MiB")));
+        }
+        file.write_all((line + "\n").as_bytes())
+    });
+    if let Err(error) = stored {
         eprintln!("cannot store the evidence: {error}");
         crate::os::exit_now();
     }
@@ -68,7 +81,7 @@ fn load(dut: &Dut) -> Outcome<&'static Doca> {
     // The library remembers an error, and gives it only to the cases that read a struct.
     let _ = doca.choose_layouts(dut.options().layouts.clone());
     // Always at the most detailed level: a rare failure may not come again in a second run.
-    let log = doca.capture_log(File::create(dut.dir.library_log())?);
+    let log = doca.capture_log(appending(&dut.dir.library_log())?);
     if log.value.is_none() {
         dut.note(format!(
             "the library's log is missing: {} failed",

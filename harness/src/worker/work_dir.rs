@@ -1,16 +1,19 @@
 //! The folder of one worker. It becomes the case's evidence, or is removed.
 
-use std::fs::{self, File};
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::fs;
+use std::io;
 use std::path::{Path, PathBuf};
 
 use doca_hil_ffi::TraceLog;
 use serde::{Deserialize, Serialize};
 
-use super::Account;
+use super::{Account, log};
 
-/// How much of a long log's start, and of its end, is kept.
-const LOG_PART: u64 = 512 << 10;
+/// How much of a large file's start, and of its end, is kept, unless it is a log.
+const FILE_PART: u64 = 16 << 20;
+/// Of a case's other files, the first ones are kept up to this many, and so are the last ones.
+const FILES_AT_AN_END: usize = 500;
+const BYTES_AT_AN_END: u64 = 128 << 20;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct WorkDir(PathBuf);
@@ -58,15 +61,60 @@ impl WorkDir {
 
     /// The last line that the worker printed.
     pub fn last_words(&self) -> Option<String> {
-        shorten(&self.output()).ok()?;
-        let output = fs::read(self.output()).ok()?;
-        let output = String::from_utf8_lossy(&output);
+        let output = log::read(&self.output()).ok()?;
         let line = output.lines().rfind(|line| !line.trim().is_empty())?;
         Some(line.chars().take(300).collect())
     }
 
+    /// Keeps the logs of a running worker, its companions and its generators from filling the disk.
+    pub fn bound_logs(&self) {
+        for entry in fs::read_dir(&self.0).into_iter().flatten().flatten() {
+            let (path, Ok(kind)) = (entry.path(), entry.file_type()) else {
+                continue;
+            };
+            // A data root may hold many thousands of files, and no log of ours.
+            if kind.is_dir() && !entry.file_name().as_encoded_bytes().starts_with(b"data-") {
+                Self(path).bound_logs();
+            } else if kind.is_file() && is_log(&path) {
+                // The next look tries again.
+                let _ = log::bound(&path);
+            }
+        }
+    }
+
     /// Turns the folder, and those of companions, into what a person reads. Lists the files.
     pub fn keep(&self) -> io::Result<Vec<PathBuf>> {
+        let (mut files, mut others): (Vec<_>, Vec<_>) = self
+            .tidy()?
+            .into_iter()
+            .partition(|(path, _)| is_log(path) || path.parent() == Some(self.path()));
+        others.sort();
+        let first = fitting(others.iter());
+        let last = others.len() - fitting(others[first..].iter().rev());
+        let dropped: Vec<_> = others.drain(first..last).collect();
+        if let (Some((from, _)), Some((to, _))) = (dropped.first(), dropped.last()) {
+            for (path, _) in &dropped {
+                let _ = fs::remove_file(path);
+            }
+            let name = |path: &Path| path.strip_prefix(&self.0).unwrap_or(path).to_owned();
+            let notice = format!(
+                "{} files of {} bytes in all were dropped, from {:?} to {:?}\n",
+                dropped.len(),
+                dropped.iter().map(|(_, size)| size).sum::<u64>(),
+                name(from),
+                name(to),
+            );
+            let path = self.0.join("dropped.txt");
+            fs::write(&path, notice)?;
+            files.push((path, 0));
+        }
+        let mut files: Vec<_> = files.into_iter().chain(others).map(|it| it.0).collect();
+        files.sort();
+        Ok(files)
+    }
+
+    /// Gives each file that is worth keeping, with its size.
+    fn tidy(&self) -> io::Result<Vec<(PathBuf, u64)>> {
         if let Ok(trace) = TraceLog::read(self.trace_ring()) {
             fs::write(self.0.join("trace.txt"), describe(&trace))?;
             fs::remove_file(self.trace_ring())?;
@@ -78,18 +126,16 @@ impl WorkDir {
             let path = entry.path();
             let kind = entry.file_type()?;
             if kind.is_dir() {
-                files.extend(Self(path).keep()?);
+                files.extend(Self(path).tidy()?);
             } else if path == self.events() || !kind.is_file() {
                 // Best effort: a container may have made it as another user.
                 let _ = fs::remove_file(path);
             } else if entry.metadata()?.len() > 0 {
-                if path == self.library_log() || path == self.output() {
-                    shorten(&path)?;
-                }
-                files.push(path);
+                // Likewise. A file that stays whole only takes up room.
+                let _ = log::shorten(&path, if is_log(&path) { log::PART } else { FILE_PART });
+                files.push((path, entry.metadata()?.len()));
             }
         }
-        files.sort();
         Ok(files)
     }
 
@@ -110,20 +156,18 @@ fn describe(trace: &TraceLog) -> String {
     text
 }
 
-/// Keeps the start and the end of a long log, and says what lay between.
-fn shorten(log: &Path) -> io::Result<()> {
-    let mut file = File::options().read(true).write(true).open(log)?;
-    let length = file.metadata()?.len();
-    if length <= 3 * LOG_PART {
-        return Ok(());
-    }
-    let mut end = Vec::new();
-    file.seek(SeekFrom::Start(length - LOG_PART))?;
-    (&file).take(LOG_PART).read_to_end(&mut end)?;
-    file.set_len(LOG_PART)?;
-    file.seek(SeekFrom::End(0))?;
-    write!(file, "\n[{} bytes dropped]\n", length - 2 * LOG_PART)?;
-    file.write_all(&end)
+fn is_log(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "log")
+}
+
+/// How many of these files one end has room for.
+fn fitting<'a>(files: impl Iterator<Item = &'a (PathBuf, u64)>) -> usize {
+    let mut bytes = 0;
+    let fits = |(_, size): &&(PathBuf, u64)| {
+        bytes += size;
+        bytes <= BYTES_AT_AN_END
+    };
+    files.take(FILES_AT_AN_END).take_while(fits).count()
 }
 
 #[cfg(test)]
@@ -134,12 +178,45 @@ mod tests {
     fn a_long_log_keeps_both_ends_and_says_what_it_dropped() {
         let parent = tempfile::tempdir().unwrap();
         let dir = WorkDir::create(parent.path(), "case").unwrap();
-        let log = format!("first{}last", "x".repeat(4 * LOG_PART as usize - 9));
+        let log = format!("first{}last", "x".repeat(4 * log::PART as usize - 9));
         fs::write(dir.library_log(), log).unwrap();
         assert_eq!(dir.keep().unwrap(), [dir.library_log()]);
         let kept = fs::read_to_string(dir.library_log()).unwrap();
         assert!(kept.starts_with("first") && kept.ends_with("last"));
         assert!(kept.contains("[1048576 bytes dropped]"));
+    }
+
+    #[test]
+    fn of_many_files_the_first_and_the_last_are_kept_and_the_rest_counted() {
+        let parent = tempfile::tempdir().unwrap();
+        let dir = WorkDir::create(parent.path(), "case").unwrap();
+        let file = |number: usize| dir.path().join(format!("data-1/{number:04}.bin"));
+        fs::create_dir(dir.path().join("data-1")).unwrap();
+        (0..1200).for_each(|number| fs::write(file(number), "ab").unwrap());
+        let notice = dir.path().join("dropped.txt");
+        let mut kept: Vec<_> = (0..500).chain(700..1200).map(file).collect();
+        kept.push(notice.clone());
+        assert_eq!(dir.keep().unwrap(), kept);
+        assert!(!file(500).exists() && !file(699).exists());
+        assert_eq!(
+            fs::read_to_string(notice).unwrap(),
+            "200 files of 400 bytes in all were dropped, \
+             from \"data-1/0500.bin\" to \"data-1/0699.bin\"\n"
+        );
+    }
+
+    #[test]
+    fn a_huge_data_file_keeps_both_ends() {
+        let parent = tempfile::tempdir().unwrap();
+        let dir = WorkDir::create(parent.path(), "case").unwrap();
+        let path = dir.path().join("data.bin");
+        let file = fs::File::create(&path).unwrap();
+        file.set_len(1 << 32).unwrap();
+        dir.keep().unwrap();
+        let notice = format!("\n[{} bytes dropped]\n", (1 << 32) - 2 * FILE_PART);
+        let kept = fs::read(path).unwrap();
+        assert_eq!(kept.len(), 2 * FILE_PART as usize + notice.len());
+        assert!(kept[FILE_PART as usize..].starts_with(notice.as_bytes()));
     }
 
     #[test]

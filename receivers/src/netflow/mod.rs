@@ -3,6 +3,8 @@
 
 mod control;
 mod decoder;
+#[cfg(any(test, fuzzing))]
+pub(crate) mod fuzzing;
 mod nfcapd;
 mod packet;
 

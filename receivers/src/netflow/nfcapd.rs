@@ -116,7 +116,7 @@ fn is_closed(name: &str) -> bool {
 }
 
 /// nfdump prints a member a line and escapes no string, so its JSON can only be read by line.
-fn parse(json: &str) -> Vec<Flow> {
+pub(super) fn parse(json: &str) -> Vec<Flow> {
     let mut flows = Vec::new();
     let (mut fields, mut bytes) = (Vec::new(), Vec::new());
     for line in json.lines().map(|line| line.trim().trim_end_matches(',')) {

@@ -85,7 +85,7 @@ async fn read_payload(request: Request) -> Result<Payload, Finding> {
     })
 }
 
-fn inflate(body: &[u8]) -> Result<Bytes, Finding> {
+pub(super) fn inflate(body: &[u8]) -> Result<Bytes, Finding> {
     let mut inflated = Vec::new();
     match MultiGzDecoder::new(body)
         .take(BODY_LIMIT as u64 + 1)

@@ -2,6 +2,8 @@
 //! Collector has the two ports, and forwards to our listener.
 
 mod collector;
+#[cfg(any(test, fuzzing))]
+pub(crate) mod fuzzing;
 mod grpc;
 mod http;
 mod intake;

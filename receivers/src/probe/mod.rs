@@ -7,6 +7,8 @@ mod client;
 mod connection;
 mod endpoint;
 mod export;
+#[cfg(any(test, fuzzing))]
+pub(crate) mod fuzzing;
 mod grpc;
 mod http_protobuf;
 mod options;

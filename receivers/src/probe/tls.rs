@@ -1,6 +1,5 @@
 //! Verified TLS, with an optional client certificate.
 
-use std::fs::File;
 use std::io;
 use std::path::Path;
 use std::pin::Pin;
@@ -160,7 +159,7 @@ impl<'a> PemFile<'a> {
     }
 
     fn read(&self) -> Result<Vec<u8>, InputError> {
-        let bytes = File::open(self.path)
+        let bytes = crate::open_input(self.path)
             .and_then(|file| read_at_most(file, MAX_PEM_BYTES))
             .map_err(|error| self.wrong(format!("cannot be read: {error}")))?
             .ok_or_else(|| {

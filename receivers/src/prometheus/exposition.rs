@@ -4,7 +4,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Labels, MetricType, Sample, Value};
+use super::{Labels, MOST_PARTS, MetricType, Sample, Value, too_many_parts};
 use crate::Finding;
 use crate::FindingKind::{Malformed, Truncated};
 use crate::findings::Findings;
@@ -15,6 +15,15 @@ type Problem = &'static str;
 
 /// Gives every sample that can be read, and a finding for each line that breaks the format.
 pub fn parse(text: &[u8]) -> (Vec<Sample>, Vec<Finding>) {
+    // A line has at most one sample, and each label has its sign.
+    if text
+        .iter()
+        .filter(|byte| matches!(byte, b'\n' | b'='))
+        .count()
+        > MOST_PARTS
+    {
+        return (Vec::new(), vec![too_many_parts()]);
+    }
     let (mut reader, findings) = (Reader::default(), Findings::default());
     for line in text.split_inclusive(|&byte| byte == b'\n') {
         let outcome = match line.strip_suffix(b"\n").map(str::from_utf8) {
@@ -283,6 +292,13 @@ mod tests {
             matches!(&findings[..], [only] if only.detail.contains(problem)),
             "{findings:?}"
         );
+    }
+
+    #[test]
+    fn a_scrape_of_too_many_samples_is_past_our_limit_and_no_fault_of_its_sender() {
+        let scrape = "a{b=\"c\"} 1\n".repeat(MOST_PARTS / 2 + 1);
+        assert_eq!(parse(scrape.as_bytes()), (vec![], vec![too_many_parts()]));
+        assert!(!too_many_parts().kind.blames_sender());
     }
 
     proptest! {

@@ -1,6 +1,6 @@
 //! Packs what a vendor ticket needs for one case. Nothing leaves the machine.
 
-mod redact;
+pub(crate) mod redact;
 mod survey;
 
 use std::collections::BTreeSet;

@@ -288,6 +288,24 @@ fn mac_at(rest: &[u8]) -> Option<[u8; 6]> {
     (mac != [0; 6] && mac != [0xff; 6]).then_some(mac)
 }
 
+/// Any file, as text and as binary. No serial is left in it, and a binary one keeps its length.
+#[cfg(any(test, fuzzing))]
+pub fn fuzz(data: &[u8]) {
+    const SERIAL: &str = "MT2334X00ABC";
+    let mut redactor = Redactor::default();
+    redactor.add_host("lab7.corp.example");
+    redactor.add_name(SERIAL, "serial-1".into());
+    let text = [data, SERIAL.as_bytes(), data].concat();
+    let binary = [&text[..], b"\0"].concat();
+    let length = binary.len();
+    let mut files = [text, binary].map(|bytes| (String::new(), bytes));
+    redactor.apply(&mut files);
+    assert_eq!(files[1].1.len(), length);
+    for (_, bytes) in files {
+        assert!(!String::from_utf8_lossy(&bytes).contains(SERIAL));
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use rstest::rstest;

@@ -1,6 +1,6 @@
 //! The differences between two sections of snapshots.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use super::{ChangeKind, FactChange};
 use crate::Verdict::{
@@ -50,9 +50,8 @@ pub fn environment(old: &Section, new: &Section) -> Vec<FactChange> {
 }
 
 pub fn results<'a>(old: &'a Section, new: &'a Section) -> Vec<Found<'a>> {
-    let slots: BTreeSet<&Slot> = old.entries.keys().chain(new.entries.keys()).collect();
     let mut found = Vec::new();
-    for slot in slots {
+    for (slot, old, new) in side_by_side(old, new) {
         let mut add = |kind, subject: &str, before: &str, after: &str| {
             found.push(Found {
                 kind,
@@ -62,7 +61,6 @@ pub fn results<'a>(old: &'a Section, new: &'a Section) -> Vec<Found<'a>> {
                 after: after.into(),
             });
         };
-        let (old, new) = (old.entries.get(slot), new.entries.get(slot));
         if let Some(kind) = verdict_change(old.and_then(|entry| entry.verdict), new) {
             let name = |entry: Option<&Entry>| {
                 entry.map_or(ABSENT, |e| e.verdict.map_or("untested", Verdict::name))
@@ -74,6 +72,25 @@ pub fn results<'a>(old: &'a Section, new: &'a Section) -> Vec<Found<'a>> {
         }
     }
     found
+}
+
+/// Each slot of either section, in order, with its entry in each.
+fn side_by_side<'a>(
+    old: &'a Section,
+    new: &'a Section,
+) -> impl Iterator<Item = (&'a Slot, Option<&'a Entry>, Option<&'a Entry>)> {
+    let mut sides = [old, new].map(|section| section.entries.iter().peekable());
+    std::iter::from_fn(move || {
+        let slot = sides
+            .iter_mut()
+            .filter_map(|side| Some(side.peek()?.0))
+            .min()?;
+        let [old, new] = sides.each_mut().map(|side| {
+            side.next_if(|(next, _)| *next == slot)
+                .map(|(_, entry)| &**entry)
+        });
+        Some((slot, old, new))
+    })
 }
 
 fn verdict_change(old: Option<Verdict>, new: Option<&Entry>) -> Option<ChangeKind> {

@@ -4,7 +4,8 @@ mod diff;
 mod neighbours;
 mod pairing;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::ptr;
 
 use serde::Serialize;
 
@@ -251,14 +252,13 @@ impl RunComparison {
         for (new, old) in new_units.iter().zip(&partners) {
             collector.add(old.map(|old| &old.section), new, false);
         }
+        let kept: HashSet<_> = partners
+            .iter()
+            .flatten()
+            .map(|old| ptr::from_ref(old.site))
+            .collect();
         for old in lost {
-            collector.add_lost(
-                old,
-                !partners
-                    .iter()
-                    .flatten()
-                    .any(|kept| std::ptr::eq(kept.site, old.site)),
-            );
+            collector.add_lost(old, !kept.contains(&ptr::from_ref(old.site)));
         }
         Ok(Self {
             format: crate::FORMAT,

@@ -1,14 +1,17 @@
 //! Finds what each card is to be compared with.
 
+use std::sync::Arc;
+
 use super::diff;
 use crate::snapshot::{Section, Unit};
 
 /// The baseline of this very platform, or else the last one accepted for the card model and side.
-pub fn baseline_for<'a>(unit: &Unit, baseline: &'a [Section]) -> Option<&'a Section> {
+pub fn baseline_for<'a>(unit: &Unit, baseline: &'a [Arc<Section>]) -> Option<&'a Section> {
     let ours = &unit.section.platform;
     let like = || {
         baseline
             .iter()
+            .map(Arc::as_ref)
             .filter(|section| section.platform.is_like(ours))
     };
     let chosen = like().max_by_key(|section| (section.platform == *ours, section.accepted))?;

@@ -2,8 +2,9 @@
 
 pub(crate) mod signature;
 pub(crate) mod version;
-mod waiver;
+pub(crate) mod waiver;
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use chrono::{NaiveDate, Utc};
@@ -64,28 +65,20 @@ impl Policy {
 
     /// This policy, with its gaps filled from those that the runs kept.
     pub(crate) fn or_kept<'a>(&self, kept: impl Iterator<Item = &'a Self>) -> Self {
-        let mut all = Self {
-            today: self.today,
-            ..Self::default()
-        };
+        let mut all = self.clone();
+        let mut known = HashSet::new();
         for policy in kept {
-            for waiver in policy.waivers.iter().flatten() {
-                let waivers = all.waivers.get_or_insert_default();
-                if !waivers.contains(waiver) {
-                    waivers.push(waiver.clone());
-                }
+            let waivers = policy.waivers.iter().flatten();
+            for waiver in waivers.filter(|waiver| self.waivers.is_none() && known.insert(*waiver)) {
+                all.waivers.get_or_insert_default().push(waiver.clone());
             }
-            if let Some(baseline) = &policy.baseline {
+            if let (None, Some(baseline)) = (&self.baseline, &policy.baseline) {
                 all.baseline
                     .get_or_insert_default()
                     .add(baseline.sections.iter().cloned());
             }
         }
-        Self {
-            waivers: self.waivers.clone().or(all.waivers),
-            baseline: self.baseline.clone().or(all.baseline),
-            today: self.today,
-        }
+        all
     }
 }
 

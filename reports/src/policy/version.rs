@@ -37,7 +37,7 @@ pub fn is_release(version: &str, release: &str) -> bool {
 }
 
 /// Bounds that must all hold, as in `>=3.4, <3.7`. A bare version means that release.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct VersionRange {
     text: String,

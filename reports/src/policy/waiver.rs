@@ -11,7 +11,7 @@ use crate::{CaseKey, RecordError};
 
 const FORMAT: u32 = 1;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Waiver {
     /// A whole case id, for every device, or `ID@DEVICE` for one.

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 use std::path::Path;
 
 use chrono::{DateTime, Utc};
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use crate::report::{CaseResult, Site};
 use crate::{
@@ -27,7 +27,8 @@ struct Results<'a> {
     comparisons: &'a [Comparison],
     outliers: &'a [Outlier],
     waivers: &'a [WaiverUse],
-    cases: Vec<Case<'a>>,
+    #[serde(serialize_with = "one_by_one")]
+    cases: &'a Report,
     untested: Vec<LeftOut<'a>>,
 }
 
@@ -83,7 +84,7 @@ struct LeftOut<'a> {
     side: Side,
 }
 
-pub fn render(report: &Report) -> io::Result<String> {
+pub fn write(report: &Report, mut out: impl Write) -> io::Result<()> {
     let plans = report
         .sites
         .iter()
@@ -115,10 +116,15 @@ pub fn render(report: &Report) -> io::Result<String> {
                 expected: &plan.expected,
             })
             .collect(),
-        cases: report.cases().map(|(_, result)| case(result)).collect(),
+        cases: report,
         untested: report.sites.iter().flat_map(left_out).collect(),
     };
-    Ok(serde_json::to_string_pretty(&results)? + "\n")
+    serde_json::to_writer_pretty(&mut out, &results)?;
+    writeln!(out)
+}
+
+fn one_by_one<S: Serializer>(report: &Report, out: S) -> Result<S::Ok, S::Error> {
+    out.collect_seq(report.cases().map(|(_, result)| case(result)))
 }
 
 /// Whether this file starts as the ones that we write do.
@@ -176,8 +182,16 @@ fn case(case: &CaseResult) -> Case<'_> {
         attempts: attempts.collect(),
         // Plots are most of a record's bytes, and only the page has a use for them.
         evidence: case.evidence().map(|evidence| Evidence {
+            checks: evidence.checks,
+            observations: evidence.observations.clone(),
+            capabilities: evidence.capabilities.clone(),
+            unexercised: evidence.unexercised.clone(),
+            notes: evidence.notes.clone(),
+            measurements: evidence.measurements.clone(),
             plots: Vec::new(),
-            ..evidence.clone()
+            receivers: evidence.receivers.clone(),
+            last_calls: evidence.last_calls.clone(),
+            files: evidence.files.clone(),
         }),
     }
 }

@@ -1,6 +1,6 @@
 //! `junit.xml`. It is red exactly when the exit code is not 0, and only a `pass` shows as passed.
 
-use std::io;
+use std::io::{self, Write};
 use std::time::Duration;
 
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
@@ -10,7 +10,7 @@ use crate::report::{CaseResult, Site};
 use crate::text::{or_unknown, printable};
 use crate::{Report, Verdict};
 
-pub fn render(report: &Report) -> io::Result<String> {
+pub fn write(report: &Report, out: impl Write) -> io::Result<()> {
     let name = if report.simulated {
         "doca-hil (simulated)"
     } else {
@@ -60,7 +60,7 @@ pub fn render(report: &Report) -> io::Result<String> {
         suite.add_test_case(TestCase::new("outcome", status));
         junit.add_test_suite(suite);
     }
-    junit.to_string().map_err(io::Error::other)
+    junit.serialize(out).map_err(io::Error::other)
 }
 
 fn test_case(site: &Site, case: &CaseResult, place: &str) -> TestCase {

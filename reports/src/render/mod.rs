@@ -1,17 +1,18 @@
 //! The outputs of a report.
 
 pub mod changes;
-mod html;
-mod json;
-mod junit;
-mod markdown;
+pub mod html;
+pub mod json;
+pub mod junit;
+pub(crate) mod markdown;
 pub mod terminal;
 
 use std::collections::HashMap;
 use std::hash::Hash;
-use std::io;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use crate::files::Output;
 use crate::report::{CaseResult, Site};
 use crate::text::or_unknown;
 use crate::{Outcome, RecordError, Report, RunDir, Untested, Verdict, files};
@@ -26,19 +27,15 @@ pub const FILE_NAMES: [&str; 5] = [
 
 pub fn write_all(report: &Report, dir: &Path) -> Result<(), RecordError> {
     files::make_dir(dir)?;
-    let renderers: [fn(&Report) -> io::Result<String>; 5] = [
-        json::render,
-        junit::render,
-        |report| Ok(report.snapshot().to_string()),
-        |report| Ok(markdown::Summary(report).to_string()),
-        |report| Ok(html::render(report)),
+    let writers: [fn(&Report, &mut Output) -> io::Result<()>; 5] = [
+        |report, out| json::write(report, out),
+        |report, out| junit::write(report, out),
+        |report, out| write!(out, "{}", report.snapshot()),
+        |report, out| write!(out, "{}", markdown::Summary(report)),
+        |report, out| html::write(report, out),
     ];
-    for (name, render) in FILE_NAMES.into_iter().zip(renderers) {
-        let path = dir.join(name);
-        files::write_atomically(
-            &path,
-            render(report).map_err(RecordError::unwritable(&path))?,
-        )?;
+    for (name, write) in FILE_NAMES.into_iter().zip(writers) {
+        files::stream_atomically(&dir.join(name), |out| write(report, out))?;
     }
     Ok(())
 }

@@ -43,7 +43,8 @@ pub struct Tried {
 impl CaseResult {
     pub(super) fn judge(key: CaseKey, mut tried: Tried, policy: &Policy) -> Self {
         tried.attempts.sort_by_key(|(attempt, _)| attempt.started);
-        let (mut attempts, origins): (Vec<_>, Vec<_>) = tried.attempts.into_iter().unzip();
+        let origins = Vec::from_iter(tried.attempts.iter().map(|(_, origin)| Arc::clone(origin)));
+        let mut attempts = Vec::from_iter(tried.attempts.into_iter().map(|(attempt, _)| attempt));
         // Only today's policy can waive.
         for attempt in attempts
             .iter_mut()

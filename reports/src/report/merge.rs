@@ -178,16 +178,17 @@ fn started_twice(hosts: &[Vec<Run>]) -> Option<(&CaseKey, &Run, &Run)> {
 }
 
 /// Each pool answers the plans of its own hosts, or else one plan that was made elsewhere.
-fn unanswered(mut awaited: Vec<Plan>, pools: &[Vec<Run>]) -> impl Iterator<Item = Run> + use<> {
-    awaited.sort_by(|a, b| a.environment.host.cmp(&b.environment.host));
-    awaited.dedup_by(|a, b| a.environment.host == b.environment.host);
+fn unanswered(awaited: Vec<Plan>, pools: &[Vec<Run>]) -> impl Iterator<Item = Run> + use<> {
+    let mut by_host = BTreeMap::new();
+    for plan in awaited {
+        by_host.entry(plan.environment.host.clone()).or_insert(plan);
+    }
     let mut spare = 0;
     for hosts in pools.iter().map(|pool| hosts(pool)) {
-        let before = awaited.len();
-        awaited.retain(|plan| !hosts.contains(&plan.environment.host));
-        spare += usize::from(awaited.len() == before);
+        let answered = hosts.iter().filter_map(|host| by_host.remove(host));
+        spare += usize::from(answered.count() == 0);
     }
-    awaited.into_iter().skip(spare).map(|plan| {
+    by_host.into_values().skip(spare).map(|plan| {
         let mut run = Run::new("", plan, Vec::new());
         let Environment { host, side, .. } = &run.plan.environment;
         run.warnings.push(format!(

@@ -1,17 +1,24 @@
 //! Holds what was tested against what the rig expects. A failed upgrade agrees with itself, so only this can catch it.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
-use super::{Reason, Site, Weight};
+use super::{CaseResult, Reason, Site, Weight};
 use crate::policy::version::is_release;
 use crate::render::group_by;
 use crate::{CardFacts, Expectations, ExpectedCard, Profile, Side, Verdict};
 
 pub fn reasons(sites: &[Site]) -> Vec<Reason> {
+    let mut serials = Serials::new();
+    for Site { environment, .. } in sites {
+        for card in &environment.cards {
+            let on_side = serials.entry(environment.side).or_default();
+            on_side.insert(card.serial.as_deref());
+        }
+    }
     let found = sites.iter().flat_map(|site| {
         let mut check = Check {
             site,
-            sites,
+            serials: &serials,
             found: Vec::new(),
         };
         check.all();
@@ -39,9 +46,12 @@ pub fn reasons(sites: &[Site]) -> Vec<Reason> {
         .collect()
 }
 
+/// Of the cards that were tested from each side.
+type Serials<'a> = HashMap<Side, HashSet<Option<&'a str>>>;
+
 struct Check<'a> {
     site: &'a Site,
-    sites: &'a [Site],
+    serials: &'a Serials<'a>,
     found: Vec<Reason>,
 }
 
@@ -133,20 +143,14 @@ impl Check<'_> {
 
     /// Whether runs on that side cover this site's cards. Addresses differ between sides, so serials tell.
     fn reached_from(&self, side: Side) -> bool {
-        let theirs = || {
-            self.sites
-                .iter()
-                .filter(|site| site.environment.side == side)
-                .flat_map(|site| &site.environment.cards)
+        let may_be_among = |ours: &CardFacts, theirs: &HashSet<Option<&str>>| {
+            ours.serial.is_none()
+                || theirs.contains(&None)
+                || theirs.contains(&ours.serial.as_deref())
         };
-        let may_be_same = |a: &CardFacts, b: &CardFacts| {
-            a.serial.is_none() || b.serial.is_none() || a.serial == b.serial
-        };
-        self.site
-            .environment
-            .cards
-            .iter()
-            .all(|ours| theirs().any(|card| may_be_same(ours, card)))
+        let theirs = self.serials.get(&side);
+        let mut ours = self.site.environment.cards.iter();
+        ours.all(|ours| theirs.is_some_and(|theirs| may_be_among(ours, theirs)))
     }
 
     fn card(&mut self, wanted: &ExpectedCard, card: &CardFacts) {
@@ -204,17 +208,8 @@ impl Check<'_> {
 
     /// Only a read shows that a domain works: a capability query passes by saying no.
     fn domain(&mut self, domain: &str, card: &CardFacts) {
-        let on_card = |device: &Option<String>| {
-            device
-                .as_ref()
-                .is_some_and(|device| card.ports.contains(device))
-        };
         let reads = self.site.cases_under(&format!("reader::{domain}::read::"));
-        let verdicts: Vec<_> = reads
-            .iter()
-            .filter(|case| on_card(&case.key.device))
-            .map(|case| case.verdict)
-            .collect();
+        let verdicts = verdicts_on(card, reads);
         let expects = format!(
             "the rig expects the {domain} domain on card {}",
             card.address
@@ -239,4 +234,18 @@ impl Check<'_> {
             );
         }
     }
+}
+
+/// `cases` are in order of id and device, so the cases of other cards need not be looked at.
+fn verdicts_on(card: &CardFacts, mut cases: &[CaseResult]) -> Vec<Verdict> {
+    let mut verdicts = Vec::new();
+    while let [first, ..] = cases {
+        let same;
+        (same, cases) = cases.split_at(cases.partition_point(|case| case.key.id == first.key.id));
+        for port in &card.ports {
+            let found = same.binary_search_by(|case| case.key.device.as_ref().cmp(&Some(port)));
+            verdicts.extend(found.map(|index| same[index].verdict));
+        }
+    }
+    verdicts
 }

@@ -1,6 +1,6 @@
 //! One machine with one DOCA release, and all that its runs found.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use super::case::{CaseResult, Origin, Tried};
@@ -21,6 +21,8 @@ pub struct Site {
     /// Whether an unfiltered qualification run planned every case.
     pub(crate) wholly_qualification: bool,
     pub(crate) policy: Policy,
+    /// The place in `environment.cards` of each port's card.
+    card_numbers: HashMap<String, usize>,
 }
 
 impl Site {
@@ -34,6 +36,11 @@ impl Site {
             .first()
             .map(|run| run.plan.environment.clone())
             .unwrap_or_default();
+        let mut addresses: HashSet<_> = environment
+            .cards
+            .iter()
+            .map(|card| card.address.clone())
+            .collect();
         let mut tried: BTreeMap<CaseKey, Tried> = BTreeMap::new();
         let mut untested = BTreeMap::new();
         let mut receivers: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
@@ -47,15 +54,9 @@ impl Site {
             ..
         } in runs
         {
-            for card in &plan.environment.cards {
-                if environment
-                    .cards
-                    .iter()
-                    .all(|known| known.address != card.address)
-                {
-                    environment.cards.push(card.clone());
-                }
-            }
+            let cards = plan.environment.cards.iter();
+            let new = cards.filter(|card| addresses.insert(card.address.clone()));
+            environment.cards.extend(new.cloned());
             untested.extend(plan.untested.drain(..).map(|case| (case.key.clone(), case)));
             let planned = std::mem::take(&mut plan.cases);
             let origin = Arc::new(Origin { dir, plan });
@@ -65,7 +66,8 @@ impl Site {
                 planned_by: Arc::clone(&origin),
                 strict,
                 started: false,
-                attempts: Vec::new(),
+                // Nearly every case has one, and a first `push` would make room for four.
+                attempts: Vec::with_capacity(1),
             };
             if origin.plan.profile == Profile::Qualification && origin.plan.filters.is_empty() {
                 qualifying.extend(planned.iter().map(|case| case.key.clone()));
@@ -95,7 +97,13 @@ impl Site {
         }
         untested.retain(|key, _| !tried.contains_key(key));
         add_unlisted_ports(&mut environment.cards, tried.keys().chain(untested.keys()));
+        let numbered = environment.cards.iter().enumerate().rev();
         Self {
+            card_numbers: numbered
+                .flat_map(|(number, card)| {
+                    card.ports.iter().map(move |port| (port.clone(), number))
+                })
+                .collect(),
             hosts: hosts.into_iter().collect(),
             environment,
             runs: origins,
@@ -145,11 +153,8 @@ impl Site {
     }
 
     pub fn card_of(&self, key: &CaseKey) -> Option<&CardFacts> {
-        let device = key.device.as_ref()?;
-        self.environment
-            .cards
-            .iter()
-            .find(|card| card.ports.contains(device))
+        let number = self.card_numbers.get(key.device.as_ref()?)?;
+        self.environment.cards.get(*number)
     }
 
     /// The environment as named facts that can be compared with another run's. It names no host or card.

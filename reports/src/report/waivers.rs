@@ -1,5 +1,7 @@
 //! What became of each waiver.
 
+use std::collections::{HashMap, HashSet};
+
 use serde::Serialize;
 
 use super::{Report, Site};
@@ -38,11 +40,12 @@ pub struct WaiverUse {
 }
 
 pub(super) fn uses(report: &Report) -> Vec<WaiverUse> {
-    let on_changes: Vec<_> = report
+    let on_changes: HashSet<_> = report
         .changes()
         .filter_map(|change| change.waiver.as_ref())
         .collect();
     let mut uses: Vec<WaiverUse> = Vec::new();
+    let mut places = HashMap::new();
     for site in &report.sites {
         for waiver in site.policy.waivers.iter().flatten() {
             let state = if on_changes.contains(&waiver) {
@@ -50,7 +53,8 @@ pub(super) fn uses(report: &Report) -> Vec<WaiverUse> {
             } else {
                 state_on(site, waiver)
             };
-            match uses.iter_mut().find(|known| known.waiver == *waiver) {
+            let place = *places.entry(waiver).or_insert(uses.len());
+            match uses.get_mut(place) {
                 Some(known) => known.state = known.state.min(state),
                 None => uses.push(WaiverUse {
                     waiver: waiver.clone(),

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 use std::path::Path;
+use std::sync::Arc;
 
 use super::{Entry, Section, Slot, Snapshot, Timing};
 use crate::{Profile, RecordError, Side, Verdict};
@@ -13,6 +14,7 @@ const SECTION: &str = "[platform]";
 /// Shows that a file was not cut short, which would hide every regression after the cut.
 const END: &str = "[end]";
 const UNTESTED: &str = "untested";
+const MOST_PORTS: usize = 64;
 
 impl fmt::Display for Snapshot {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -56,7 +58,11 @@ impl fmt::Display for Section {
         }
         write_facts(f, "with", &self.environment)?;
         writeln!(f)?;
-        let entries: Vec<_> = self.entries.iter().collect();
+        let entries: Vec<_> = self
+            .entries
+            .iter()
+            .map(|(slot, entry)| (slot, &**entry))
+            .collect();
         let alike = |(a, x): &(&Slot, &Entry), (b, y): &(&Slot, &Entry)| {
             a.id == b.id && a.port.is_some() && x == y
         };
@@ -96,7 +102,47 @@ fn write_facts(
     })
 }
 
-pub fn parse(path: &Path, text: &str) -> Result<Snapshot, RecordError> {
+/// What a baseline, with all its files, may still hold. A line counts once for each port that it names.
+pub struct Room {
+    sections: usize,
+    lines: usize,
+    bytes: usize,
+}
+
+impl Default for Room {
+    fn default() -> Self {
+        Self {
+            sections: 4096,
+            lines: 2_000_000,
+            bytes: 256 << 20,
+        }
+    }
+}
+
+impl Room {
+    fn take(&mut self, line: &str, ports: usize) -> Option<()> {
+        self.sections = self.sections.checked_sub((line == SECTION).into())?;
+        self.lines = self.lines.checked_sub(ports)?;
+        self.bytes = self.bytes.checked_sub(ports * line.len())?;
+        Some(())
+    }
+
+    fn refusal(path: &Path) -> RecordError {
+        let Self {
+            sections,
+            lines,
+            bytes,
+        } = Self::default();
+        let problem = format!(
+            "a baseline may have {sections} platforms, {lines} lines and {} MiB, counting each port; \
+             remove the platforms that you no longer test",
+            bytes >> 20
+        );
+        RecordError::malformed(path, problem)
+    }
+}
+
+pub fn parse(path: &Path, text: &str, room: &mut Room) -> Result<Snapshot, RecordError> {
     let malformed = |problem: &str| {
         RecordError::malformed(
             path,
@@ -119,6 +165,8 @@ pub fn parse(path: &Path, text: &str) -> Result<Snapshot, RecordError> {
     let mut reader = Reader::default();
     let mut ended = false;
     for (line, number) in lines {
+        room.take(line, reader.ports_of(line))
+            .ok_or_else(|| Room::refusal(path))?;
         if line == END && !ended {
             ended = true;
         } else if ended || reader.read(line).is_none() {
@@ -135,7 +183,7 @@ pub fn parse(path: &Path, text: &str) -> Result<Snapshot, RecordError> {
         return Err(malformed("a platform lacks its `doca` or `card` line"));
     }
     Ok(Snapshot {
-        sections: reader.sections,
+        sections: reader.sections.into_iter().map(Arc::new).collect(),
     })
 }
 
@@ -147,6 +195,15 @@ struct Reader {
 }
 
 impl Reader {
+    /// How many copies of this line reading it may make.
+    fn ports_of(&self, line: &str) -> usize {
+        match line.split_once(" @") {
+            Some((_, ports)) if !line.contains(" =") => ports.splitn(MOST_PORTS, ',').count(),
+            None if !line.contains(" =") => 1,
+            _ => self.slots.len().max(1),
+        }
+    }
+
     fn read(&mut self, line: &str) -> Option<()> {
         if line == SECTION {
             self.sections.push(Section::default());
@@ -179,7 +236,12 @@ impl Reader {
             _ => {
                 self.slots.first()?;
                 for slot in &self.slots {
-                    read_fact(section.entries.get_mut(slot)?, word, name, value)?;
+                    read_fact(
+                        Arc::make_mut(section.entries.get_mut(slot)?),
+                        word,
+                        name,
+                        value,
+                    )?;
                 }
             }
         }
@@ -201,23 +263,25 @@ impl Reader {
                 port: None,
             }],
             Some((id, ports)) => {
-                // A card has a few ports; the bound keeps a crafted line from multiplying its facts.
                 let slot = |port: &str| {
                     Some(Slot {
                         id: id.into(),
                         port: Some(port.parse().ok()?),
                     })
                 };
-                ports.splitn(64, ',').map(slot).collect::<Option<_>>()?
+                ports
+                    .splitn(MOST_PORTS, ',')
+                    .map(slot)
+                    .collect::<Option<_>>()?
             }
         };
         let entries = self.slots.iter().map(|slot| {
             (
                 slot.clone(),
-                Entry {
+                Arc::new(Entry {
                     verdict,
                     ..Entry::default()
-                },
+                }),
             )
         });
         self.sections.last_mut()?.entries.extend(entries);

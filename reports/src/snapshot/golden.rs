@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use chrono::Utc;
 
@@ -33,7 +34,8 @@ impl Report {
             }
         }
         files::make_dir(dir)?;
-        let store = |(platform, sections): (Platform, _)| {
+        let store = |(platform, sections): (Platform, Vec<_>)| {
+            let sections = sections.into_iter().map(Arc::new).collect();
             let path = dir.join(file_name(&platform));
             let replaced = path.exists();
             files::write_atomically(&path, Snapshot { sections }.to_string())?;
@@ -80,7 +82,7 @@ impl Report {
 fn sections_by_platform(sites: &[Site]) -> BTreeMap<Platform, Vec<Section>> {
     let accepted = Some(Utc::now());
     let mut by_results: BTreeMap<String, Section> = BTreeMap::new();
-    for Unit { section, .. } in Unit::all(sites) {
+    for Unit { section, .. } in sites.iter().flat_map(Unit::of_site) {
         by_results
             .entry(section.clone().without_what_varies().to_string())
             .and_modify(|known| known.cards.extend(section.cards.iter().cloned()))

@@ -1,12 +1,13 @@
 //! What is the same in every run of one platform. A baseline is a snapshot that someone accepted.
 
-mod format;
+pub(crate) mod format;
 mod golden;
 mod unit;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::path::Path;
+use std::sync::Arc;
 
 use chrono::{DateTime, Utc};
 
@@ -20,7 +21,8 @@ const NO_CARD: &str = "none";
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Snapshot {
-    pub(crate) sections: Vec<Section>,
+    /// Shared, since every site of a report holds the baseline.
+    pub(crate) sections: Vec<Arc<Section>>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -42,7 +44,8 @@ pub(crate) struct Section {
     /// A tag for each card that gave these results, which finds it again without naming it.
     pub cards: BTreeSet<String>,
     pub environment: BTreeMap<String, String>,
-    pub entries: BTreeMap<Slot, Entry>,
+    /// The cards of a machine share the entries that need no card.
+    pub entries: BTreeMap<Slot, Arc<Entry>>,
 }
 
 /// A case on a port. Ports go by their number, since a card's address depends on its slot.
@@ -72,18 +75,20 @@ impl Snapshot {
     /// Like cards with equal results share one section.
     pub(crate) fn of(sites: &[Site]) -> Self {
         let mut by_text = BTreeMap::new();
-        for unit in Unit::all(sites) {
+        for unit in sites.iter().flat_map(Unit::of_site) {
             let section = unit.section.without_what_varies();
             by_text.insert(section.to_string(), section);
         }
         Self {
-            sections: by_text.into_values().collect(),
+            sections: by_text.into_values().map(Arc::new).collect(),
         }
     }
 
     /// Reads a snapshot file, or every `*.txt` in a folder.
     pub fn read(path: &Path) -> Result<Self, RecordError> {
-        let read_one = |path: &Path| format::parse(path, &files::read_text(path, LIMIT_MIB)?);
+        let mut room = format::Room::default();
+        let mut read_one =
+            |path: &Path| format::parse(path, &files::read_text(path, LIMIT_MIB)?, &mut room);
         if !path.is_dir() {
             return read_one(path);
         }
@@ -96,7 +101,7 @@ impl Snapshot {
         Ok(all)
     }
 
-    pub(crate) fn add(&mut self, sections: impl IntoIterator<Item = Section>) {
+    pub(crate) fn add(&mut self, sections: impl IntoIterator<Item = Arc<Section>>) {
         for section in sections {
             if !self.sections.contains(&section) {
                 self.sections.push(section);
@@ -109,9 +114,10 @@ impl Section {
     pub fn without_what_varies(mut self) -> Self {
         self.cards.clear();
         self.environment.clear();
-        self.entries
-            .values_mut()
-            .for_each(|entry| entry.timings.clear());
+        let entries = self.entries.values_mut();
+        for entry in entries.filter(|entry| !entry.timings.is_empty()) {
+            Arc::make_mut(entry).timings.clear();
+        }
         self
     }
 }

@@ -1,6 +1,7 @@
 //! Cuts a site's results into one section for each card.
 
 use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
 
 use sha2::{Digest, Sha256};
 
@@ -32,7 +33,7 @@ impl<'a> Unit<'a> {
         }
     }
 
-    fn of_site(site: &'a Site) -> Vec<Self> {
+    pub fn of_site(site: &'a Site) -> Vec<Self> {
         let cards = &site.environment.cards;
         let mut units: Vec<_> = cards
             .iter()
@@ -61,9 +62,12 @@ impl<'a> Unit<'a> {
                 id: clean(id).replace(' ', "_"),
                 port: place.map(|&(_, port)| port),
             };
+            let entry = Arc::new(entry);
             let targets = place.map_or(0..units.len(), |&(unit, _)| unit..unit + 1);
             for unit in &mut units[targets] {
-                unit.section.entries.insert(slot.clone(), entry.clone());
+                unit.section
+                    .entries
+                    .insert(slot.clone(), Arc::clone(&entry));
             }
         }
         units

@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 use std::fs::OpenOptions;
-use std::io::{self, Write};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::os::unix::fs::FileExt;
 use std::path::Path;
 
@@ -14,6 +14,8 @@ use serde::{Deserialize, Serialize};
 use crate::{Attempt, CaseKey, Evidence, Finding, Layer, RecordError, Run, Verdict, files};
 
 const LIMIT_MIB: u64 = 1024;
+/// A longer line counts as corrupt.
+const LONGEST_LINE: u64 = 64 << 20;
 const MAX_WARNINGS: usize = 20;
 /// The next writer closes a torn line with this, which tells it from one that was cut later.
 const TORN: &[u8] = b" #torn";
@@ -87,7 +89,7 @@ fn append(path: &Path, events: impl IntoIterator<Item = Event>) -> io::Result<()
 }
 
 /// The last member and the closing brace of the object that `body` opens.
-fn checksum(body: &[u8]) -> String {
+pub fn checksum(body: &[u8]) -> String {
     let mut crc = flate2::Crc::new();
     crc.update(body);
     format!(r#","crc":"{:08x}"}}"#, crc.sum())
@@ -95,7 +97,26 @@ fn checksum(body: &[u8]) -> String {
 
 fn decode(line: &[u8]) -> Option<Event> {
     let (body, stated) = line.split_at(line.len().checked_sub(CHECKSUM_LEN)?);
-    (stated == checksum(body).as_bytes()).then(|| serde_json::from_slice(line).ok())?
+    if stated != checksum(body).as_bytes() {
+        return None;
+    }
+    // Through the tag, serde would first copy the whole record.
+    if line.starts_with(br#"{"event":"end","#) {
+        return serde_json::from_slice(line).ok().map(Event::End);
+    }
+    serde_json::from_slice(line).ok()
+}
+
+/// Reads a line into `line`, and passes over what is too much of it. False if its writer never finished it.
+fn next_line(journal: &mut impl BufRead, line: &mut Vec<u8>) -> io::Result<bool> {
+    line.clear();
+    if journal.take(LONGEST_LINE).read_until(b'\n', line)? as u64 == LONGEST_LINE
+        && !line.ends_with(b"\n")
+    {
+        journal.skip_until(b'\n')?;
+        return Ok(true);
+    }
+    Ok(line.ends_with(b"\n"))
 }
 
 pub fn read_into(path: &Path, run: &mut Run) -> Result<(), RecordError> {
@@ -107,16 +128,29 @@ pub fn read_into(path: &Path, run: &mut Run) -> Result<(), RecordError> {
         run.damaged = true;
         return Ok(());
     }
-    let bytes = files::read(path, LIMIT_MIB)?;
+    let mut journal = BufReader::with_capacity(64 << 10, files::open(path, LIMIT_MIB)?);
+    read_lines(path, &mut journal, run).map_err(RecordError::unreadable(path))?;
+    if journal.get_ref().limit() == 0 {
+        return Err(files::too_large(path, LIMIT_MIB));
+    }
+    Ok(())
+}
+
+pub fn read_lines(path: &Path, journal: &mut impl BufRead, run: &mut Run) -> io::Result<()> {
     // The cases in flight, each with the number of bad lines that came before its start.
     let mut open: HashMap<CaseKey, usize> = HashMap::new();
     let mut doubted = Vec::new();
     let mut bad_lines = 0;
     let mut last_corrupt = 0;
-    for (index, raw) in bytes.split_inclusive(|&byte| byte == b'\n').enumerate() {
+    let mut raw = Vec::new();
+    for number in 1_u64.. {
+        let is_ended = next_line(journal, &mut raw)?;
+        if raw.is_empty() {
+            break;
+        }
         let marked = raw.trim_ascii_end().strip_suffix(TORN);
-        let torn = marked.is_some() || !raw.ends_with(b"\n");
-        let line = marked.unwrap_or(raw).trim_ascii_end();
+        let torn = marked.is_some() || !is_ended;
+        let line = marked.unwrap_or(&raw).trim_ascii_end();
         match decode(line) {
             Some(Event::Start(key)) => {
                 if open
@@ -141,9 +175,9 @@ pub fn read_into(path: &Path, run: &mut Run) -> Result<(), RecordError> {
                 run.attempts.extend(salvage_failure(line));
                 if bad_lines <= MAX_WARNINGS {
                     let damage = if torn { "cut short" } else { "corrupt" };
-                    let (path, line) = (path.display(), index + 1);
+                    let path = path.display();
                     run.warnings.push(format!(
-                        "{path}, line {line}: this record is {damage}; the others are kept"
+                        "{path}, line {number}: this record is {damage}; the others are kept"
                     ));
                 }
             }

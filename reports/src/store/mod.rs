@@ -1,6 +1,6 @@
 //! The run directory: a plan, a journal, and the policy that the run was judged by.
 
-mod journal;
+pub(crate) mod journal;
 
 use std::fs::File;
 use std::io;
@@ -186,7 +186,16 @@ fn read_plan(path: &Path) -> Result<Plan, RecordError> {
             format!("this is not a whole plan ({e}); restore it from a copy, or run again"),
         )
     };
-    let header: Header = serde_json::from_slice(&bytes).map_err(damaged)?;
-    RecordError::check_format(path, header.format, FORMAT)?;
-    serde_json::from_slice(&bytes).map_err(damaged)
+    let plan = serde_json::from_slice::<Plan>(&bytes);
+    let format = match &plan {
+        Ok(plan) => plan.format.into(),
+        // A newer format need not read as a plan at all.
+        Err(_) => {
+            serde_json::from_slice::<Header>(&bytes)
+                .map_err(damaged)?
+                .format
+        }
+    };
+    RecordError::check_format(path, format, FORMAT)?;
+    plan.map_err(damaged)
 }

@@ -138,11 +138,11 @@ impl Decoder {
             .map_or(64, |slot| 8 * slot.bytes.len() as u32)
     }
 
-    pub(super) fn buffer(&self, samples: u16) -> Guarded {
+    pub(crate) fn buffer(&self, samples: u16) -> Guarded {
         Guarded::new(self.size * usize::from(samples))
     }
 
-    pub(super) fn decode(&self, buffer: &Guarded, count: usize) -> Result<Vec<Sample>, String> {
+    pub(crate) fn decode(&self, buffer: &Guarded, count: usize) -> Result<Vec<Sample>, String> {
         let sample = |index| {
             let unwritten = |path| {
                 format!(

@@ -73,7 +73,7 @@ pub(super) fn ask(
     })
 }
 
-fn reconcile(output: &str, sent: &Ledger, records: &dyn Records) -> Ledger {
+pub(super) fn reconcile(output: &str, sent: &Ledger, records: &dyn Records) -> Ledger {
     let mut printed: HashMap<u64, u64> = HashMap::new();
     let numbers = output.split(|letter: char| !letter.is_ascii_digit());
     for number in numbers.filter_map(|digits| digits.parse().ok()) {

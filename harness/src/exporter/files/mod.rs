@@ -2,6 +2,8 @@
 
 mod clx_read;
 mod fit;
+#[cfg(any(test, fuzzing))]
+pub(crate) mod fuzzing;
 mod scan;
 #[cfg(test)]
 mod tests;

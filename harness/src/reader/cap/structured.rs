@@ -4,11 +4,9 @@
 //! library's own answers and never judged.
 
 use std::collections::BTreeMap;
-use std::fs::File;
-use std::io::{self, Read};
-use std::path::{Path, PathBuf};
-use std::process::Stdio;
-use std::time::Duration;
+use std::path::PathBuf;
+use std::process::Command;
+use std::{fs, io};
 
 use doca_hil_ffi::{Library, Release};
 use serde::Deserialize;
@@ -16,13 +14,12 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::Questions;
+use crate::install::tool;
 use crate::rig::{Domain, PciAddress};
-use crate::{Dut, Outcome, wait_until};
+use crate::{Dut, Outcome};
 
 const TOOL: &str = "doca-capability-snapshot";
 const MATRIX: &str = "version-matrix.json";
-const TOOL_DEADLINE: Duration = Duration::from_secs(20);
-const SIZE_LIMIT: u64 = 16 << 20;
 
 #[derive(Deserialize)]
 struct Snapshot {
@@ -53,14 +50,14 @@ pub fn observe_structured_sources(dut: &Dut, questions: &Questions) -> Outcome {
     let (port, release, domain) = (dut.port()?, dut.doca()?.release(), questions.domain);
     let in_install = |path: &str| Some(dut.install().prefix.as_ref()?.join(path));
     let folders = in_install("tools").into_iter().chain(search_path(dut));
-    let tool = folders
+    let program = folders
         .map(|folder| folder.join(TOOL))
         .find(|path| path.is_file());
-    let output = dut.scratch("tools")?.join("capability-snapshot.json");
-    let flags = tool.map(|tool| {
-        Ok(run(dut, &tool, &output)
-            .and_then(|()| parse::<Snapshot>(&output))?
-            .flags(port, domain))
+    let kept = dut.scratch("tools")?.join("capability-snapshot.json");
+    let flags = program.map(|program| {
+        let output = tool::output_of(&mut Command::new(program));
+        let output = output.and_then(|text| fs::write(kept, &text).map(|()| text));
+        Ok(parse::<Snapshot>(output)?.flags(port, domain))
     });
     record(dut, TOOL, flags);
 
@@ -70,7 +67,7 @@ pub fn observe_structured_sources(dut: &Dut, questions: &Questions) -> Outcome {
     record(
         dut,
         MATRIX,
-        matrix.map(|path| Ok(parse::<Matrix>(&path)?.spans(release, domain))),
+        matrix.map(|path| Ok(parse::<Matrix>(tool::read(&path))?.spans(release, domain))),
     );
     Ok(())
 }
@@ -97,40 +94,8 @@ fn record(dut: &Dut, source: &str, said: Option<io::Result<BTreeMap<String, Stri
     }
 }
 
-fn run(dut: &Dut, tool: &Path, output: &Path) -> io::Result<()> {
-    let mut child = dut
-        .command(tool)
-        .stdin(Stdio::null())
-        .stdout(File::create(output)?)
-        .spawn()?;
-    let is_flooding = || output.metadata().is_ok_and(|file| file.len() > SIZE_LIMIT);
-    let ended = wait_until(TOOL_DEADLINE, || {
-        Ok((child.try_wait()?.is_some() || is_flooding()).then_some(()))
-    });
-    child.kill()?;
-    match (ended, child.wait()?) {
-        (Ok(None), _) => Err(io::Error::other(format!(
-            "it ran for over {TOOL_DEADLINE:?}"
-        ))),
-        (_, status) if !status.success() => {
-            Err(io::Error::other(format!("it ended with {status}")))
-        }
-        _ => Ok(()),
-    }
-}
-
-fn parse<T: DeserializeOwned>(path: &Path) -> io::Result<T> {
-    let mut text = Vec::new();
-    if File::open(path)?
-        .take(SIZE_LIMIT + 1)
-        .read_to_end(&mut text)? as u64
-        > SIZE_LIMIT
-    {
-        return Err(io::Error::other(format!(
-            "it is larger than {SIZE_LIMIT} bytes"
-        )));
-    }
-    Ok(serde_json::from_slice(&text)?)
+fn parse<T: DeserializeOwned>(text: io::Result<String>) -> io::Result<T> {
+    Ok(serde_json::from_str(&text?)?)
 }
 
 /// Whether a library and a capability of it, spelt in any way, belong to the domain.

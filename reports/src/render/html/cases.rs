@@ -15,7 +15,7 @@ const OPEN_FAILURES: usize = 3;
 
 type Placed<'a> = (&'a Site, &'a CaseResult);
 
-pub fn render(report: &Report, places: &Places) -> Markup {
+pub fn each<'a>(report: &'a Report, places: &'a Places) -> impl Iterator<Item = Markup> + 'a {
     let mut cases = group_by(report.cases(), |(_, case)| &case.key.id);
     for results in &mut cases {
         results.sort_by_key(|(_, case)| severity(case.verdict));
@@ -26,6 +26,13 @@ pub fn render(report: &Report, places: &Places) -> Markup {
             &results[0].1.key.id,
         )
     });
+    cases.into_iter().enumerate().map(|(index, results)| {
+        let open = index < OPEN_FAILURES && results[0].1.fails();
+        case(&results, places, report.sites.len() > 1, open)
+    })
+}
+
+pub fn filter(report: &Report, places: &Places) -> Markup {
     html! {
         form #filter hidden {
             input #search type="search" placeholder="Search ids, clauses, messages, devices" aria-label="Search";
@@ -42,9 +49,6 @@ pub fn render(report: &Report, places: &Places) -> Markup {
             output #shown {}
         }
         p.muted.paper { "On paper, only the cases that failed, deviated, were waived or gave no answer are listed." }
-        @for (index, results) in cases.iter().enumerate() {
-            (case(results, places, report.sites.len() > 1, index < OPEN_FAILURES && results[0].1.fails()))
-        }
     }
 }
 

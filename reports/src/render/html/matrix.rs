@@ -5,7 +5,6 @@ use std::ptr;
 
 use maud::{Markup, html};
 
-use crate::render::group_by;
 use crate::{CaseKey, Report, Site, Verdict};
 
 /// The order in which a case's life goes; anything else follows by name.
@@ -141,12 +140,23 @@ struct Cell {
     regressed: bool,
 }
 
+/// The site and the address of each card that differs from its neighbours.
+type Odd<'a> = HashSet<(&'a str, &'a str)>;
+
 pub fn render(report: &Report, places: &Places) -> Markup {
     let mut cells: HashMap<(usize, Column), Cell> = HashMap::new();
-    let regressions = group_by(
-        report.changes().filter(|change| change.regression),
-        |change| &change.site,
-    );
+    let mut regressions: HashMap<&str, Vec<&CaseKey>> = HashMap::new();
+    for change in report.changes().filter(|change| change.regression) {
+        regressions
+            .entry(&change.site)
+            .or_default()
+            .push(&change.key);
+    }
+    let odd: Odd = report
+        .outliers
+        .iter()
+        .map(|outlier| (outlier.site.as_str(), outlier.card.as_str()))
+        .collect();
     for site in &report.sites {
         let at = |key| Column::locate(key, site, places);
         for case in &site.cases {
@@ -157,13 +167,8 @@ pub fn render(report: &Report, places: &Places) -> Markup {
                 .entry(severity(case.verdict))
                 .or_default() += 1;
         }
-        let name = site.name();
-        for change in regressions
-            .iter()
-            .filter(|same| same[0].site == name)
-            .flatten()
-        {
-            cells.entry(at(&change.key)).or_default().regressed = true;
+        for key in regressions.get(site.name().as_str()).into_iter().flatten() {
+            cells.entry(at(key)).or_default().regressed = true;
         }
         for case in &site.untested {
             cells.entry(at(&case.key)).or_default().untested += 1;
@@ -186,7 +191,7 @@ pub fn render(report: &Report, places: &Places) -> Markup {
                 tr.groups { th {} @for group in columns.chunk_by(|a, b| a.group == b.group) { th colspan=(group.len()) { @if !group[0].group.is_empty() { span { (group[0].group) } } } } }
                 tr.verbs { th {} @for column in &columns { th { span { (column.name) } } } }
             }
-            @for site in &report.sites { tbody { (rows(report, site, places, &columns, &cells)) } }
+            @for site in &report.sites { tbody { (rows(&odd, site, places, &columns, &cells)) } }
         } }
         p.legend {
             @for (verdict, sign) in shown.iter().map(|&severity| WORST_FIRST[severity]) { span { i class=(verdict) { (sign) } (verdict) } }
@@ -198,7 +203,7 @@ pub fn render(report: &Report, places: &Places) -> Markup {
 }
 
 fn rows<'a>(
-    report: &Report,
+    odd: &Odd,
     site: &Site,
     places: &Places,
     columns: &[Column<'a>],
@@ -217,12 +222,7 @@ fn rows<'a>(
             .zip(&spans)
             .any(|(column, spans)| !spans && cell(machine, column).is_some());
     let name = site.name();
-    let is_odd = |address: &String| {
-        report
-            .outliers
-            .iter()
-            .any(|outlier| outlier.site == name && outlier.card == *address)
-    };
+    let is_odd = |address: &str| odd.contains(&(&name, address));
     html! {
         @if own_row {
             tr { th { (name) } @for column in columns { (draw(cell(machine, column), machine, column, 1)) } }

@@ -7,6 +7,8 @@ mod matrix;
 mod outcome;
 mod plot;
 
+use std::io::{self, Write};
+
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::headline;
@@ -15,7 +17,10 @@ use crate::{Report, Verdict};
 
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
 
-pub fn render(report: &Report) -> String {
+/// Stands for the cases, which are most of the page and are written one by one. No escaped text holds it.
+const CASES: &str = "<!--cases-->";
+
+pub fn write(report: &Report, mut out: impl Write) -> io::Result<()> {
     let places = matrix::Places::new(report);
     let sections = [
         (
@@ -27,7 +32,11 @@ pub fn render(report: &Report) -> String {
         ("untested", "Not tested", Some(findings::untested(report))),
         ("waivers", "Waivers", Some(findings::waivers(report))),
         ("plots", "Plots", plot::gallery(report)),
-        ("cases", "Cases", Some(cases::render(report, &places))),
+        (
+            "cases",
+            "Cases",
+            Some(html! { (cases::filter(report, &places)) (PreEscaped(CASES)) }),
+        ),
         (
             "environment",
             "Environment",
@@ -71,7 +80,11 @@ pub fn render(report: &Report) -> String {
         }
     };
     // maud escapes markup; this spells out the control characters that it lets through.
-    printable_lines(&page.into_string())
+    let mut put = |markup: &str| out.write_all(printable_lines(markup).as_bytes());
+    let (before, after) = page.0.split_once(CASES).unwrap_or((&page.0, ""));
+    put(before)?;
+    cases::each(report, &places).try_for_each(|case| put(&case.0))?;
+    put(after)
 }
 
 fn badge(verdict: Verdict) -> Markup {

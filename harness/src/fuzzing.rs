@@ -1,0 +1,49 @@
+//! What `fuzz/` calls. Each function takes any bytes, and panics only on a bug.
+
+use std::path::Path;
+
+use doca_hil_ffi::Release;
+
+pub use crate::exporter::files::fuzzing::data_files;
+use crate::install::{doca_env, versions};
+use crate::load::{second_reading, witness};
+use crate::rig::{PciAddress, RigFile, file};
+use crate::runner::platform::vpd_field;
+use crate::worker::Account;
+
+/// A rig file, and a PCI address.
+pub fn rig(data: &[u8]) {
+    let Some(text) = file::decode(data.to_vec()) else {
+        return;
+    };
+    if let Ok(address) = text.parse::<PciAddress>() {
+        assert_eq!(address.to_string().parse(), Ok(address));
+    }
+    if let Ok(file) = RigFile::parse(Path::new("rig.toml"), &text) {
+        // Workers get the rig as JSON.
+        let json = serde_json::to_string(&file.rig).unwrap();
+        serde_json::from_str::<crate::rig::Rig>(&json).unwrap();
+    }
+}
+
+/// What tools print, what sysfs holds, and what a worker leaves.
+pub fn tool_output(data: &[u8]) {
+    vpd_field(data, b"SN");
+    Account::parse(data);
+    let text = String::from_utf8_lossy(data);
+    Release::parse(&text);
+    let found = [
+        versions::runtime_version(&text),
+        versions::image_version(&text),
+    ];
+    assert!(
+        found
+            .into_iter()
+            .flatten()
+            .all(|version| Release::parse(version).is_some())
+    );
+    let _ = doca_env::parse(&text);
+    let _ = witness::physical_totals(&text, data.len().is_multiple_of(2));
+    second_reading::mlxlink_number(&text, "Operational Info", "Width");
+    second_reading::generation(&text);
+}
