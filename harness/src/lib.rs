@@ -47,6 +47,7 @@ mod reproducer;
 pub mod rig;
 pub mod runner;
 pub mod sequences;
+pub mod throughput;
 mod worker;
 
 pub use case::{

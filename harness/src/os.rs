@@ -48,14 +48,19 @@ pub fn signal_at_death_of(parent: u32, signal: Signal) -> io::Result<()> {
     }
 }
 
-/// Sets a variable of this process, which is sound only while it has one thread.
-pub fn set_variable(name: &str, value: &OsStr) -> io::Result<()> {
+/// Sets or removes a variable of this process, which is sound only while it has one thread.
+pub fn change_variable(name: &str, value: Option<&OsStr>) -> io::Result<()> {
     let own_threads = std::fs::read_dir("/proc/self/task")?.count();
     if own_threads > threads_at_start() {
         return Err(io::Error::other("a thread is already running"));
     }
     // SAFETY: no other thread of this program exists to read the environment meanwhile.
-    unsafe { std::env::set_var(name, value) };
+    unsafe {
+        match value {
+            Some(value) => std::env::set_var(name, value),
+            None => std::env::remove_var(name),
+        }
+    }
     Ok(())
 }
 

@@ -1,5 +1,7 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use crate::Inspector;
+
 /// The most input, in bytes as sent, that waits to be taken.
 const INBOX_LIMIT: usize = 128 << 20;
 
@@ -10,6 +12,7 @@ struct Contents<T> {
     items: Vec<T>,
     bytes: usize,
     dropped: u64,
+    inspect: Option<Inspector<T>>,
 }
 
 impl<T> Inbox<T> {
@@ -18,12 +21,20 @@ impl<T> Inbox<T> {
             items: Vec::new(),
             bytes: 0,
             dropped: 0,
+            inspect: None,
         })))
     }
 
-    pub(crate) fn push(&self, items: impl IntoIterator<Item = T>, bytes: usize) {
+    /// While there is an inspector, it gets the items and the inbox stays empty.
+    pub(crate) fn divert(&self, inspect: Option<Inspector<T>>) {
+        lock(&self.0).inspect = inspect;
+    }
+
+    pub(crate) fn push(&self, items: impl IntoIterator<Item = T> + AsRef<[T]>, bytes: usize) {
         let mut contents = lock(&self.0);
-        if contents.bytes + bytes > INBOX_LIMIT {
+        if let Some(inspect) = &mut contents.inspect {
+            inspect(items.as_ref());
+        } else if contents.bytes + bytes > INBOX_LIMIT {
             contents.dropped += 1;
         } else {
             let before = contents.items.len();

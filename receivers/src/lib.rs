@@ -41,7 +41,7 @@ pub use error::{Error, ErrorKind, Result};
 pub use findings::{Finding, FindingKind};
 pub use input::open_input;
 pub use net::UDP_BUFFER;
-pub use receiver::{Identity, Receiver};
+pub use receiver::{Identity, Inspector, Receiver, Streaming};
 pub use script::{Attempt, Encoding, REFUSAL, Reply, Scripted};
 pub use settings::{
     Ability, DtsSettings, IMAGES_VARIABLE, Kind, ListenerSettings, Mode, PrometheusSettings,

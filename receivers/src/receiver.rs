@@ -61,6 +61,22 @@ pub trait Receiver: Send {
     }
 }
 
+/// Gets the records of one datagram or request, on the listener's thread.
+pub type Inspector<T> = Box<dyn FnMut(&[T]) + Send>;
+
+/// An embedded receiver that can show records as they arrive, and keep none.
+pub trait Streaming: Receiver {
+    type Record;
+
+    /// Until the stream ends, nothing is kept for `take`, and `control` cannot be used.
+    fn stream(&mut self, inspect: Inspector<Self::Record>);
+
+    fn end_stream(&mut self);
+
+    /// What the listener's thread has used since the last start, inspection included.
+    fn processor_time(&self) -> Duration;
+}
+
 /// What a receiver really is, for the run's record.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Identity {

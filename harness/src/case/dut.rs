@@ -7,6 +7,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use doca_hil_ffi::{Device, DeviceInfo, Doca, Install, Layouts, Linked, TraceLog};
+use doca_hil_receivers::Settings;
 use doca_hil_reports::Layer;
 
 use super::{Outcome, Stop, legal};
@@ -15,6 +16,7 @@ use crate::runner::{Options, Setup};
 use crate::worker::{self, Event, WorkDir};
 use crate::{Lab, os};
 
+#[derive(Clone)]
 pub struct Dut {
     pub(crate) setup: Setup,
     pub(crate) setup_file: PathBuf,
@@ -38,9 +40,13 @@ impl Dut {
 
     /// Sets one of DOCA's environment variables. No thread may be running, nor DOCA loaded.
     pub fn set_variable(&self, name: &str, value: impl AsRef<OsStr>) -> Outcome {
+        self.change_variable(name, Some(value.as_ref()))
+    }
+
+    pub(crate) fn change_variable(&self, name: &str, value: Option<&OsStr>) -> Outcome {
         let outcome = match worker::loaded_doca() {
             Some(_) => Err(std::io::Error::other("DOCA is already loaded")),
-            None => os::set_variable(name, value.as_ref()),
+            None => os::change_variable(name, value),
         };
         outcome.map_err(|cause| Stop::inconclusive(format!("cannot set {name}: {cause}")))
     }
@@ -107,6 +113,17 @@ impl Dut {
 
     pub fn rig(&self) -> &Rig {
         &self.options().rig
+    }
+
+    /// For a case that measures the library, and not the rig's receivers. DTS stays as it is.
+    pub(crate) fn with_embedded_listeners(&self) -> Self {
+        let mut dut = self.clone();
+        let receivers = &mut dut.setup.options.rig.receivers;
+        *receivers = Settings {
+            dts: receivers.dts.clone(),
+            ..Settings::default()
+        };
+        dut
     }
 
     pub fn install(&self) -> &Install {

@@ -236,8 +236,12 @@ fn vouch(receiver: &mut impl Receiver) -> Outcome {
         .at(Layer::Receiver)
         .next_step("lower --jobs, or raise net.core.rmem_max"));
     }
-    // Malformed input explains a loss; input that is only beyond us leaves it open.
-    let findings = receiver.findings();
+    expect_all_readable(receiver)
+}
+
+/// Malformed input explains a loss; input that is only beyond us leaves it open.
+pub(crate) fn expect_all_readable(receiver: &impl Receiver) -> Outcome {
+    let (kind, findings) = (receiver.kind(), receiver.findings());
     match findings.first() {
         Some(beyond_us) if !findings.iter().any(|finding| finding.kind.blames_sender()) => {
             Err(Stop::inconclusive(format!(

@@ -1,7 +1,7 @@
 //! One field of a record type, and the values that it takes.
 
 use super::FieldType;
-use crate::ledger::Stamp;
+use crate::ledger::{Stamp, put_low_bytes};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Column {
@@ -84,16 +84,18 @@ impl Column {
         for (element, lane) in bytes.chunks_exact_mut(self.kind.size()).zip(first_lane..) {
             let edge = self.has_edges.then(|| self.edge(stamp, lane)).flatten();
             let bits = edge.unwrap_or_else(|| self.ordinary(stamp.word(lane)));
-            // DOCA's hosts and Arm cores are all little-endian.
-            element.copy_from_slice(&bits.to_le_bytes()[..element.len()]);
+            put_low_bytes(bits, element);
         }
     }
 
     /// A short text has letters after its NUL too, as in a buffer that was used before.
     fn write_text(&self, stamp: Stamp, lane: u64, bytes: &mut [u8]) {
-        stamp.fill(lane, bytes);
-        for byte in bytes.iter_mut() {
-            *byte = LETTERS[usize::from(*byte) % LETTERS.len()];
+        let (words, rest) = bytes.as_chunks_mut();
+        for (word, lane) in words.iter_mut().zip(lane..) {
+            *word = stamp.letters(lane);
+        }
+        if !rest.is_empty() {
+            rest.copy_from_slice(&stamp.letters(lane + words.len() as u64)[..rest.len()]);
         }
         bytes[bytes.len() - 1] = 0;
         if let Some(length) = stamp.edge(lane, &[0, 1]).filter(|_| self.has_edges) {

@@ -49,7 +49,7 @@ impl Dut {
 
 /// How many records a multi-event smoke publishes.
 pub fn events(dut: &Dut) -> u64 {
-    dut.rig().events.map_or(100, |events| events.get().into())
+    dut.options().events() as u64
 }
 
 /// Blocks the case unless headers confirm the layout of a log attribute's value, which no public

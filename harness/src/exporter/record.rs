@@ -135,6 +135,14 @@ impl RecordType {
         self.size
     }
 
+    /// These records, back to back.
+    pub(crate) fn batch(&self, stamps: impl IntoIterator<Item = Stamp>) -> Vec<u8> {
+        let stamps = stamps.into_iter();
+        let mut bytes = Vec::with_capacity(stamps.size_hint().0 * self.size);
+        stamps.for_each(|stamp| self.write(stamp, &mut bytes));
+        bytes
+    }
+
     /// What each field of that record holds.
     pub fn values(&self, stamp: Stamp) -> Vec<(&Column, Vec<Value>)> {
         let (bytes, mut end) = (self.bytes(stamp), 0);
@@ -179,9 +187,7 @@ impl Typed {
         source: &EventSource,
         stamps: impl IntoIterator<Item = Stamp>,
     ) -> Call<()> {
-        let stamps = stamps.into_iter();
-        let mut bytes = Vec::with_capacity(stamps.size_hint().0 * self.layout.size);
-        stamps.for_each(|stamp| self.layout.write(stamp, &mut bytes));
+        let mut bytes = self.layout.batch(stamps);
         let call = source.report(self.event_type, &bytes);
         reuse(&mut bytes);
         call

@@ -10,7 +10,7 @@ use super::{
     DEFAULT_BUFFER_SIZE, DataFile, DataFiles, EventSource, PrivateSchema, RecordType, Records,
     Typed, new_data_root,
 };
-use crate::ledger::Ledger;
+use crate::ledger::{Ledger, Stamp};
 use crate::{Dut, Layer, Outcome, Stop, legal};
 
 pub struct Recording<'d> {
@@ -69,6 +69,18 @@ impl<'d> Recording<'d> {
 
     pub fn files(&self) -> DataFiles {
         DataFiles::at(self.schema.root()).with_buffer_size(self.buffer_size)
+    }
+
+    /// Judges what was flushed, and removes its files. Later records get another marker.
+    pub(crate) fn judge_and_start_over(&mut self, records: &dyn Records) -> Outcome {
+        let files = self.files();
+        files.expect_all(self.dut, &self.ledger, records)?;
+        // The newest is the one that the library has open.
+        for closed in files.data()?.iter().rev().skip(1) {
+            fs::remove_file(closed)?;
+        }
+        self.ledger = Ledger::new(Stamp::marker_after(self.ledger.marker()), "records");
+        Ok(())
     }
 
     /// Flushes the sources, and then does as [`Self::expect_all_after_destroy`].

@@ -1,12 +1,10 @@
 //! Reporting for a long time, at a modest rate and in bounded disk space.
 
-use std::fs;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use super::{EventSource, Footprint, Recording, Typed, Workload};
 use crate::ffi::sys;
-use crate::ledger::Ledger;
 use crate::{Dut, Outcome, Plot, PlotKind, Series, legal};
 
 const BURST: u64 = 1000;
@@ -32,7 +30,7 @@ impl Recording<'_> {
             let round_started = Instant::now();
             for _ in 0..bursts {
                 let due = Instant::now() + BURST_PERIOD;
-                let outcome = self.burst(dut, source, typed);
+                let outcome = self.burst(source, typed);
                 outcome.map_err(|stop| {
                     stop.during(format!("after {} s", started.elapsed().as_secs()))
                 })?;
@@ -69,16 +67,9 @@ impl Recording<'_> {
         workload.expect_level(&footprints[Workload::ROUNDS - JUDGED_ROUNDS - 1..])
     }
 
-    /// Each burst has a marker of its own, so that the files before it can go once they are judged.
-    fn burst(&mut self, dut: &Dut, source: &EventSource, typed: &Typed) -> Outcome {
-        let files = self.files();
-        // The newest is the one that the library has open.
-        for closed in files.data()?.iter().rev().skip(1) {
-            fs::remove_file(closed)?;
-        }
-        self.ledger = Ledger::new(self.ledger.stamp(0).word(u64::MAX - 1), "records");
+    fn burst(&mut self, source: &EventSource, typed: &Typed) -> Outcome {
         typed.publish(source, &mut self.ledger, BURST)?;
         legal(source.flush())?;
-        files.expect_all(dut, &self.ledger, typed).map(drop)
+        self.judge_and_start_over(typed)
     }
 }

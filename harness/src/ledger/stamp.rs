@@ -18,18 +18,50 @@ fn mix(mut word: u64) -> u64 {
     word ^ (word >> 31)
 }
 
+/// Little-endian, as DOCA's hosts and Arm cores all are. The usual widths need no call to copy.
+#[inline]
+pub(crate) fn put_low_bytes(word: u64, room: &mut [u8]) {
+    let bytes = word.to_le_bytes();
+    match room.len() {
+        1 => room.copy_from_slice(&bytes[..1]),
+        2 => room.copy_from_slice(&bytes[..2]),
+        4 => room.copy_from_slice(&bytes[..4]),
+        8 => room.copy_from_slice(&bytes),
+        other => room.copy_from_slice(&bytes[..other]),
+    }
+}
+
 impl Stamp {
     /// 64 bits that differ for each record and each `lane`. Give every field a lane of its own,
     /// so that two swapped fields show.
+    #[inline]
     pub fn word(self, lane: u64) -> u64 {
         let record = mix(self.marker.rotate_left(32) ^ self.sequence);
         mix(record.wrapping_add(lane.wrapping_add(1).wrapping_mul(0x9E37_79B9_7F4A_7C15)))
     }
 
+    /// Eight letters from `a` to `p`, out of that lane's word.
+    #[inline]
+    pub(crate) fn letters(self, lane: u64) -> [u8; 8] {
+        const LOW_HALVES: u64 = u64::from_ne_bytes([0x0f; 8]);
+        const FIRST: u64 = u64::from_ne_bytes([b'a'; 8]);
+        ((self.word(lane) & LOW_HALVES) + FIRST).to_le_bytes()
+    }
+
+    /// Another marker, for a case that starts its account afresh.
+    pub(crate) fn marker_after(marker: u64) -> u64 {
+        mix(marker.wrapping_add(1))
+    }
+
     /// Fills `bytes` with the words of the lanes from `first_lane` on.
+    #[inline]
     pub fn fill(self, first_lane: u64, bytes: &mut [u8]) {
-        for (chunk, lane) in bytes.chunks_mut(8).zip(first_lane..) {
-            chunk.copy_from_slice(&self.word(lane).to_le_bytes()[..chunk.len()]);
+        let (words, rest) = bytes.as_chunks_mut();
+        for (word, lane) in words.iter_mut().zip(first_lane..) {
+            *word = self.word(lane).to_le_bytes();
+        }
+        if !rest.is_empty() {
+            put_low_bytes(self.word(first_lane + words.len() as u64), rest);
         }
     }
 

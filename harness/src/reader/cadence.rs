@@ -139,8 +139,10 @@ impl Run {
     }
 
     pub(super) fn record_timing(&self, dut: &Dut, label: &str) {
-        self.latency.report(dut, &format!("{label} latency"));
-        self.lateness.report(dut, &format!("{label} lateness"));
+        self.latency
+            .report(dut, &format!("{label} latency"), "reads");
+        self.lateness
+            .report(dut, &format!("{label} lateness"), "reads");
         let (reads, interval, agains) = (self.readings.len(), self.interval, self.agains);
         dut.note(format!(
             "{label}: {reads} reads {interval:?} apart, with {agains} answers of AGAIN"

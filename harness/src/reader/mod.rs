@@ -20,7 +20,7 @@ pub mod pcc;
 pub mod pci;
 pub mod phy;
 mod reading;
-mod timing;
+pub(crate) mod timing;
 
 pub use cadence::{Cadence, Run, Turn};
 pub use load::{Phase, Phases};

@@ -1,9 +1,10 @@
 //! Absolute deadlines, and histograms of how long things took.
 
+use std::num::NonZeroU64;
 use std::time::{Duration, Instant};
 
 use hdrhistogram::Histogram;
-use rustix::thread::clock_nanosleep_absolute;
+use rustix::thread::{clock_nanosleep_absolute, set_current_timer_slack};
 use rustix::time::{ClockId, Timespec, clock_gettime};
 
 use crate::{Dut, Plot, PlotKind, Series};
@@ -16,6 +17,8 @@ pub(super) struct Metronome {
 
 impl Metronome {
     pub fn start(interval: Duration) -> Self {
+        // By default the kernel may wake this thread 50 µs late, which would read as jitter.
+        let _ = set_current_timer_slack(Some(NonZeroU64::MIN));
         Self {
             next: monotonic(),
             interval,
@@ -36,6 +39,12 @@ impl Metronome {
     }
 }
 
+impl Drop for Metronome {
+    fn drop(&mut self) {
+        let _ = set_current_timer_slack(None);
+    }
+}
+
 fn monotonic() -> Duration {
     let now = clock_gettime(ClockId::Monotonic);
     Duration::new(now.tv_sec as u64, now.tv_nsec as u32)
@@ -49,7 +58,7 @@ pub fn rounds(most: usize) -> impl Iterator<Item = usize> {
     (0..most).take_while(move |round| *round < FEWEST || started.elapsed() < BUDGET)
 }
 
-pub(super) struct Durations(Histogram<u64>);
+pub(crate) struct Durations(Histogram<u64>);
 
 impl Default for Durations {
     fn default() -> Self {
@@ -69,7 +78,7 @@ impl Durations {
     }
 
     /// Records the median and the 99th percentile, and plots the histogram.
-    pub fn report(&self, dut: &Dut, name: &str) {
+    pub fn report(&self, dut: &Dut, name: &str, counted: &str) {
         let micros = |quantile| self.quantile(quantile).as_secs_f64() * 1e6;
         dut.measure(
             format!("{name} p50"),
@@ -93,7 +102,7 @@ impl Durations {
             title: name.into(),
             kind: PlotKind::Histogram,
             x_label: "microseconds".into(),
-            y_label: "reads".into(),
+            y_label: counted.into(),
             series: vec![Series {
                 name: name.into(),
                 points: buckets.collect(),

@@ -17,7 +17,7 @@ pub(crate) use account::{Account, Event};
 pub(crate) use identify::{list_devices, physical_function};
 pub use main::worker_main;
 pub use process::own_command;
-pub(crate) use process::{Ended, Exit, Worker};
+pub(crate) use process::{COLLECTX_LOG_LEVEL, Ended, Exit, Worker};
 pub(crate) use state::{count_check, count_checks, emit, load_doca, loaded_doca};
 pub(crate) use work_dir::WorkDir;
 

@@ -21,6 +21,8 @@ const DYING_TIME: Duration = Duration::from_secs(5);
 /// Inherited values would send a case's records to the lab's own collectors.
 const EXPORTER_VARIABLES: [&str; 4] = ["CLX_", "PROMETHEUS_", "FLUENT_BIT_", "OTEL_"];
 
+pub(crate) const COLLECTX_LOG_LEVEL: &str = "CLX_API_LOG_LEVEL";
+
 /// The arguments that start this program again, behind `DOCA_HIL_EMULATOR` if that is set.
 pub fn own_command() -> io::Result<Vec<OsString>> {
     let emulator = env::var("DOCA_HIL_EMULATOR").unwrap_or_default();
@@ -211,7 +213,7 @@ fn set_environment(command: &mut Command, setup: &Setup) -> io::Result<()> {
     let target = &setup.options.target;
     command
         .envs(target.variables.iter().cloned())
-        .env("CLX_API_LOG_LEVEL", "7")
+        .env(COLLECTX_LOG_LEVEL, "7")
         // A proxy would stand between the library and our loopback listeners.
         .env("no_proxy", "*")
         .env("NO_PROXY", "*");

@@ -1,6 +1,8 @@
 use std::sync::mpsc as blocking;
 use std::thread::{self, JoinHandle};
+use std::time::Duration;
 
+use rustix::time::{ClockId, clock_gettime};
 use tokio::sync::mpsc;
 
 use crate::Result;
@@ -9,17 +11,14 @@ use crate::runtime::no_thread;
 /// A listener on a thread and a runtime of its own. Pausing blocks the thread and dropping ends
 /// the runtime, so to a sender they look like a frozen and a dead process.
 pub(crate) struct Server {
-    pauses: Option<mpsc::UnboundedSender<Pause>>,
+    errands: Option<mpsc::UnboundedSender<Errand>>,
     /// Held while paused; the thread goes on when it is dropped.
     resume: Option<blocking::Sender<()>>,
     thread: Option<JoinHandle<()>>,
 }
 
-struct Pause {
-    /// Dropped once the thread has stopped serving.
-    begun: blocking::Sender<()>,
-    until: blocking::Receiver<()>,
-}
+/// Runs on the listener's thread, which serves nobody meanwhile.
+type Errand = Box<dyn FnOnce() + Send>;
 
 impl Server {
     /// `set_up` runs inside the new runtime, and spawns its tasks.
@@ -31,19 +30,18 @@ impl Server {
             let entered = runtime.enter();
             set_up()?;
             drop(entered);
-            let (pauses, mut requests) = mpsc::unbounded_channel::<Pause>();
+            let (errands, mut requests) = mpsc::unbounded_channel::<Errand>();
             let thread = thread::Builder::new()
                 .name("listener".into())
                 .spawn(move || {
                     runtime.block_on(async {
-                        while let Some(Pause { begun, until }) = requests.recv().await {
-                            drop(begun);
-                            let _ = until.recv();
+                        while let Some(errand) = requests.recv().await {
+                            errand();
                         }
                     });
                 })?;
             Ok(Self {
-                pauses: Some(pauses),
+                errands: Some(errands),
                 resume: None,
                 thread: Some(thread),
             })
@@ -58,19 +56,34 @@ impl Server {
     pub(crate) fn set_paused(&mut self, paused: bool) {
         if !paused {
             self.resume = None;
-        } else if let (Some(pauses), None) = (&self.pauses, &self.resume) {
-            let (begun, has_begun) = blocking::channel();
+        } else if let (Some(errands), None) = (&self.errands, &self.resume) {
+            let (begun, has_begun) = blocking::channel::<()>();
             let (resume, until) = blocking::channel();
-            let _ = pauses.send(Pause { begun, until });
+            let _ = errands.send(Box::new(move || {
+                drop(begun);
+                let _ = until.recv();
+            }));
             let _ = has_begun.recv();
             self.resume = Some(resume);
         }
+    }
+
+    /// Zero while it is paused, since only the thread itself can tell.
+    pub(crate) fn processor_time(&self) -> Duration {
+        let (answer, answered) = blocking::channel();
+        let errand = Box::new(move || _ = answer.send(clock_gettime(ClockId::ThreadCPUTime)));
+        match self.errands.as_ref().filter(|_| !self.is_paused()) {
+            Some(errands) => drop(errands.send(errand)),
+            None => drop(errand),
+        }
+        let time = answered.recv().ok().and_then(|time| time.try_into().ok());
+        time.unwrap_or_default()
     }
 }
 
 impl Drop for Server {
     fn drop(&mut self) {
-        self.pauses = None;
+        self.errands = None;
         self.resume = None;
         if let Some(thread) = self.thread.take() {
             let _ = thread.join();

@@ -20,7 +20,7 @@ use crate::inbox::Inbox;
 use crate::net::{Port, Server};
 use crate::receiver::{CONTROL_DEADLINE, control_lost, not_running};
 use crate::runtime::poll;
-use crate::{Finding, Kind, Mode, Receiver, Result, Settings};
+use crate::{Finding, Inspector, Kind, Mode, Receiver, Result, Settings, Streaming};
 use control::Control;
 use decoder::Decoder;
 use nfcapd::Nfcapd;
@@ -222,13 +222,40 @@ impl Receiver for Netflow {
     }
 }
 
+impl Streaming for Netflow {
+    type Record = Flow;
+
+    fn stream(&mut self, mut inspect: Inspector<Flow>) {
+        let mut decoder = Decoder::new(self.findings.clone());
+        self.inbox.divert(Some(Box::new(move |datagrams| {
+            for (bytes, sender, received) in datagrams {
+                let (datagram, unlocked) = decoder.decode(bytes.clone(), *sender, *received);
+                let runs = datagram.flow_runs().chain([&unlocked[..]]);
+                runs.filter(|flows| !flows.is_empty())
+                    .for_each(&mut inspect);
+            }
+        })));
+    }
+
+    fn end_stream(&mut self) {
+        self.inbox.divert(None);
+    }
+
+    fn processor_time(&self) -> Duration {
+        self.listener
+            .as_ref()
+            .map(Server::processor_time)
+            .unwrap_or_default()
+    }
+}
+
 fn connect(to: SocketAddr) -> std::io::Result<UdpSocket> {
     let socket = UdpSocket::bind((Ipv4Addr::LOCALHOST, 0))?;
     socket.connect(to)?;
     Ok(socket)
 }
 
-/// Does no decoding, so that the socket is emptied as fast as it can be.
+/// Unless it streams, it does no decoding, so that the socket is emptied as fast as it can be.
 async fn listen(socket: tokio::net::UdpSocket, tee: Option<UdpSocket>, inbox: Inbox<Received>) {
     let mut buffer = vec![0; usize::from(u16::MAX)];
     while let Ok((length, sender)) = socket.recv_from(&mut buffer).await {

@@ -78,13 +78,20 @@ impl Datagram {
 
     /// The flows that our own decoder found in it, whichever backend is in use.
     pub fn flows(&self) -> impl Iterator<Item = &Flow> {
+        self.flow_runs().flatten()
+    }
+
+    /// The same by flowset.
+    pub(super) fn flow_runs(&self) -> impl Iterator<Item = &[Flow]> {
+        let is_flow = |record: &Flow| record.template.scope_fields.is_none();
         self.flowsets
             .iter()
-            .flat_map(|flowset| match &flowset.content {
-                Content::Records(records) => records.as_slice(),
-                _ => &[],
+            .filter_map(move |flowset| match &flowset.content {
+                Content::Records(records) if records.first().is_some_and(is_flow) => {
+                    Some(&records[..])
+                }
+                _ => None,
             })
-            .filter(|record| record.template.scope_fields.is_none())
     }
 
     /// What the header's count should be; unknown while a flowset cannot be decoded.

@@ -11,6 +11,7 @@ mod item;
 
 use std::net::SocketAddr;
 use std::sync::atomic::Ordering;
+use std::time::Duration;
 
 pub use opentelemetry_proto::tonic as proto;
 use url::Url;
@@ -20,7 +21,10 @@ use crate::net::http::serve;
 use crate::net::{Port, Server};
 use crate::probe::{self, Transport};
 use crate::receiver::{CONTROL_DEADLINE, control_lost, not_running};
-use crate::{Ability, Attempt, Finding, Kind, Mode, Receiver, Reply, Result, Scripted, Settings};
+use crate::{
+    Ability, Attempt, Finding, Inspector, Kind, Mode, Receiver, Reply, Result, Scripted, Settings,
+    Streaming,
+};
 use intake::Intake;
 pub use item::{Item, Record, attribute};
 
@@ -37,7 +41,7 @@ enum Running {
     Embedded(Server),
     Collector {
         container: Box<Container>,
-        _listener: Server,
+        listener: Server,
         _port: Port,
     },
 }
@@ -142,7 +146,7 @@ impl Receiver for Otlp {
             let container = collector::start(image, &self.grpc, &self.http, &port)?;
             Running::Collector {
                 container: container.into(),
-                _listener: listener,
+                listener,
                 _port: port,
             }
         } else {
@@ -190,6 +194,27 @@ impl Receiver for Otlp {
         }
         self.control_over(Transport::Grpc)?;
         self.control_over(Transport::Http)
+    }
+}
+
+impl Streaming for Otlp {
+    type Record = Item;
+
+    fn stream(&mut self, inspect: Inspector<Item>) {
+        self.intake.inbox.divert(Some(inspect));
+    }
+
+    fn end_stream(&mut self) {
+        self.intake.inbox.divert(None);
+    }
+
+    fn processor_time(&self) -> Duration {
+        match &self.running {
+            Some(Running::Embedded(listener) | Running::Collector { listener, .. }) => {
+                listener.processor_time()
+            }
+            None => Duration::ZERO,
+        }
     }
 }
 

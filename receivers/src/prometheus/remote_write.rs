@@ -1,7 +1,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use http::StatusCode;
 use http::header::{CONTENT_ENCODING, CONTENT_TYPE};
@@ -21,7 +21,10 @@ use crate::receiver::{CONTROL_DEADLINE, control_lost, nonce, not_running};
 use crate::runtime::{block_on, poll};
 use crate::script::{Payload, REFUSAL, Script};
 use crate::settings::parse_url;
-use crate::{Attempt, Encoding, Finding, Kind, Mode, Receiver, Reply, Result, Scripted, Settings};
+use crate::{
+    Attempt, Encoding, Finding, Inspector, Kind, Mode, Receiver, Reply, Result, Scripted, Settings,
+    Streaming,
+};
 
 const PATH: &str = "/api/v1/write";
 
@@ -71,6 +74,11 @@ impl RemoteWrite {
     /// Where the exporter must write.
     pub fn url(&self) -> Url {
         self.port.url(PATH)
+    }
+
+    /// The body of a request with these samples.
+    pub fn encode(samples: &[Sample]) -> std::io::Result<Vec<u8>> {
+        Ok(write_request::encode(samples)?.into())
     }
 
     fn open_store(&mut self) -> Result<()> {
@@ -228,6 +236,25 @@ impl Receiver for RemoteWrite {
             Ok(self.arrived.contains(&marked).then_some(()))
         })?;
         arrived.ok_or_else(|| lost("the marked sample was accepted and did not come out".into()))
+    }
+}
+
+impl Streaming for RemoteWrite {
+    type Record = Sample;
+
+    fn stream(&mut self, inspect: Inspector<Sample>) {
+        self.intake.inbox.divert(Some(inspect));
+    }
+
+    fn end_stream(&mut self) {
+        self.intake.inbox.divert(None);
+    }
+
+    fn processor_time(&self) -> Duration {
+        self.listener
+            .as_ref()
+            .map(Server::processor_time)
+            .unwrap_or_default()
     }
 }
 

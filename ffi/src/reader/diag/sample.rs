@@ -138,6 +138,13 @@ impl Decoder {
             .map_or(64, |slot| 8 * slot.bytes.len() as u32)
     }
 
+    /// Does a query's own work on samples of zeros, so that it can be timed without a library.
+    pub fn decode_blank(&self, samples: u16) -> Vec<Sample> {
+        let mut buffer = self.buffer(samples);
+        buffer.bytes_mut().fill(0);
+        self.decode(&buffer, samples.into()).unwrap_or_default()
+    }
+
     pub(crate) fn buffer(&self, samples: u16) -> Guarded {
         Guarded::new(self.size * usize::from(samples))
     }

@@ -1,11 +1,11 @@
 //! NetFlow records whose every byte follows from their stamp.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use doca_hil_receivers::netflow::{Field, Flow};
 
 use crate::exporter::{Netflow, Template};
-use crate::ledger::Stamp;
+use crate::ledger::{Stamp, put_low_bytes};
 use crate::{Outcome, legal};
 
 /// The two IPv6 addresses hold the stamp, since every collector keeps them whole.
@@ -17,7 +17,7 @@ const DESTINATION_MASK: u16 = 13;
 
 /// The fields of a template, in order.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Layout(Rc<[Field]>);
+pub struct Layout(Arc<[Field]>);
 
 impl Layout {
     /// These ids and lengths, between the two fields that hold the stamp.
@@ -61,7 +61,7 @@ impl Layout {
         &self.0
     }
 
-    pub(super) fn template(&self, library: Netflow) -> Outcome<Template> {
+    pub(crate) fn template(&self, library: Netflow) -> Outcome<Template> {
         let template = legal(library.template_create())?;
         for &Field { id, length } in self.fields() {
             let field = legal(library.field_create())?;
@@ -73,23 +73,32 @@ impl Layout {
     }
 
     pub(super) fn record(&self, stamp: Stamp) -> Vec<u8> {
-        let mut record = Vec::with_capacity(256);
-        for (field, lane) in self.0.iter().zip(0..) {
-            let start = record.len();
-            record.resize(start + usize::from(field.length), 0);
-            write_value(field.id, lane, stamp, &mut record[start..]);
-        }
+        let mut record = Vec::new();
+        self.write(stamp, &mut record);
         record
     }
 
+    /// Appends the record to `bytes`.
+    pub fn write(&self, stamp: Stamp, bytes: &mut Vec<u8>) {
+        let start = bytes.len();
+        let length: usize = self.0.iter().map(|field| usize::from(field.length)).sum();
+        bytes.resize(start + length, 0);
+        let mut room = &mut bytes[start..];
+        for (field, lane) in self.0.iter().zip(0..) {
+            let (value, rest) = room.split_at_mut(field.length.into());
+            write_value(field.id, lane, stamp, value);
+            room = rest;
+        }
+    }
+
     /// Where the stamp lies in a record.
-    pub(super) fn stamp_offset(&self) -> usize {
+    pub(crate) fn stamp_offset(&self) -> usize {
         let before = self.0.iter().take_while(|field| field.id != STAMP);
         before.map(|field| usize::from(field.length)).sum()
     }
 
     /// The first of the `kept` fields that is not as it was sent. A collector may change widths.
-    pub(super) fn difference(
+    pub(crate) fn difference(
         &self,
         stamp: Stamp,
         flow: &Flow,
@@ -128,7 +137,7 @@ pub(super) fn seals(stamp: Stamp) -> [[u8; 16]; 2] {
         .map(|marker| (u128::from(marker) << 64 | u128::from(stamp.sequence)).to_be_bytes())
 }
 
-pub(super) fn read_stamp(bytes: &[u8]) -> Option<Stamp> {
+pub(crate) fn read_stamp(bytes: &[u8]) -> Option<Stamp> {
     let both = u128::from_be_bytes(*bytes.first_chunk()?);
     Some(Stamp {
         marker: (both >> 64) as u64,
@@ -147,14 +156,23 @@ fn write_value(id: u16, lane: u64, stamp: Stamp, bytes: &mut [u8]) {
         (STAMP, _) => bytes.copy_from_slice(&seals(stamp)[0]),
         (SEAL, _) => bytes.copy_from_slice(&seals(stamp)[1]),
         // A collector reads ICMP's ports as a type and a code, and may apply a mask.
-        (PROTOCOL, _) => bytes.fill([6, 17][stamp.word(lane) as usize % 2]),
-        (SOURCE_MASK | DESTINATION_MASK, _) => bytes.fill((stamp.word(lane) % 33) as u8),
+        (PROTOCOL, _) => repeat([6, 17][stamp.word(lane) as usize % 2], bytes),
+        (SOURCE_MASK | DESTINATION_MASK, _) => repeat((stamp.word(lane) % 33) as u8, bytes),
         (_, Some((first, rest))) => {
-            bytes.fill(rest);
+            repeat(rest, bytes);
             if let Some(byte) = bytes.first_mut() {
                 *byte = first;
             }
         }
         (_, None) => stamp.fill(lane << 16, bytes),
+    }
+}
+
+/// Most fields are so short that a call to fill them would cost more than the filling.
+#[inline]
+fn repeat(byte: u8, bytes: &mut [u8]) {
+    match bytes.len() {
+        ..=8 => put_low_bytes(u64::from_ne_bytes([byte; 8]), bytes),
+        _ => bytes.fill(byte),
     }
 }

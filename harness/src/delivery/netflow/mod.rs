@@ -17,7 +17,9 @@ use std::time::{Duration, Instant, SystemTime};
 
 pub use doca_hil_receivers::netflow::{Content, Datagram, Flowset, Header};
 pub use layout::Layout;
+pub(crate) use layout::read_stamp;
 pub use run::FlowRun;
+pub(crate) use run::send_all;
 
 use crate::{Dut, Outcome, Stop, wait_until};
 

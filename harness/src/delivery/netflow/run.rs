@@ -145,26 +145,9 @@ impl<'d> FlowRun<'d> {
         ))
     }
 
-    /// Sends one batch, and again whatever part of it the library did not take.
+    /// Sends one whole batch.
     pub fn send(&mut self, layout: &Layout, count: u64) -> Outcome {
-        self.offer(layout, count, |library, template, mut rest| {
-            let mut empty_sends = 0;
-            while !rest.is_empty() {
-                let call = library.send(template, rest);
-                let function = call.function;
-                let taken = legal(call)?;
-                empty_sends = if taken == 0 { empty_sends + 1 } else { 0 };
-                if taken > rest.len() || empty_sends == EMPTY_SENDS {
-                    let claim = format!(
-                        "{function} says that it took {taken} of {} flows",
-                        rest.len()
-                    );
-                    return Err(Stop::malfunction(claim).in_call(function));
-                }
-                rest = &rest[taken..];
-            }
-            Ok(())
-        })?
+        self.offer(layout, count, send_all)?
     }
 
     /// Sends and flushes flows that may be lost, and gives the two codes without judging them.
@@ -320,6 +303,30 @@ impl<'d> FlowRun<'d> {
         };
         self.collector.judge(outcome, last_seen)
     }
+}
+
+/// Sends a batch, and again whatever part of it the library did not take.
+pub(crate) fn send_all(
+    library: Netflow,
+    template: &Template,
+    mut rest: &[impl AsRef<[u8]>],
+) -> Outcome {
+    let mut empty_sends = 0;
+    while !rest.is_empty() {
+        let call = library.send(template, rest);
+        let function = call.function;
+        let taken = legal(call)?;
+        empty_sends = if taken == 0 { empty_sends + 1 } else { 0 };
+        if taken > rest.len() || empty_sends == EMPTY_SENDS {
+            let claim = format!(
+                "{function} says that it took {taken} of {} flows",
+                rest.len()
+            );
+            return Err(Stop::malfunction(claim).in_call(function));
+        }
+        rest = &rest[taken..];
+    }
+    Ok(())
 }
 
 impl Relay<'_> {

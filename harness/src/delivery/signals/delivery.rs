@@ -11,7 +11,7 @@ use super::route::Plan;
 use super::sink::Sink;
 use crate::case::Cause;
 use crate::delivery::Hop;
-use crate::exporter::{DataFiles, PrivateSchema};
+use crate::exporter::{DataFiles, EventSource, PrivateSchema};
 use crate::{Call, Dut, Layer, Outcome, Stop, legal};
 
 /// How many of the missing are looked for in data files.
@@ -46,7 +46,12 @@ impl DerefMut for Delivery<'_> {
     }
 }
 
-impl Delivery<'_> {
+impl<'d> Delivery<'d> {
+    /// For a caller that keeps its own account.
+    pub(crate) fn ends(&mut self) -> (&EventSource, &mut Sink<'d>) {
+        (self.publisher.source(), &mut self.sink)
+    }
+
     /// Starts another source on the schema.
     pub fn add_source(&mut self, tag: &str) -> Outcome {
         let source = self.schema.started_source(tag)?;

@@ -41,7 +41,7 @@ pub(super) fn connect(dut: &Dut, schema: &PrivateSchema, dts: &Dts) -> Outcome {
 }
 
 /// The link may come up some time after the start. Whether the status says so is judged elsewhere.
-pub(super) fn allow_time_to_attach(dut: &Dut, source: &EventSource) -> Outcome {
+pub(crate) fn allow_time_to_attach(dut: &Dut, source: &EventSource) -> Outcome {
     let is_up = || {
         Ok(source
             .ipc_status()

@@ -24,9 +24,11 @@ mod smoke;
 mod surface;
 
 pub use delivery::Delivery;
+pub(crate) use dts::allow_time_to_attach;
 pub use dts::{DtsFiles, expect_ipc_status};
 pub use events::follow_events;
 pub use outage::{Outage, expect_no_resend, observe_replies};
 pub use publisher::{Publisher, Series};
 pub use route::{OTLP_RECEIVER, PROMETHEUS_ENDPOINT, Plan, Route};
+pub(crate) use sink::Sink;
 pub use surface::Surface;

@@ -11,7 +11,7 @@ use super::point::Arrivals;
 use crate::delivery::{Hop, Stage};
 use crate::{Outcome, Stop};
 
-pub(super) enum Sink<'d> {
+pub(crate) enum Sink<'d> {
     Scraper(Box<Stage<'d, Scraper>>),
     RemoteWrite(Box<Stage<'d, RemoteWrite>>),
     Otlp(Box<Stage<'d, Otlp>>),
@@ -53,7 +53,7 @@ impl<'d> Sink<'d> {
         on_stage!(self, stage => stage.deadline())
     }
 
-    pub fn reader(&mut self) -> Reader<'_> {
+    pub(super) fn reader(&mut self) -> Reader<'_> {
         on_stage!(self, stage => {
             let receiver = &mut ***stage;
             Box::new(move || Ok(receiver.take()?.into()))
@@ -61,7 +61,10 @@ impl<'d> Sink<'d> {
     }
 
     /// Hands `note` what arrives until it says that is enough. False when the deadline passed.
-    pub fn gather(&mut self, mut note: impl FnMut(Arrivals) -> Outcome<bool>) -> Outcome<bool> {
+    pub(super) fn gather(
+        &mut self,
+        mut note: impl FnMut(Arrivals) -> Outcome<bool>,
+    ) -> Outcome<bool> {
         on_stage!(self, stage => stage.gather(|items| note(items.into())))
     }
 

@@ -169,13 +169,18 @@ impl DataFiles {
 
     /// Waits until the first record is in the files. What follows it may be half written.
     pub fn expect_first(&self, dut: &Dut, sent: &Ledger, records: &dyn Records) -> Outcome {
-        let look = || self.scan(sent, records).map(|(scanned, _)| scanned.ledger);
+        let look = || self.tally(sent, records);
         let arrived = || Ok(Some(look()?).filter(|ledger| ledger.has_seen(0)));
         let ledger = match wait_until(dut.delivery_deadline(), arrived)? {
             Some(ledger) => ledger,
             None => self.interpret(dut, look()?, records)?,
         };
         expect_that(ledger.has_seen(0), || ledger.balance().finding())
+    }
+
+    /// What the files hold now, without a verdict.
+    pub(crate) fn tally(&self, sent: &Ledger, records: &dyn Records) -> Outcome<Ledger> {
+        Ok(self.scan(sent, records)?.0.ledger)
     }
 
     fn expect_within(

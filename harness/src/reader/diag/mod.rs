@@ -5,6 +5,7 @@ pub mod ids;
 mod load;
 mod owner;
 mod sampler;
+mod shortest_period;
 mod soak;
 mod stamps;
 mod stream;
@@ -19,6 +20,7 @@ pub use config::{Config, State, choices, limit};
 pub use load::{Loaded, TrafficLength, measure_load};
 pub use owner::{Claim, Owner, SIBLING};
 pub use sampler::{Sampler, decoder, sample};
+pub use shortest_period::measure_shortest_period;
 pub use stream::Stream;
 
 const DOMAIN: Capability = Capability {

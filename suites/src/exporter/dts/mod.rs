@@ -6,3 +6,4 @@
 mod files;
 mod link;
 mod outputs;
+mod throughput;

@@ -4,4 +4,5 @@ mod buffering;
 mod layout;
 mod opaque;
 mod settings;
+mod throughput;
 mod typed;

@@ -7,3 +7,4 @@ mod outages;
 mod packets;
 mod settings;
 mod templates;
+mod throughput;

@@ -4,3 +4,4 @@ mod endpoint;
 mod histograms;
 mod metrics;
 mod remote_write;
+mod throughput;

@@ -3,7 +3,9 @@
 use std::time::Duration;
 
 use doca_hil_harness::prelude::*;
-use doca_hil_harness::reader::diag::{Config, DIAG, Format, REPETITIVE, sample};
+use doca_hil_harness::reader::diag::{
+    Config, DIAG, Format, REPETITIVE, measure_shortest_period, sample,
+};
 
 use super::GUIDE;
 
@@ -189,4 +191,16 @@ fn sampling_survives_a_soak(dut: &Dut) -> Outcome {
         ..Config::usual(dut)?
     };
     sample(dut, &config, |sampler| sampler.soak(dut))
+}
+
+/// The shortest period at which a reader gets every sample, with no `SKIPPED`.
+#[case(
+    clause = "DIAG-CADENCE-009",
+    standing = Unspecified,
+    source = Source::Silent,
+    profile = Qualification,
+    needs = [DIAG, REPETITIVE, Need::Alone],
+)]
+fn shortest_period_without_skipped(dut: &Dut) -> Outcome {
+    measure_shortest_period(dut)
 }
