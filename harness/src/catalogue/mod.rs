@@ -90,6 +90,11 @@ impl Catalogue {
         Self(Self::declared().map(|case| (case.id(), case)).collect())
     }
 
+    /// For a process that needs one case, and not the list.
+    pub(crate) fn find(id: &str) -> Option<&'static Case> {
+        Self::declared().find(|case| id.ends_with(case.name) && case.id() == id)
+    }
+
     /// Each declaration, even if two share an id.
     pub fn declared() -> impl Iterator<Item = &'static Case> {
         inventory::iter::<Case>.into_iter()

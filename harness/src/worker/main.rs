@@ -80,7 +80,7 @@ fn perform(task: &Task, dut: &Dut) -> Outcome<String> {
         Task::Identify => identify::identify(dut)?,
         Task::Screen(ids) => screen(ids, dut),
         Task::Case(id) => {
-            let case = Catalogue::collect().get(id).ok_or_else(|| unknown(id))?;
+            let case = Catalogue::find(id).ok_or_else(|| unknown(id))?;
             check(case, dut)?;
         }
         Task::Role(name, argument) => {

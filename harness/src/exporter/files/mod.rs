@@ -210,9 +210,9 @@ impl DataFiles {
     fn scan(&self, sent: &Ledger, records: &dyn Records) -> Outcome<(Scanned, Vec<DataFile>)> {
         let mut scan = Scan::new(sent, records);
         let mut stale = StalePadding::new(self.buffer_size as usize, sent.marker());
-        let mut files = Vec::new();
+        let (mut files, mut bytes) = (Vec::new(), Vec::new());
         for path in self.data()? {
-            let mut bytes = read_bounded(&path)?;
+            read_into(&path, &mut bytes)?;
             stale.clear(&mut bytes);
             files.push(DataFile {
                 path,
@@ -306,8 +306,14 @@ fn unless_gone<T>(result: io::Result<T>) -> io::Result<Option<T>> {
 }
 
 fn read_bounded(path: &Path) -> Outcome<Vec<u8>> {
+    let mut bytes = Vec::new();
+    read_into(path, &mut bytes).map(|()| bytes)
+}
+
+fn read_into(path: &Path, bytes: &mut Vec<u8>) -> Outcome {
+    bytes.clear();
     let Some(file) = unless_gone(File::open(path))? else {
-        return Ok(Vec::new());
+        return Ok(());
     };
     let size = file.metadata()?.len();
     if size > MOST_BYTES {
@@ -317,7 +323,7 @@ fn read_bounded(path: &Path) -> Outcome<Vec<u8>> {
         );
         return Err(Stop::inconclusive(message));
     }
-    let mut bytes = Vec::with_capacity(size as usize);
-    file.take(size).read_to_end(&mut bytes)?;
-    Ok(bytes)
+    bytes.reserve(size as usize);
+    file.take(size).read_to_end(bytes)?;
+    Ok(())
 }

@@ -26,6 +26,8 @@ pub(super) struct Scan<'a> {
     follows_a_record: bool,
     /// The distances that this format has left between two undamaged records.
     spacings: BTreeSet<usize>,
+    /// Nearly every distance is the one before it.
+    last_spacing: Option<usize>,
     slivers: Vec<Sliver>,
     has_last: bool,
 }
@@ -69,6 +71,7 @@ impl<'a> Scan<'a> {
             gap: Vec::new(),
             follows_a_record: false,
             spacings: BTreeSet::new(),
+            last_spacing: None,
             slivers: Vec::new(),
             has_last: false,
         }
@@ -95,9 +98,8 @@ impl<'a> Scan<'a> {
                 continue;
             }
             searched = start + self.expected.len();
-            self.gap.extend_from_slice(&file[claimed..start]);
+            self.close_gap(&file[claimed..start], true);
             claimed = searched;
-            self.close_gap(true);
             self.follows_a_record = true;
             self.see_intact(stamp);
             match runs.last_mut().filter(|run| run.end == stamp.sequence) {
@@ -111,7 +113,7 @@ impl<'a> Scan<'a> {
     }
 
     pub fn finish(mut self) -> Scanned {
-        self.close_gap(false);
+        self.close_gap(&[], false);
         let mut doubtful = Vec::new();
         for sliver in mem::take(&mut self.slivers) {
             let is_usual = |distance: usize| self.spacings.contains(&distance);
@@ -142,8 +144,9 @@ impl<'a> Scan<'a> {
     }
 
     fn learn_spacing(&mut self, distance: usize) {
-        if self.spacings.len() < MOST_SPACINGS {
+        if self.last_spacing != Some(distance) && self.spacings.len() < MOST_SPACINGS {
             self.spacings.insert(distance);
+            self.last_spacing = Some(distance);
         }
     }
 
@@ -171,9 +174,17 @@ impl<'a> Scan<'a> {
     }
 
     /// Accounts for the split and the damaged records between two whole ones.
-    fn close_gap(&mut self, precedes_a_record: bool) {
+    fn close_gap(&mut self, its_end: &[u8], precedes_a_record: bool) {
+        if self.gap.is_empty() {
+            return self.account_for(its_end, precedes_a_record);
+        }
         let mut gap = mem::take(&mut self.gap);
-        let seals = self.seals(&gap);
+        gap.extend_from_slice(its_end);
+        self.account_for(&gap, precedes_a_record);
+    }
+
+    fn account_for(&mut self, gap: &[u8], precedes_a_record: bool) {
+        let seals = self.seals(gap);
         if seals.is_empty() && self.follows_a_record && precedes_a_record {
             self.learn_spacing(gap.len());
         }
@@ -197,8 +208,6 @@ impl<'a> Scan<'a> {
             let length = self.trace(seal, &gap[seal.start..limit], has_neighbour);
             claimed = own_tail.map_or(seal.start + length, |tail| tail.start + SEAL);
         }
-        gap.clear();
-        self.gap = gap;
     }
 
     /// Follows a record from its seal, which is at one end of `region`. Gives how far it got.
