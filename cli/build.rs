@@ -1,4 +1,4 @@
-//! Stamps the binary with its revision, which each run records.
+//! Stamps the binary with its revision, which each run records, and makes it quick to start.
 
 use std::path::Path;
 use std::process::Command;
@@ -16,7 +16,8 @@ fn main() {
         None => version.into(),
     };
     println!("cargo::rustc-env=DOCA_HIL_REVISION={revision}");
-    println!("cargo::rerun-if-changed=build.rs");
+    // Each case starts the binary anew, and relocating it took a fifth of an empty case's time.
+    println!("cargo::rustc-link-arg-bins=-no-pie");
     let moves_of_head = git(&["rev-parse", "--git-path", "logs/HEAD"]);
     if let Some(log) = moves_of_head.filter(|log| Path::new(log).exists()) {
         println!("cargo::rerun-if-changed={log}");

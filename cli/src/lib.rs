@@ -7,6 +7,7 @@ mod progress;
 mod selftest;
 mod target;
 
+use std::ffi::OsStr;
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -28,8 +29,18 @@ struct Cli {
 
 /// Runs the command line with every case that is linked into the program.
 pub fn main() -> ExitCode {
-    Cli::parse().command.run().unwrap_or_else(|error| {
+    let outcome = match &Vec::from_iter(std::env::args_os())[..] {
+        // One starts for each case, so it does not pay for building the whole command line.
+        [_, command, parent, job] if command == "worker" => work(parent, job),
+        _ => Cli::parse().command.run(),
+    };
+    outcome.unwrap_or_else(|error| {
         eprintln!("error: {error:#}");
         ExitCode::from(BAD_INPUT)
     })
+}
+
+fn work(parent: &OsStr, job: &OsStr) -> anyhow::Result<ExitCode> {
+    let (parent, job) = (parent.to_string_lossy().parse()?, job.to_string_lossy());
+    match doca_hil_harness::runner::worker_main(parent, &job, doca_hil_sim::linked())? {}
 }

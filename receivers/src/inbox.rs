@@ -30,6 +30,11 @@ impl<T> Inbox<T> {
         lock(&self.0).inspect = inspect;
     }
 
+    /// Lends the inspector, if there is one.
+    pub(crate) fn inspecting<R>(&self, work: impl FnOnce(&mut Inspector<T>) -> R) -> Option<R> {
+        lock(&self.0).inspect.as_mut().map(work)
+    }
+
     pub(crate) fn push(&self, items: impl IntoIterator<Item = T> + AsRef<[T]>, bytes: usize) {
         let mut contents = lock(&self.0);
         if let Some(inspect) = &mut contents.inspect {

@@ -61,14 +61,14 @@ pub trait Receiver: Send {
     }
 }
 
-/// Gets the records of one datagram or request, on the listener's thread.
+/// Gets records on the listener's thread.
 pub type Inspector<T> = Box<dyn FnMut(&[T]) + Send>;
 
 /// An embedded receiver that can show records as they arrive, and keep none.
 pub trait Streaming: Receiver {
     type Record;
 
-    /// Until the stream ends, nothing is kept for `take`, and `control` cannot be used.
+    /// Until the stream ends, nothing is kept for `take`, and neither `control` nor a script can be used.
     fn stream(&mut self, inspect: Inspector<Self::Record>);
 
     fn end_stream(&mut self);

@@ -21,7 +21,7 @@ mod bench {
     }
 
     /// Records are reported in batches.
-    #[case(clause = "BENCH-PUBLISH", standing = Unspecified, source = Source::Silent)]
+    #[case(clause = "BENCH-PUBLISH", standing = Required, source = Source::MeaningOfData)]
     fn publish(dut: &Dut) -> Outcome {
         let (records, batch): (u64, u64) = (setting("BENCH_RECORDS")?, setting("BENCH_BATCH")?);
         let root: String = setting("BENCH_ROOT")?;
@@ -32,7 +32,7 @@ mod bench {
         while ledger.sent() < records {
             typed.publish_batch(&source, &mut ledger, batch)?;
         }
-        legal(source.flush())?;
+        expect(source.flush()).succeeds()?;
         dut.measure("time", began.elapsed().as_secs_f64(), "s", 0.0);
         Ok(())
     }

@@ -16,7 +16,6 @@ mod run;
 mod selftest;
 mod sim;
 mod survey;
-mod worker;
 
 use std::process::ExitCode;
 
@@ -54,8 +53,6 @@ pub enum Command {
     Completions(completions::Args),
     #[command(hide = true)]
     Nextest(nextest::Args),
-    #[command(hide = true)]
-    Worker(worker::Args),
 }
 
 impl Command {
@@ -77,7 +74,6 @@ impl Command {
             Self::Sim(args) => sim::run(args),
             Self::Otlp(args) => otlp::run(args),
             Self::Nextest(args) => nextest::run(args),
-            Self::Worker(args) => worker::run(args),
         }
     }
 }

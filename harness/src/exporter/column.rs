@@ -1,7 +1,7 @@
 //! One field of a record type, and the values that it takes.
 
 use super::FieldType;
-use crate::ledger::{Stamp, put_low_bytes};
+use super::cell::{Cell, Content, DOUBLE_EDGES};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Column {
@@ -21,30 +21,6 @@ pub enum Value {
     Float(f64),
     Text(String),
 }
-
-const FLOAT_EDGES: [f32; 9] = [
-    0.0,
-    -0.0,
-    f32::MAX,
-    f32::MIN,
-    f32::MIN_POSITIVE,
-    f32::from_bits(1),
-    f32::INFINITY,
-    f32::NEG_INFINITY,
-    f32::NAN,
-];
-const DOUBLE_EDGES: [f64; 9] = [
-    0.0,
-    -0.0,
-    f64::MAX,
-    f64::MIN,
-    f64::MIN_POSITIVE,
-    f64::from_bits(1),
-    f64::INFINITY,
-    f64::NEG_INFINITY,
-    f64::NAN,
-];
-const LETTERS: &[u8; 32] = b"abcdefghijklmnopqrstuvwxyzABCDEF";
 
 impl Column {
     /// Any run of this many records holds every edge of every column.
@@ -76,58 +52,25 @@ impl Column {
         self.kind == FieldType::Char && self.elements > 1
     }
 
-    /// Fills the field's `bytes`. It uses one lane for each element.
-    pub(super) fn write(&self, stamp: Stamp, first_lane: u64, bytes: &mut [u8]) {
-        if self.is_text() {
-            return self.write_text(stamp, first_lane, bytes);
-        }
-        for (element, lane) in bytes.chunks_exact_mut(self.kind.size()).zip(first_lane..) {
-            let edge = self.has_edges.then(|| self.edge(stamp, lane)).flatten();
-            let bits = edge.unwrap_or_else(|| self.ordinary(stamp.word(lane)));
-            put_low_bytes(bits, element);
-        }
-    }
-
-    /// A short text has letters after its NUL too, as in a buffer that was used before.
-    fn write_text(&self, stamp: Stamp, lane: u64, bytes: &mut [u8]) {
-        let (words, rest) = bytes.as_chunks_mut();
-        for (word, lane) in words.iter_mut().zip(lane..) {
-            *word = stamp.letters(lane);
-        }
-        if !rest.is_empty() {
-            rest.copy_from_slice(&stamp.letters(lane + words.len() as u64)[..rest.len()]);
-        }
-        bytes[bytes.len() - 1] = 0;
-        if let Some(length) = stamp.edge(lane, &[0, 1]).filter(|_| self.has_edges) {
-            bytes[length] = 0;
-        }
-    }
-
-    fn ordinary(&self, word: u64) -> u64 {
-        let fraction = word as i64 as f64 / (1u64 << 44) as f64;
-        match self.kind {
-            FieldType::Bool => word & 1,
-            FieldType::Char => LETTERS[word as usize % LETTERS.len()].into(),
-            FieldType::Float => (fraction as f32).to_bits().into(),
-            FieldType::Double => fraction.to_bits(),
-            _ => word,
-        }
-    }
-
-    fn edge(&self, stamp: Stamp, lane: u64) -> Option<u64> {
-        let sign = 1 << (8 * self.kind.size() - 1);
-        // The last two are the first integers that a float and a double cannot hold.
-        let integers = [0, 1, u64::MAX, sign, sign - 1, (1 << 24) + 1, (1 << 53) + 1];
-        match self.kind {
-            FieldType::Bool => stamp.edge(lane, &[0, 1]),
-            // Above 127 its value would depend on the platform's `char`.
-            FieldType::Char => stamp.edge(lane, &[0, 1, 127]),
-            FieldType::Float => stamp
-                .edge(lane, &FLOAT_EDGES)
-                .map(|edge| edge.to_bits().into()),
-            FieldType::Double => stamp.edge(lane, &DOUBLE_EDGES).map(f64::to_bits),
-            _ => stamp.edge(lane, &integers),
-        }
+    /// The cells of a field at that offset. It uses at most one lane for each element.
+    pub(super) fn cells(&self, offset: usize, first_lane: u64) -> impl Iterator<Item = Cell> {
+        let width = if self.is_text() { 8 } else { self.kind.size() };
+        let starts = (0..self.size()).step_by(width);
+        starts.zip(first_lane..).map(move |(start, lane)| Cell {
+            offset: offset + start,
+            lane,
+            content: match self.size() - start {
+                _ if !self.is_text() => Content::of_element(self.kind, self.has_edges),
+                left => Content::Text {
+                    mask: if left > 8 {
+                        u64::MAX
+                    } else {
+                        !(0xff << (8 * (left - 1)))
+                    },
+                    has_edges: self.has_edges && start == 0,
+                },
+            },
+        })
     }
 
     /// What the field's `bytes` mean.
@@ -161,20 +104,16 @@ impl Column {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::ledger::Stamp;
     use rstest::rstest;
 
     fn cycle(column: &Column) -> Vec<Value> {
         let values = |sequence| {
-            let mut bytes = vec![0xFF; column.size()];
-            column.write(
-                Stamp {
-                    marker: 7,
-                    sequence,
-                },
-                3,
-                &mut bytes,
-            );
-            column.read(&bytes)
+            let (mut bytes, marker) = (vec![0xFF; column.size() + 8], 7);
+            for cell in column.cells(0, 3) {
+                cell.write(Stamp { marker, sequence }, &mut bytes);
+            }
+            column.read(&bytes[..column.size()])
         };
         (0..Column::EDGE_CYCLE).flat_map(values).collect()
     }

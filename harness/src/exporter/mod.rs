@@ -11,6 +11,7 @@
 //! schema.finish([source])?;
 //! ```
 
+mod cell;
 mod column;
 pub(crate) mod files;
 mod footprint;

@@ -3,6 +3,7 @@
 //! A record begins and ends with a seal of three words: a marker, the sequence number and a check.
 //! Either seal identifies it, so it is still recognised when it is cut or split at the other.
 
+use super::cell::Cell;
 use super::{Column, EventSource, EventType, FieldType, Opaque, Value};
 use crate::ledger::{Ledger, Stamp};
 use crate::{Call, Outcome, legal};
@@ -32,6 +33,7 @@ impl End {
         stamp.word(self as u64)
     }
 
+    #[inline]
     pub fn seal(self, stamp: Stamp) -> [u8; SEAL] {
         let words = [
             self.marker(stamp.marker),
@@ -72,13 +74,19 @@ impl Records for Vec<&dyn Records> {
     }
 }
 
-/// Appends a record of `size` bytes, and gives the room between its seals.
-fn sealed(stamp: Stamp, size: usize, bytes: &mut Vec<u8>) -> &mut [u8] {
+/// Gives the record its seals. The tail comes last, since a body may be written a little past its end.
+#[inline]
+fn seal_around(stamp: Stamp, record: &mut [u8], write_body: impl FnOnce(&mut [u8])) {
+    record[..SEAL].copy_from_slice(&End::Head.seal(stamp));
+    write_body(record);
+    let tail = record.len() - SEAL;
+    record[tail..].copy_from_slice(&End::Tail.seal(stamp));
+}
+
+fn append(size: usize, bytes: &mut Vec<u8>) -> &mut [u8] {
     let start = bytes.len();
-    bytes.extend_from_slice(&End::Head.seal(stamp));
-    bytes.resize(start + size - SEAL, 0);
-    bytes.extend_from_slice(&End::Tail.seal(stamp));
-    &mut bytes[start + SEAL..start + size - SEAL]
+    bytes.resize(start + size, 0);
+    &mut bytes[start..]
 }
 
 /// An event type. Its first fields are `marker`, `sequence` and `check`, and its last ones
@@ -87,6 +95,7 @@ fn sealed(stamp: Stamp, size: usize, bytes: &mut Vec<u8>) -> &mut [u8] {
 pub struct RecordType {
     name: String,
     columns: Vec<Column>,
+    body: Vec<Cell>,
     size: usize,
 }
 
@@ -98,8 +107,14 @@ impl RecordType {
             .chain(body)
             .chain(seal(TAIL_FIELDS));
         let columns: Vec<Column> = columns.collect();
+        let (mut body, mut offset, mut lane) = (Vec::new(), SEAL, FIRST_BODY_LANE);
+        for column in &columns[HEAD_FIELDS.len()..columns.len() - TAIL_FIELDS.len()] {
+            body.extend(column.cells(offset, lane));
+            (offset, lane) = (offset + column.size(), lane + u64::from(column.elements));
+        }
         Self {
             name: name.into(),
+            body,
             size: columns.iter().map(Column::size).sum(),
             columns,
         }
@@ -137,10 +152,19 @@ impl RecordType {
 
     /// These records, back to back.
     pub(crate) fn batch(&self, stamps: impl IntoIterator<Item = Stamp>) -> Vec<u8> {
-        let stamps = stamps.into_iter();
-        let mut bytes = Vec::with_capacity(stamps.size_hint().0 * self.size);
-        stamps.for_each(|stamp| self.write(stamp, &mut bytes));
+        let stamps = Vec::from_iter(stamps);
+        let mut bytes = vec![0; stamps.len() * self.size];
+        for (stamp, record) in stamps.into_iter().zip(bytes.chunks_exact_mut(self.size)) {
+            self.fill(stamp, record);
+        }
         bytes
+    }
+
+    #[inline]
+    fn fill(&self, stamp: Stamp, record: &mut [u8]) {
+        seal_around(stamp, record, |record| {
+            self.body.iter().for_each(|cell| cell.write(stamp, record));
+        });
     }
 
     /// What each field of that record holds.
@@ -156,12 +180,7 @@ impl RecordType {
 
 impl Records for RecordType {
     fn write(&self, stamp: Stamp, bytes: &mut Vec<u8>) {
-        let (mut room, mut lane) = (sealed(stamp, self.size, bytes), FIRST_BODY_LANE);
-        for column in &self.columns[HEAD_FIELDS.len()..self.columns.len() - TAIL_FIELDS.len()] {
-            let (field, rest) = room.split_at_mut(column.size());
-            column.write(stamp, lane, field);
-            (room, lane) = (rest, lane + u64::from(column.elements));
-        }
+        self.fill(stamp, append(self.size, bytes));
     }
 
     fn words(&self, stamp: Stamp) -> Vec<u64> {
@@ -282,7 +301,9 @@ impl OpaqueType {
 impl Records for OpaqueType {
     fn write(&self, stamp: Stamp, bytes: &mut Vec<u8>) {
         let size = self.sizes[(stamp.sequence % self.sizes.len() as u64) as usize];
-        stamp.fill(FIRST_BODY_LANE, sealed(stamp, size, bytes));
+        seal_around(stamp, append(size, bytes), |record| {
+            stamp.fill(FIRST_BODY_LANE, &mut record[SEAL..size - SEAL]);
+        });
     }
 }
 

@@ -14,7 +14,6 @@ use std::ops::Range;
 
 pub use balance::{Balance, Tally};
 use sequences::Sequences;
-pub(crate) use stamp::put_low_bytes;
 pub use stamp::{NotAStamp, Stamp};
 
 use crate::Outcome;

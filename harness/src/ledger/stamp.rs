@@ -18,19 +18,6 @@ fn mix(mut word: u64) -> u64 {
     word ^ (word >> 31)
 }
 
-/// Little-endian, as DOCA's hosts and Arm cores all are. The usual widths need no call to copy.
-#[inline]
-pub(crate) fn put_low_bytes(word: u64, room: &mut [u8]) {
-    let bytes = word.to_le_bytes();
-    match room.len() {
-        1 => room.copy_from_slice(&bytes[..1]),
-        2 => room.copy_from_slice(&bytes[..2]),
-        4 => room.copy_from_slice(&bytes[..4]),
-        8 => room.copy_from_slice(&bytes),
-        other => room.copy_from_slice(&bytes[..other]),
-    }
-}
-
 impl Stamp {
     /// 64 bits that differ for each record and each `lane`. Give every field a lane of its own,
     /// so that two swapped fields show.
@@ -61,7 +48,8 @@ impl Stamp {
             *word = self.word(lane).to_le_bytes();
         }
         if !rest.is_empty() {
-            put_low_bytes(self.word(first_lane + words.len() as u64), rest);
+            let last = self.word(first_lane + words.len() as u64).to_le_bytes();
+            rest.copy_from_slice(&last[..rest.len()]);
         }
     }
 
@@ -90,15 +78,20 @@ impl FromStr for Stamp {
 
     /// Takes only what `Display` gives, so that no altered text reads as the original.
     fn from_str(text: &str) -> Result<Self, NotAStamp> {
-        let (marker, sequence) = text.split_once('-').ok_or(NotAStamp)?;
-        let is_hex = |digit: u8| matches!(digit, b'0'..=b'9' | b'a'..=b'f');
-        let is_plain = sequence == "0" || sequence.starts_with(|first| matches!(first, '1'..='9'));
-        if marker.len() != 16 || !marker.bytes().all(is_hex) || !is_plain {
+        let (marker, rest) = text.as_bytes().split_first_chunk::<16>().ok_or(NotAStamp)?;
+        let (b"-0" | [b'-', b'1'..=b'9', ..]) = rest else {
             return Err(NotAStamp);
+        };
+        // With no branch for each digit, since a receiver does this for every record.
+        let (mut value, mut is_hex) = (0, true);
+        for &digit in marker {
+            is_hex &= digit.is_ascii_digit() | (b'a'..=b'f').contains(&digit);
+            value = value << 4 | u64::from((digit & 0xf) + 9 * (digit >> 6));
         }
+        let sequence = text.get(17..).and_then(|digits| digits.parse().ok());
         Ok(Self {
-            marker: u64::from_str_radix(marker, 16).map_err(|_| NotAStamp)?,
-            sequence: sequence.parse().map_err(|_| NotAStamp)?,
+            marker: value,
+            sequence: sequence.filter(|_| is_hex).ok_or(NotAStamp)?,
         })
     }
 }

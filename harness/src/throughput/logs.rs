@@ -13,6 +13,7 @@ use crate::exporter::{Attribute, AttributeType, Logs, Resource, Scope, ScopeSpec
 use crate::ledger::{Ledger, Stamp};
 use crate::{Dut, Outcome, Stop, legal};
 
+const LETTERS: usize = 64;
 /// With one key, no layout of an attribute's value is needed.
 const SCOPE: ScopeSpec = ScopeSpec {
     name: "hil.throughput",
@@ -90,7 +91,7 @@ impl LogCheck {
     }
 }
 
-fn letters(stamp: Stamp) -> [[u8; 8]; 8] {
+fn letters(stamp: Stamp) -> [[u8; 8]; LETTERS / 8] {
     std::array::from_fn(|lane| stamp.letters(lane as u64))
 }
 
@@ -118,7 +119,8 @@ impl Check for LogCheck {
             _ => None,
         };
         let parts = our_text(&log.attributes).or_else(in_body).and_then(|text| {
-            let (stamp, rest) = text.split_once('_')?;
+            let (stamp, rest) = text.split_at_checked(text.len().checked_sub(LETTERS)?)?;
+            let stamp = stamp.strip_suffix('_')?;
             Some((stamp.parse().ok()?, rest))
         });
         match parts {

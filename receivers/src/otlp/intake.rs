@@ -1,5 +1,6 @@
 //! What both transports do with a request: decode it, choose the reply, keep what is accepted.
 
+use std::slice;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -10,11 +11,12 @@ use opentelemetry_proto::tonic::common::v1::any_value::Value;
 use prost::Message;
 
 use super::item::{self, Item, Record, Signal};
+use super::log_stream;
 use crate::findings::Findings;
 use crate::inbox::Inbox;
 use crate::receiver::nonce;
 use crate::script::{Payload, REFUSAL, Script};
-use crate::{Finding, Reply};
+use crate::{Encoding, Finding, Reply};
 
 #[derive(Clone)]
 pub(super) struct Intake {
@@ -43,6 +45,16 @@ impl Intake {
         signal: Signal,
         payload: &Payload,
     ) -> Result<(Reply, usize), Finding> {
+        if signal == Signal::Logs
+            && payload.encoding != Encoding::HttpJson
+            && let Some(streamed) = self.inbox.inspecting(|inspect| {
+                log_stream::for_each(payload.bytes.clone(), |item| inspect(slice::from_ref(item)))
+            })
+        {
+            return streamed
+                .map(|()| (Reply::Accept, 0))
+                .map_err(item::malformed);
+        }
         let mut items = item::decode(signal, payload)?;
         if let [only] = &items[..]
             && let Some(number) = self.control_number(only)

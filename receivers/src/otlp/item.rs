@@ -99,12 +99,15 @@ pub(super) fn decode(signal: Signal, payload: &Payload) -> Result<Vec<Item>, Fin
     Ok(items)
 }
 
+pub(super) fn malformed(error: prost::DecodeError) -> Finding {
+    Malformed.because(format!("OTLP: {error}"))
+}
+
 fn message<M: prost::Message + DeserializeOwned + Default>(
     payload: &Payload,
 ) -> Result<M, Finding> {
     if payload.encoding != Encoding::HttpJson {
-        return M::decode(&payload.bytes[..])
-            .map_err(|error| Malformed.because(format!("OTLP: {error}")));
+        return M::decode(&payload.bytes[..]).map_err(malformed);
     }
     serde_json::from_slice(&payload.bytes).map_err(|error| {
         // OTLP allows spellings that the decoder lacks, so only broken JSON blames the sender.

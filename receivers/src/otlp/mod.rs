@@ -8,6 +8,7 @@ mod grpc;
 mod http;
 mod intake;
 mod item;
+mod log_stream;
 
 use std::net::SocketAddr;
 use std::sync::atomic::Ordering;

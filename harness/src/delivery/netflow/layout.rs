@@ -1,11 +1,12 @@
 //! NetFlow records whose every byte follows from their stamp.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use doca_hil_receivers::netflow::{Field, Flow};
 
 use crate::exporter::{Netflow, Template};
-use crate::ledger::{Stamp, put_low_bytes};
+use crate::ledger::Stamp;
 use crate::{Outcome, legal};
 
 /// The two IPv6 addresses hold the stamp, since every collector keeps them whole.
@@ -15,9 +16,24 @@ const PROTOCOL: u16 = 4;
 const SOURCE_MASK: u16 = 9;
 const DESTINATION_MASK: u16 = 13;
 
+/// The first byte and the others: zero, the top bit alone, all bits but that, and all bits.
+const EDGES: [(u8, u8); 4] = [(0, 0), (0x80, 0), (0x7f, 0xff), (0xff, 0xff)];
+/// The edges recur after this many records.
+const CYCLE: usize = 2 * EDGES.len();
+
 /// The fields of a template, in order.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Layout(Arc<[Field]>);
+pub struct Layout(Arc<Parts>);
+
+/// A record starts as random bytes. Some fields are then set to an edge, and a few to a legal value.
+#[derive(Debug, PartialEq, Eq)]
+struct Parts {
+    fields: Vec<Field>,
+    length: usize,
+    /// For each turn of the cycle and each word, the random bits to keep and the bits to set.
+    masks: [Vec<(u64, u64)>; CYCLE],
+    constrained: Vec<(u16, Range<usize>)>,
+}
 
 impl Layout {
     /// These ids and lengths, between the two fields that hold the stamp.
@@ -26,12 +42,21 @@ impl Layout {
     }
 
     fn of(fields: impl IntoIterator<Item = (u16, u16)>) -> Self {
-        Self(
-            fields
-                .into_iter()
-                .map(|(id, length)| Field { id, length })
-                .collect(),
-        )
+        let fields = Vec::from_iter(fields.into_iter().map(|(id, length)| Field { id, length }));
+        let (mut constrained, mut length) = (Vec::new(), 0);
+        for field in &fields {
+            let place = length..length + usize::from(field.length);
+            length = place.end;
+            if [STAMP, SEAL, PROTOCOL, SOURCE_MASK, DESTINATION_MASK].contains(&field.id) {
+                constrained.push((field.id, place));
+            }
+        }
+        Self(Arc::new(Parts {
+            masks: std::array::from_fn(|turn| edge_masks(&fields, turn as u64)),
+            fields,
+            length,
+            constrained,
+        }))
     }
 
     /// The 165-byte record of NVIDIA's NetFlow sample.
@@ -58,7 +83,7 @@ impl Layout {
     }
 
     pub fn fields(&self) -> &[Field] {
-        &self.0
+        &self.0.fields
     }
 
     pub(crate) fn template(&self, library: Netflow) -> Outcome<Template> {
@@ -80,20 +105,21 @@ impl Layout {
 
     /// Appends the record to `bytes`.
     pub fn write(&self, stamp: Stamp, bytes: &mut Vec<u8>) {
-        let start = bytes.len();
-        let length: usize = self.0.iter().map(|field| usize::from(field.length)).sum();
-        bytes.resize(start + length, 0);
-        let mut room = &mut bytes[start..];
-        for (field, lane) in self.0.iter().zip(0..) {
-            let (value, rest) = room.split_at_mut(field.length.into());
-            write_value(field.id, lane, stamp, value);
-            room = rest;
+        let (start, masks) = (bytes.len(), &self.0.masks[stamp.sequence as usize % CYCLE]);
+        bytes.resize(start + 8 * masks.len(), 0);
+        let record = &mut bytes[start..];
+        for ((word, (keep, set)), lane) in record.as_chunks_mut().0.iter_mut().zip(masks).zip(0..) {
+            *word = (stamp.word(lane) & keep | set).to_le_bytes();
         }
+        for (id, place) in &self.0.constrained {
+            constrain(*id, stamp, place.start, &mut record[place.clone()]);
+        }
+        bytes.truncate(start + self.0.length);
     }
 
     /// Where the stamp lies in a record.
     pub(crate) fn stamp_offset(&self) -> usize {
-        let before = self.0.iter().take_while(|field| field.id != STAMP);
+        let before = self.fields().iter().take_while(|field| field.id != STAMP);
         before.map(|field| usize::from(field.length)).sum()
     }
 
@@ -116,7 +142,7 @@ impl Layout {
                 .collect::<Vec<_>>()
         };
         let mut rest = &record[..];
-        self.0.iter().find_map(|&Field { id, length }| {
+        self.fields().iter().find_map(|&Field { id, length }| {
             let sent = rest.split_off(..length.into()).filter(|_| kept(id))?;
             match flow.field(id) {
                 None => Some(format!("lacks field {id}")),
@@ -149,30 +175,69 @@ pub(super) fn stamp_of(flow: &Flow) -> Option<Stamp> {
     read_stamp(flow.field(STAMP)?)
 }
 
-fn write_value(id: u16, lane: u64, stamp: Stamp, bytes: &mut [u8]) {
-    // The first byte and the others: zero, the top bit alone, all bits but that, and all bits.
-    let edge = stamp.edge(lane, &[(0, 0), (0x80, 0), (0x7f, 0xff), (0xff, 0xff)]);
-    match (id, edge) {
-        (STAMP, _) => bytes.copy_from_slice(&seals(stamp)[0]),
-        (SEAL, _) => bytes.copy_from_slice(&seals(stamp)[1]),
-        // A collector reads ICMP's ports as a type and a code, and may apply a mask.
-        (PROTOCOL, _) => repeat([6, 17][stamp.word(lane) as usize % 2], bytes),
-        (SOURCE_MASK | DESTINATION_MASK, _) => repeat((stamp.word(lane) % 33) as u8, bytes),
-        (_, Some((first, rest))) => {
-            repeat(rest, bytes);
-            if let Some(byte) = bytes.first_mut() {
-                *byte = first;
-            }
-        }
-        (_, None) => stamp.fill(lane << 16, bytes),
+fn edge_masks(fields: &[Field], sequence: u64) -> Vec<(u64, u64)> {
+    let (turn, mut bytes) = (
+        Stamp {
+            marker: 0,
+            sequence,
+        },
+        Vec::new(),
+    );
+    for (field, lane) in fields.iter().zip(0..) {
+        bytes.extend(
+            (0..field.length).map(|place| match turn.edge(lane, &EDGES) {
+                Some((first, rest)) => (0, if place == 0 { first } else { rest }),
+                None => (0xff, 0),
+            }),
+        );
+    }
+    let word = |bytes: &[(u8, u8)]| {
+        bytes.iter().rfold((0, 0), |(keep, set), byte| {
+            (keep << 8 | u64::from(byte.0), set << 8 | u64::from(byte.1))
+        })
+    };
+    bytes.chunks(8).map(word).collect()
+}
+
+fn constrain(id: u16, stamp: Stamp, offset: usize, bytes: &mut [u8]) {
+    let choice = || stamp.word(1 << 32 | offset as u64);
+    // A collector reads ICMP's ports as a type and a code, and may apply a mask.
+    let byte = match id {
+        STAMP | SEAL => return bytes.copy_from_slice(&seals(stamp)[usize::from(id == SEAL)]),
+        PROTOCOL => [6, 17][choice() as usize % 2],
+        _ => (choice() % 33) as u8,
+    };
+    match bytes {
+        [only] => *only = byte,
+        wider => wider.fill(byte),
     }
 }
 
-/// Most fields are so short that a call to fill them would cost more than the filling.
-#[inline]
-fn repeat(byte: u8, bytes: &mut [u8]) {
-    match bytes.len() {
-        ..=8 => put_low_bytes(u64::from_ne_bytes([byte; 8]), bytes),
-        _ => bytes.fill(byte),
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::*;
+
+    #[test]
+    fn a_field_takes_each_edge_and_a_fresh_value_in_between() {
+        let layout = Layout::around([(5, 1), (8, 4), (4, 1)]);
+        let records = (0..CYCLE as u64).map(|sequence| {
+            layout.record(Stamp {
+                marker: 7,
+                sequence,
+            })
+        });
+        let records = Vec::from_iter(records);
+        let values = BTreeSet::from_iter(records.iter().map(|record| hex::encode(&record[17..21])));
+        assert_eq!(values.len(), CYCLE);
+        for edge in ["00000000", "80000000", "7fffffff", "ffffffff"] {
+            assert!(values.contains(edge), "{edge}");
+        }
+        assert!(
+            records
+                .iter()
+                .all(|it| it.len() == 38 && [6, 17].contains(&it[21]))
+        );
     }
 }
