@@ -33,23 +33,25 @@ static const struct {
 	{"end_marker", "uint64_t", 1}, {"end_sequence", "uint64_t", 1}, {"end_check", "uint64_t", 1},
 };
 
-static uint64_t mix(uint64_t word)
+static inline uint64_t mix(uint64_t word)
 {
 	word = (word ^ (word >> 30)) * 0xBF58476D1CE4E5B9;
 	word = (word ^ (word >> 27)) * 0x94D049BB133111EB;
 	return word ^ (word >> 31);
 }
 
-static uint64_t lane(uint64_t seed, uint64_t number)
+static inline uint64_t lane(uint64_t seed, uint64_t number)
 {
-	return mix(seed + (number + 1) * 0x9E3779B97F4A7C15);
+	uint64_t key = mix(number + 0x9E3779B97F4A7C15) | 1, product = (seed ^ key) * key;
+
+	return product ^ (product >> 32);
 }
 
 /* The benchmark has the harness verify these files, which shows that the records are the same. */
 static void build(struct record *record, uint64_t marker, uint64_t sequence)
 {
 	uint64_t seed = mix((marker << 32 | marker >> 32) ^ sequence);
-	uint64_t text[2];
+	uint64_t text[2] = {lane(seed, 10), lane(seed, 11)};
 
 	record->marker = marker;
 	record->end_marker = ~marker;
@@ -59,7 +61,7 @@ static void build(struct record *record, uint64_t marker, uint64_t sequence)
 	record->total = lane(seed, 8);
 	record->level = (double)(int64_t)lane(seed, 9) / (double)(1ULL << 44);
 	for (int half = 0; half < 2; half++)
-		text[half] = (lane(seed, 10 + half) & 0x0f0f0f0f0f0f0f0f) + 0x6161616161616161;
+		text[half] = (text[half] & 0x0f0f0f0f0f0f0f0f) + 0x6161616161616161;
 	memcpy(record->label, text, sizeof(text));
 	record->label[15] = 0;
 }

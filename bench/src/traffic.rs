@@ -59,8 +59,12 @@ impl Kind {
             });
             Ok(match self {
                 Self::Netflow => datagram((first / size) as u32, stamps),
-                Self::Otlp => post("/v1/logs", "identity", &logs(stamps)),
-                Self::RemoteWrite => post("/api/v1/write", "snappy", &samples(stamps)?),
+                Self::Otlp => post("/v1/logs", "", &logs(stamps)),
+                Self::RemoteWrite => post(
+                    "/api/v1/write",
+                    "content-encoding: snappy\r\n",
+                    &samples(stamps)?,
+                ),
             })
         };
         sequences
@@ -144,10 +148,10 @@ fn samples(stamps: impl Iterator<Item = Stamp>) -> Result<Vec<u8>> {
     Ok(RemoteWrite::encode(&samples)?)
 }
 
-fn post(path: &str, encoding: &str, body: &[u8]) -> Vec<u8> {
+fn post(path: &str, more_headers: &str, body: &[u8]) -> Vec<u8> {
     let head = format!(
         "POST {path} HTTP/1.1\r\nhost: localhost\r\ncontent-type: application/x-protobuf\r\n\
-         content-encoding: {encoding}\r\ncontent-length: {}\r\n\r\n",
+         {more_headers}content-length: {}\r\n\r\n",
         body.len()
     );
     [head.as_bytes(), body].concat()

@@ -1,7 +1,7 @@
 //! Up to eight bytes of a record's body, with all that is known before the stamp worked out once.
 
 use super::FieldType;
-use crate::ledger::Stamp;
+use crate::ledger::{Lane, Stamp};
 
 const FLOAT_EDGES: [f32; 9] = [
     0.0,
@@ -29,9 +29,10 @@ const LETTERS: &[u8; 32] = b"abcdefghijklmnopqrstuvwxyzABCDEF";
 
 #[derive(Clone, Debug)]
 pub(super) struct Cell {
-    pub offset: usize,
-    pub lane: u64,
-    pub content: Content,
+    offset: usize,
+    lane_number: u64,
+    lane: Lane,
+    content: Content,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -51,25 +52,46 @@ pub(super) enum Content {
 }
 
 impl Cell {
-    /// Writes eight bytes. Those beyond its own are for the next cell or the seal to replace.
+    pub fn new(offset: usize, lane_number: u64, content: Content) -> Self {
+        Self {
+            offset,
+            lane_number,
+            lane: Lane::new(lane_number),
+            content,
+        }
+    }
+
+    /// Writes eight bytes into each record, which comes with its stamp and that one's seed. Bytes
+    /// beyond the cell's own are for the next cell or the seal to replace.
+    #[inline]
+    pub fn write<'a>(&self, records: impl Iterator<Item = (&'a (Stamp, u64), &'a mut [u8])>) {
+        let (lane, number) = (self.lane, self.lane_number);
+        match self.content {
+            Content::Integer => self.put(records, |_, seed| lane.word(seed)),
+            Content::Double => self.put(records, |_, seed| fraction(lane.word(seed)).to_bits()),
+            Content::Text { mask, has_edges } => self.put(records, |stamp, seed| {
+                // A short text has letters after its NUL too, as in a buffer that was used before.
+                let nul = has_edges.then(|| stamp.edge(number, &[0xff, 0xff00]));
+                lane.letters(seed) & mask & !nul.flatten().unwrap_or(0)
+            }),
+            Content::Element { kind, has_edges } => self.put(records, |stamp, seed| {
+                let edge = has_edges.then(|| edge(kind, stamp, number)).flatten();
+                edge.unwrap_or_else(|| ordinary(kind, lane.word(seed)))
+            }),
+        }
+    }
+
     /// DOCA's hosts and Arm cores are all little-endian.
     #[inline]
-    pub fn write(&self, stamp: Stamp, record: &mut [u8]) {
-        let word = stamp.word(self.lane);
-        let bits = match self.content {
-            Content::Integer => word,
-            Content::Double => fraction(word).to_bits(),
-            Content::Text { mask, has_edges } => {
-                // A short text has letters after its NUL too, as in a buffer that was used before.
-                let nul = has_edges.then(|| stamp.edge(self.lane, &[0xff, 0xff00]));
-                u64::from_le_bytes(stamp.letters(self.lane)) & mask & !nul.flatten().unwrap_or(0)
-            }
-            Content::Element { kind, has_edges } => {
-                let edge = has_edges.then(|| edge(kind, stamp, self.lane)).flatten();
-                edge.unwrap_or_else(|| ordinary(kind, word))
-            }
-        };
-        record[self.offset..][..8].copy_from_slice(&bits.to_le_bytes());
+    fn put<'a>(
+        &self,
+        records: impl Iterator<Item = (&'a (Stamp, u64), &'a mut [u8])>,
+        bits: impl Fn(Stamp, u64) -> u64,
+    ) {
+        let offset = self.offset;
+        for (&(stamp, seed), record) in records {
+            record[offset..][..8].copy_from_slice(&bits(stamp, seed).to_le_bytes());
+        }
     }
 }
 

@@ -56,21 +56,20 @@ impl Column {
     pub(super) fn cells(&self, offset: usize, first_lane: u64) -> impl Iterator<Item = Cell> {
         let width = if self.is_text() { 8 } else { self.kind.size() };
         let starts = (0..self.size()).step_by(width);
-        starts.zip(first_lane..).map(move |(start, lane)| Cell {
-            offset: offset + start,
-            lane,
-            content: match self.size() - start {
-                _ if !self.is_text() => Content::of_element(self.kind, self.has_edges),
-                left => Content::Text {
-                    mask: if left > 8 {
-                        u64::MAX
-                    } else {
-                        !(0xff << (8 * (left - 1)))
-                    },
-                    has_edges: self.has_edges && start == 0,
+        let content = move |start: usize| match self.size() - start {
+            _ if !self.is_text() => Content::of_element(self.kind, self.has_edges),
+            left => Content::Text {
+                mask: if left > 8 {
+                    u64::MAX
+                } else {
+                    !(0xff << (8 * (left - 1)))
                 },
+                has_edges: self.has_edges && start == 0,
             },
-        })
+        };
+        starts
+            .zip(first_lane..)
+            .map(move |(start, lane)| Cell::new(offset + start, lane, content(start)))
     }
 
     /// What the field's `bytes` mean.
@@ -109,9 +108,15 @@ mod tests {
 
     fn cycle(column: &Column) -> Vec<Value> {
         let values = |sequence| {
-            let (mut bytes, marker) = (vec![0xFF; column.size() + 8], 7);
+            let (mut bytes, stamp) = (
+                vec![0xFF; column.size() + 8],
+                Stamp {
+                    marker: 7,
+                    sequence,
+                },
+            );
             for cell in column.cells(0, 3) {
-                cell.write(Stamp { marker, sequence }, &mut bytes);
+                cell.write([(&(stamp, stamp.seed()), &mut bytes[..])].into_iter());
             }
             column.read(&bytes[..column.size()])
         };

@@ -5,7 +5,7 @@
 
 use super::cell::Cell;
 use super::{Column, EventSource, EventType, FieldType, Opaque, Value};
-use crate::ledger::{Ledger, Stamp};
+use crate::ledger::{Lane, Ledger, Stamp};
 use crate::{Call, Outcome, legal};
 
 pub(super) const SEAL: usize = 24;
@@ -14,6 +14,8 @@ const TAIL_FIELDS: [&str; 3] = ["end_marker", "end_sequence", "end_check"];
 const APP_ID_LANES: [u64; 2] = [2, 3];
 const USER_LANES: [u64; 2] = [4, 5];
 const FIRST_BODY_LANE: u64 = 8;
+/// Records are quicker to compute together, for as long as they fit the first cache.
+const RUN_BYTES: usize = 8 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum End {
@@ -33,12 +35,16 @@ impl End {
         stamp.word(self as u64)
     }
 
-    #[inline]
     pub fn seal(self, stamp: Stamp) -> [u8; SEAL] {
+        self.seal_with(stamp, stamp.seed())
+    }
+
+    #[inline]
+    fn seal_with(self, stamp: Stamp, seed: u64) -> [u8; SEAL] {
         let words = [
             self.marker(stamp.marker),
             stamp.sequence.to_le_bytes(),
-            self.check(stamp).to_le_bytes(),
+            Lane::new(self as u64).word(seed).to_le_bytes(),
         ];
         let mut seal = [0; SEAL];
         seal.copy_from_slice(words.as_flattened());
@@ -55,6 +61,13 @@ pub trait Records {
         let mut bytes = Vec::new();
         self.write(stamp, &mut bytes);
         bytes
+    }
+
+    /// That record and any that follow it at the same size, back to back, with that size.
+    fn run_from(&self, first: Stamp) -> (Vec<u8>, usize) {
+        let bytes = self.bytes(first);
+        let size = bytes.len();
+        (bytes, size)
     }
 
     /// Its scalar `uint64_t` fields, which a decoder would print.
@@ -74,13 +87,11 @@ impl Records for Vec<&dyn Records> {
     }
 }
 
-/// Gives the record its seals. The tail comes last, since a body may be written a little past its end.
 #[inline]
-fn seal_around(stamp: Stamp, record: &mut [u8], write_body: impl FnOnce(&mut [u8])) {
-    record[..SEAL].copy_from_slice(&End::Head.seal(stamp));
-    write_body(record);
+fn put_seals(stamp: Stamp, seed: u64, record: &mut [u8]) {
     let tail = record.len() - SEAL;
-    record[tail..].copy_from_slice(&End::Tail.seal(stamp));
+    record[..SEAL].copy_from_slice(&End::Head.seal_with(stamp, seed));
+    record[tail..].copy_from_slice(&End::Tail.seal_with(stamp, seed));
 }
 
 fn append(size: usize, bytes: &mut Vec<u8>) -> &mut [u8] {
@@ -152,19 +163,22 @@ impl RecordType {
 
     /// These records, back to back.
     pub(crate) fn batch(&self, stamps: impl IntoIterator<Item = Stamp>) -> Vec<u8> {
-        let stamps = Vec::from_iter(stamps);
+        let stamps = Vec::from_iter(stamps.into_iter().map(|stamp| (stamp, stamp.seed())));
         let mut bytes = vec![0; stamps.len() * self.size];
-        for (stamp, record) in stamps.into_iter().zip(bytes.chunks_exact_mut(self.size)) {
-            self.fill(stamp, record);
-        }
+        self.fill(&stamps, &mut bytes);
         bytes
     }
 
+    /// A cell at a time, which keeps the loops tight. The seals come last, since a cell may be
+    /// written a little past its end.
     #[inline]
-    fn fill(&self, stamp: Stamp, record: &mut [u8]) {
-        seal_around(stamp, record, |record| {
-            self.body.iter().for_each(|cell| cell.write(stamp, record));
-        });
+    fn fill(&self, stamps: &[(Stamp, u64)], bytes: &mut [u8]) {
+        for cell in &self.body {
+            cell.write(stamps.iter().zip(bytes.chunks_mut(self.size)));
+        }
+        for (&(stamp, seed), record) in stamps.iter().zip(bytes.chunks_mut(self.size)) {
+            put_seals(stamp, seed, record);
+        }
     }
 
     /// What each field of that record holds.
@@ -180,7 +194,16 @@ impl RecordType {
 
 impl Records for RecordType {
     fn write(&self, stamp: Stamp, bytes: &mut Vec<u8>) {
-        self.fill(stamp, append(self.size, bytes));
+        self.fill(&[(stamp, stamp.seed())], append(self.size, bytes));
+    }
+
+    fn run_from(&self, first: Stamp) -> (Vec<u8>, usize) {
+        let count = (RUN_BYTES / self.size).max(1) as u64;
+        let sequences = first.sequence..first.sequence.saturating_add(count);
+        (
+            self.batch(sequences.map(|sequence| Stamp { sequence, ..first })),
+            self.size,
+        )
     }
 
     fn words(&self, stamp: Stamp) -> Vec<u64> {
@@ -228,6 +251,10 @@ impl Typed {
 impl Records for Typed {
     fn write(&self, stamp: Stamp, bytes: &mut Vec<u8>) {
         self.layout.write(stamp, bytes);
+    }
+
+    fn run_from(&self, first: Stamp) -> (Vec<u8>, usize) {
+        self.layout.run_from(first)
     }
 
     fn words(&self, stamp: Stamp) -> Vec<u64> {
@@ -301,9 +328,9 @@ impl OpaqueType {
 impl Records for OpaqueType {
     fn write(&self, stamp: Stamp, bytes: &mut Vec<u8>) {
         let size = self.sizes[(stamp.sequence % self.sizes.len() as u64) as usize];
-        seal_around(stamp, append(size, bytes), |record| {
-            stamp.fill(FIRST_BODY_LANE, &mut record[SEAL..size - SEAL]);
-        });
+        let record = append(size, bytes);
+        stamp.fill(FIRST_BODY_LANE, &mut record[SEAL..size - SEAL]);
+        put_seals(stamp, stamp.seed(), record);
     }
 }
 

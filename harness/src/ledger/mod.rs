@@ -14,6 +14,7 @@ use std::ops::Range;
 
 pub use balance::{Balance, Tally};
 use sequences::Sequences;
+pub(crate) use stamp::Lane;
 pub use stamp::{NotAStamp, Stamp};
 
 use crate::Outcome;
@@ -133,6 +134,7 @@ impl Ledger {
     }
 
     /// Whether this is the first sighting, or `None` if it was never sent.
+    #[inline]
     fn admit(&mut self, stamp: Stamp) -> Option<bool> {
         if stamp.marker != self.marker {
             self.see_foreign(stamp);

@@ -12,6 +12,7 @@ pub(super) struct Sequences {
 
 impl Sequences {
     /// Whether it is new.
+    #[inline]
     pub fn insert(&mut self, sequence: u64) -> bool {
         let Some(index) = (sequence / 64).checked_sub(self.full_words) else {
             return false;

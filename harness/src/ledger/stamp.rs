@@ -12,10 +12,34 @@ pub struct Stamp {
 }
 
 /// The finaliser of SplitMix64. It is a bijection, so different inputs never collide.
-fn mix(mut word: u64) -> u64 {
+const fn mix(mut word: u64) -> u64 {
     word = (word ^ (word >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
     word = (word ^ (word >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
     word ^ (word >> 31)
+}
+
+/// What a lane adds to a word, for a caller that works it out once for many records.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Lane(u64);
+
+impl Lane {
+    pub const fn new(number: u64) -> Self {
+        Self(mix(number.wrapping_add(0x9E37_79B9_7F4A_7C15)) | 1)
+    }
+
+    /// The factor is odd, so different seeds never give one word.
+    #[inline]
+    pub fn word(self, seed: u64) -> u64 {
+        let product = (seed ^ self.0).wrapping_mul(self.0);
+        product ^ (product >> 32)
+    }
+
+    /// Eight letters from `a` to `p`.
+    #[inline]
+    pub fn letters(self, seed: u64) -> u64 {
+        const LOW_HALVES: u64 = u64::from_ne_bytes([0x0f; 8]);
+        (self.word(seed) & LOW_HALVES) + u64::from_ne_bytes([b'a'; 8])
+    }
 }
 
 impl Stamp {
@@ -23,16 +47,13 @@ impl Stamp {
     /// so that two swapped fields show.
     #[inline]
     pub fn word(self, lane: u64) -> u64 {
-        let record = mix(self.marker.rotate_left(32) ^ self.sequence);
-        mix(record.wrapping_add(lane.wrapping_add(1).wrapping_mul(0x9E37_79B9_7F4A_7C15)))
+        Lane::new(lane).word(self.seed())
     }
 
-    /// Eight letters from `a` to `p`, out of that lane's word.
+    /// What the record adds to each of its words.
     #[inline]
-    pub(crate) fn letters(self, lane: u64) -> [u8; 8] {
-        const LOW_HALVES: u64 = u64::from_ne_bytes([0x0f; 8]);
-        const FIRST: u64 = u64::from_ne_bytes([b'a'; 8]);
-        ((self.word(lane) & LOW_HALVES) + FIRST).to_le_bytes()
+    pub(crate) fn seed(self) -> u64 {
+        mix(self.marker.rotate_left(32) ^ self.sequence)
     }
 
     /// Another marker, for a case that starts its account afresh.

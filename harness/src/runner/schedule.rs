@@ -77,7 +77,7 @@ impl Schedule<'_> {
             while let Some(lane) = lanes.get(next.fetch_add(1, Ordering::Relaxed)) {
                 self.run_lane(lane).inspect_err(|_| interrupt::request())?;
             }
-            Ok(())
+            self.supervisor.sync()
         };
         std::thread::scope(|scope| {
             let threads: Vec<_> = (0..jobs.min(lanes.len()))
@@ -95,6 +95,10 @@ impl Schedule<'_> {
         if interrupt::requested() {
             return Ok(());
         }
+        if lane.card.is_some() {
+            // The wait for a card can be long, and the last verdict should not wait with it.
+            self.supervisor.sync()?;
+        }
         let refused = || self.refused.lock().unwrap_or_else(PoisonError::into_inner);
         let earlier = lane.card.and_then(|card| refused().get(&card).cloned());
         let lease = earlier.map_or_else(|| self.supervisor.lease(lane.card), Err);
@@ -104,7 +108,7 @@ impl Schedule<'_> {
         for planned in lane.cases.iter().take_while(|_| !interrupt::requested()) {
             self.progress.started(&planned.key);
             self.progress
-                .finished(&self.supervisor.execute(planned, &lease)?);
+                .finished(&self.supervisor.execute_one_of_many(planned, &lease)?);
         }
         Ok(())
     }

@@ -84,13 +84,28 @@ impl Supervisor {
         planned: &PlannedCase,
         lease: &Outcome<Option<Lease>>,
     ) -> Result<Attempt, RunError> {
+        let attempt = self.execute_one_of_many(planned, lease)?;
+        self.sync().map(|()| attempt)
+    }
+
+    pub(super) fn sync(&self) -> Result<(), RunError> {
+        Ok(self.run_dir.sync()?)
+    }
+
+    /// The verdict reaches the disk with the next case's start, or with [`Self::sync`].
+    pub(super) fn execute_one_of_many(
+        &self,
+        planned: &PlannedCase,
+        lease: &Outcome<Option<Lease>>,
+    ) -> Result<Attempt, RunError> {
         let attempt = self.attempt(planned, lease);
         let clean = attempt.as_ref().is_ok_and(|it| it.verdict == Verdict::Pass);
         if !clean {
             self.check_free_space()?;
         }
         let attempt = attempt?;
-        self.run_dir.record_attempt(&attempt)?;
+        self.run_dir
+            .write_attempts(std::slice::from_ref(&attempt))?;
         Ok(attempt)
     }
 
@@ -116,10 +131,12 @@ impl Supervisor {
         };
 
         self.check_free_space()?;
-        self.run_dir.record_start(&planned.key)?;
         let (started, clock) = (Utc::now(), Instant::now());
         let task = Task::Case(planned.key.id.clone());
-        let ended = self.work(task, port, &planned.key.to_string())?;
+        // The worker starts up while the disk works, and begins its case only in `finish`.
+        let worker = self.start(task, port, &planned.key.to_string())?;
+        self.run_dir.record_start(&planned.key)?;
+        let ended = worker.finish(self.setup.options.case_timeout())?;
         let duration_ms = clock.elapsed().as_millis() as u64;
         let outcome = judge::outcome(&ended).map(drop);
         reproducer::write(&ended, port)?;
@@ -205,11 +222,6 @@ impl Supervisor {
         Worker::start(&self.setup, job)
     }
 
-    fn work(&self, task: Task, port: Option<PciAddress>, name: &str) -> io::Result<Ended> {
-        self.start(task, port, name)?
-            .finish(self.setup.options.case_timeout())
-    }
-
     /// Undoes what a case of this or an earlier run recorded on the card, and nothing else.
     fn undo_what_is_armed(&self, port: Option<PciAddress>) -> Outcome {
         let Some(card) = port.map(PciAddress::card) else {
@@ -261,7 +273,8 @@ impl Supervisor {
                 continue;
             };
             let ids = cases.iter().map(|planned| planned.key.id.clone()).collect();
-            let ended = self.work(Task::Screen(ids), port, "screen")?;
+            let worker = self.start(Task::Screen(ids), port, "screen")?;
+            let ended = worker.finish(self.setup.options.case_timeout())?;
             ended.dir.discard();
             if ended.account.outcome.is_none() {
                 continue;

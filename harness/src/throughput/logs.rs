@@ -10,7 +10,7 @@ use super::audit::{Audited, Check};
 use super::ladder::{self, Feed};
 use crate::delivery::signals::{Route, Sink};
 use crate::exporter::{Attribute, AttributeType, Logs, Resource, Scope, ScopeSpec};
-use crate::ledger::{Ledger, Stamp};
+use crate::ledger::{Lane, Ledger, Stamp};
 use crate::{Dut, Outcome, Stop, legal};
 
 const LETTERS: usize = 64;
@@ -92,7 +92,7 @@ impl LogCheck {
 }
 
 fn letters(stamp: Stamp) -> [[u8; 8]; LETTERS / 8] {
-    std::array::from_fn(|lane| stamp.letters(lane as u64))
+    std::array::from_fn(|lane| Lane::new(lane as u64).letters(stamp.seed()).to_le_bytes())
 }
 
 fn value_of(any: &Option<AnyValue>) -> Option<&Value> {

@@ -81,6 +81,8 @@ fn perform(task: &Task, dut: &Dut) -> Outcome<String> {
         Task::Screen(ids) => screen(ids, dut),
         Task::Case(id) => {
             let case = Catalogue::find(id).ok_or_else(|| unknown(id))?;
+            // A case that brings the machine down must be in the journal. The parent closes this once it is.
+            io::copy(&mut io::stdin(), &mut io::sink())?;
             check(case, dut)?;
         }
         Task::Role(name, argument) => {

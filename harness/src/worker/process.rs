@@ -75,7 +75,7 @@ impl Worker {
             .args(["worker", &std::process::id().to_string()])
             .arg(serde_json::to_string(&job)?)
             .stdin(match job.task {
-                Task::Role(..) => Stdio::piped(),
+                Task::Case(_) | Task::Role(..) => Stdio::piped(),
                 _ => Stdio::null(),
             })
             .stdout(output.try_clone()?)

@@ -4,7 +4,7 @@
 //! Any other bad line is *corrupt*: it may have held a failure, so the run cannot be called complete.
 
 use std::collections::HashMap;
-use std::fs::OpenOptions;
+use std::fs::{File, OpenOptions};
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::os::unix::fs::FileExt;
 use std::path::Path;
@@ -31,15 +31,26 @@ enum Event {
     End(Box<Attempt>),
 }
 
+/// Makes it durable, and with it every line before it.
 pub fn append_start(path: &Path, key: &CaseKey) -> Result<(), RecordError> {
-    append(path, [Event::Start(key.clone())]).map_err(RecordError::unwritable(path))
+    let file = append(path, [Event::Start(key.clone())]);
+    file.and_then(|file| file.sync_data())
+        .map_err(RecordError::unwritable(path))
 }
 
 pub fn append_attempts(path: &Path, attempts: &[Attempt]) -> Result<(), RecordError> {
     let events = attempts
         .iter()
         .map(|attempt| Event::End(Box::new(with_finite_numbers(attempt))));
-    append(path, events).map_err(RecordError::unwritable(path))
+    append(path, events)
+        .map(drop)
+        .map_err(RecordError::unwritable(path))
+}
+
+pub fn sync(path: &Path) -> Result<(), RecordError> {
+    File::open(path)
+        .and_then(|file| file.sync_data())
+        .map_err(RecordError::unwritable(path))
 }
 
 /// JSON has no NaN, and a record with one would not read back.
@@ -59,7 +70,7 @@ fn with_finite_numbers(attempt: &Attempt) -> Attempt {
     attempt
 }
 
-fn append(path: &Path, events: impl IntoIterator<Item = Event>) -> io::Result<()> {
+fn append(path: &Path, events: impl IntoIterator<Item = Event>) -> io::Result<File> {
     let mut lines = Vec::new();
     for event in events {
         let mut json = serde_json::to_vec(&event)?;
@@ -84,8 +95,7 @@ fn append(path: &Path, events: impl IntoIterator<Item = Event>) -> io::Result<()
     let written = file.write_all(&lines);
     // A child that another thread forks holds the descriptor, so closing it might not unlock.
     file.unlock()?;
-    written?;
-    file.sync_data()
+    written.map(|()| file)
 }
 
 /// The last member and the closing brace of the object that `body` opens.

@@ -126,7 +126,17 @@ impl RunDir {
     }
 
     pub fn record_attempts(&self, attempts: &[Attempt]) -> Result<(), RecordError> {
+        self.write_attempts(attempts)?;
+        self.sync()
+    }
+
+    /// They outlive this process at once, and the machine after the next start or [`Self::sync`].
+    pub fn write_attempts(&self, attempts: &[Attempt]) -> Result<(), RecordError> {
         journal::append_attempts(&self.path.join(JOURNAL), attempts)
+    }
+
+    pub fn sync(&self) -> Result<(), RecordError> {
+        journal::sync(&self.path.join(JOURNAL))
     }
 
     /// Copies the waivers and the baseline in, so that a later report judges by the same ones.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use doca_hil_receivers::netflow::{Field, Flow};
 
 use crate::exporter::{Netflow, Template};
-use crate::ledger::Stamp;
+use crate::ledger::{Lane, Stamp};
 use crate::{Outcome, legal};
 
 /// The two IPv6 addresses hold the stamp, since every collector keeps them whole.
@@ -30,8 +30,8 @@ pub struct Layout(Arc<Parts>);
 struct Parts {
     fields: Vec<Field>,
     length: usize,
-    /// For each turn of the cycle and each word, the random bits to keep and the bits to set.
-    masks: [Vec<(u64, u64)>; CYCLE],
+    /// For each turn of the cycle and each word: its lane, the bits to keep, and those to set.
+    masks: [Vec<(Lane, u64, u64)>; CYCLE],
     constrained: Vec<(u16, Range<usize>)>,
 }
 
@@ -107,12 +107,12 @@ impl Layout {
     pub fn write(&self, stamp: Stamp, bytes: &mut Vec<u8>) {
         let (start, masks) = (bytes.len(), &self.0.masks[stamp.sequence as usize % CYCLE]);
         bytes.resize(start + 8 * masks.len(), 0);
-        let record = &mut bytes[start..];
-        for ((word, (keep, set)), lane) in record.as_chunks_mut().0.iter_mut().zip(masks).zip(0..) {
-            *word = (stamp.word(lane) & keep | set).to_le_bytes();
+        let (record, seed) = (&mut bytes[start..], stamp.seed());
+        for (word, (lane, keep, set)) in record.as_chunks_mut().0.iter_mut().zip(masks) {
+            *word = (lane.word(seed) & keep | set).to_le_bytes();
         }
         for (id, place) in &self.0.constrained {
-            constrain(*id, stamp, place.start, &mut record[place.clone()]);
+            constrain(*id, stamp, &mut record[place.clone()]);
         }
         bytes.truncate(start + self.0.length);
     }
@@ -175,7 +175,7 @@ pub(super) fn stamp_of(flow: &Flow) -> Option<Stamp> {
     read_stamp(flow.field(STAMP)?)
 }
 
-fn edge_masks(fields: &[Field], sequence: u64) -> Vec<(u64, u64)> {
+fn edge_masks(fields: &[Field], sequence: u64) -> Vec<(Lane, u64, u64)> {
     let (turn, mut bytes) = (
         Stamp {
             marker: 0,
@@ -191,21 +191,31 @@ fn edge_masks(fields: &[Field], sequence: u64) -> Vec<(u64, u64)> {
             }),
         );
     }
-    let word = |bytes: &[(u8, u8)]| {
-        bytes.iter().rfold((0, 0), |(keep, set), byte| {
-            (keep << 8 | u64::from(byte.0), set << 8 | u64::from(byte.1))
-        })
+    let word = |(bytes, lane): (&[(u8, u8)], u64)| {
+        bytes
+            .iter()
+            .rfold((Lane::new(lane), 0, 0), |(lane, keep, set), byte| {
+                (
+                    lane,
+                    keep << 8 | u64::from(byte.0),
+                    set << 8 | u64::from(byte.1),
+                )
+            })
     };
-    bytes.chunks(8).map(word).collect()
+    bytes.chunks(8).zip(0..).map(word).collect()
 }
 
-fn constrain(id: u16, stamp: Stamp, offset: usize, bytes: &mut [u8]) {
-    let choice = || stamp.word(1 << 32 | offset as u64);
+#[inline]
+fn constrain(id: u16, stamp: Stamp, bytes: &mut [u8]) {
+    const CHOICES: Lane = Lane::new(u64::MAX);
+    let choices = CHOICES.word(stamp.seed()).to_le_bytes();
     // A collector reads ICMP's ports as a type and a code, and may apply a mask.
     let byte = match id {
-        STAMP | SEAL => return bytes.copy_from_slice(&seals(stamp)[usize::from(id == SEAL)]),
-        PROTOCOL => [6, 17][choice() as usize % 2],
-        _ => (choice() % 33) as u8,
+        STAMP => return bytes.copy_from_slice(&seals(stamp)[0]),
+        SEAL => return bytes.copy_from_slice(&seals(stamp)[1]),
+        PROTOCOL => [6, 17][usize::from(choices[0] % 2)],
+        SOURCE_MASK => choices[1] % 33,
+        _ => choices[2] % 33,
     };
     match bytes {
         [only] => *only = byte,

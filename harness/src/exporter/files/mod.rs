@@ -5,6 +5,7 @@ mod fit;
 #[cfg(any(test, fuzzing))]
 pub(crate) mod fuzzing;
 mod scan;
+mod stale;
 #[cfg(test)]
 mod tests;
 
@@ -21,7 +22,8 @@ use super::record::{End, SEAL};
 use super::{DEFAULT_BUFFER_SIZE, Recording, Records};
 use crate::ledger::{Ledger, Stamp};
 use crate::{Dut, Outcome, Stop, expect_that, wait_until};
-use scan::{Scan, Scanned, StalePadding};
+use scan::{Scan, Scanned};
+use stale::StalePadding;
 
 /// The most of one file, or of bytes without a whole record, that is held in memory.
 const MOST_BYTES: u64 = 1 << 30;

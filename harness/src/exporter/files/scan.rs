@@ -20,7 +20,7 @@ pub(super) struct Scan<'a> {
     ledger: Ledger,
     heads: Finder<'static>,
     tails: Finder<'static>,
-    expected: Vec<u8>,
+    expected: Expected,
     /// What has followed the last whole record, in this file and in earlier ones.
     gap: Vec<u8>,
     follows_a_record: bool,
@@ -59,6 +59,24 @@ struct Sliver {
     ends_the_data: bool,
 }
 
+/// A run of records as they were sent, since files mostly hold them in order.
+#[derive(Default)]
+struct Expected {
+    sequences: Range<u64>,
+    bytes: Vec<u8>,
+    size: usize,
+}
+
+impl Expected {
+    fn record(&mut self, stamp: Stamp, records: &dyn Records) -> &[u8] {
+        if !self.sequences.contains(&stamp.sequence) {
+            (self.bytes, self.size) = records.run_from(stamp);
+            self.sequences = stamp.sequence..stamp.sequence + (self.bytes.len() / self.size) as u64;
+        }
+        &self.bytes[(stamp.sequence - self.sequences.start) as usize * self.size..][..self.size]
+    }
+}
+
 impl<'a> Scan<'a> {
     pub fn new(sent: &Ledger, records: &'a dyn Records) -> Self {
         let finder = |end: End| Finder::new(&end.marker(sent.marker())).into_owned();
@@ -67,7 +85,7 @@ impl<'a> Scan<'a> {
             ledger: sent.unseen(),
             heads: finder(End::Head),
             tails: finder(End::Tail),
-            expected: Vec::new(),
+            expected: Expected::default(),
             gap: Vec::new(),
             follows_a_record: false,
             spacings: BTreeSet::new(),
@@ -86,18 +104,17 @@ impl<'a> Scan<'a> {
     pub fn feed(&mut self, file: &[u8]) -> Vec<Range<u64>> {
         let mut runs: Vec<Range<u64>> = Vec::new();
         let (mut claimed, mut searched) = (0, 0);
-        while let Some(found) = self.heads.find(&file[searched..]) {
+        while let Some(found) = self.next_head(&file[searched..]) {
             let start = searched + found;
             searched = start + 1;
             let Some(stamp) = self.stamp_at(&file[start..]) else {
                 continue;
             };
-            self.expected.clear();
-            self.records.write(stamp, &mut self.expected);
-            if !file[start..].starts_with(&self.expected) {
+            let expected = self.expected.record(stamp, self.records);
+            if !file[start..].starts_with(expected) {
                 continue;
             }
-            searched = start + self.expected.len();
+            searched = start + expected.len();
             self.close_gap(&file[claimed..start], true);
             claimed = searched;
             self.follows_a_record = true;
@@ -110,6 +127,18 @@ impl<'a> Scan<'a> {
         self.gap.extend_from_slice(&file[claimed..]);
         self.gap.extend_from_slice(&BETWEEN_FILES);
         runs
+    }
+
+    fn next_head(&self, rest: &[u8]) -> Option<usize> {
+        // A gap too short for a seal hides no record, so the usual place can be tried first.
+        let marker = End::Head.marker(self.ledger.marker());
+        let has_marker =
+            |at: &usize| rest.get(*at..).and_then(<[u8]>::first_chunk) == Some(&marker);
+        let usual = self
+            .last_spacing
+            .filter(|gap| *gap < SEAL)
+            .filter(has_marker);
+        usual.or_else(|| self.heads.find(rest))
     }
 
     pub fn finish(mut self) -> Scanned {
@@ -174,7 +203,12 @@ impl<'a> Scan<'a> {
     }
 
     /// Accounts for the split and the damaged records between two whole ones.
+    #[inline]
     fn close_gap(&mut self, its_end: &[u8], precedes_a_record: bool) {
+        let is_usual = its_end.len() < SEAL && self.last_spacing == Some(its_end.len());
+        if self.gap.is_empty() && is_usual {
+            return;
+        }
         if self.gap.is_empty() {
             return self.account_for(its_end, precedes_a_record);
         }
@@ -257,53 +291,6 @@ impl<'a> Scan<'a> {
                 let how = format!("has {stored} for {sent:#04x} at byte {byte} of {size}");
                 self.ledger.see_altered(seal.stamp, how);
                 place
-            }
-        }
-    }
-}
-
-/// A writer that stores whole pages from a reused buffer leaves old records behind the new ones.
-pub(super) struct StalePadding {
-    page_size: usize,
-    markers: [[u8; 8]; 2],
-    previous: Vec<u8>,
-}
-
-impl StalePadding {
-    pub fn new(page_size: usize, marker: u64) -> Self {
-        Self {
-            page_size,
-            markers: [End::Head.marker(marker), End::Tail.marker(marker)],
-            previous: Vec::new(),
-        }
-    }
-
-    /// In a file of whole pages, clears the end that a page shares with the one before. A page
-    /// with nothing new of ours before that end is a repeat, and stays.
-    pub fn clear(&mut self, file: &mut [u8]) {
-        /// The last bytes of a new record can equal the old ones by chance, but not its whole check.
-        const MARGIN: usize = 8;
-        if self.page_size == 0 || !file.len().is_multiple_of(self.page_size) {
-            return;
-        }
-        for page in file.chunks_exact_mut(self.page_size) {
-            let previous = mem::replace(&mut self.previous, page.to_vec());
-            let Some(last_new) = page
-                .iter()
-                .zip(&previous)
-                .rposition(|(new, old)| new != old)
-            else {
-                continue;
-            };
-            let new = &page[..last_new];
-            if self
-                .markers
-                .iter()
-                .any(|marker| memchr::memmem::find(new, marker).is_some())
-            {
-                page.get_mut(last_new + MARGIN..)
-                    .unwrap_or_default()
-                    .fill(0);
             }
         }
     }
