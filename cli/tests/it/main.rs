@@ -21,3 +21,4 @@ mod sim_install;
 mod supervision;
 mod support;
 mod survey;
+mod throughput;

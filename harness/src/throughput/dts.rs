@@ -40,7 +40,7 @@ pub fn to_dts(dut: &Dut) -> Outcome {
         typed: &typed,
         bytes: Vec::new(),
     };
-    ladder::measure(dut, &mut feed, &mut stored)
+    ladder::measure(dut, "DTS", &mut feed, &mut stored)
 }
 
 struct Events<'a> {

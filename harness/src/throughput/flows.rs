@@ -25,7 +25,7 @@ pub fn to_netflow(dut: &Dut) -> Outcome {
         bytes: Vec::new(),
     };
     let mut collector = Audited::new(dut, &mut *run.collector, FlowCheck::new(layout));
-    let measured = ladder::measure(dut, &mut feed, &mut collector);
+    let measured = ladder::measure(dut, "NetFlow", &mut feed, &mut collector);
     // The library may use a template until it is destroyed itself.
     let _ = run.finish();
     measured

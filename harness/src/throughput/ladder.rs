@@ -69,6 +69,7 @@ impl Step {
 /// Measures the highest loss-free rate, and plots the steps.
 pub(super) fn measure<F: Feed>(
     dut: &Dut,
+    receiver: &str,
     feed: &mut F,
     destination: &mut impl Destination,
 ) -> Outcome {
@@ -77,7 +78,7 @@ pub(super) fn measure<F: Feed>(
     let mut points = Vec::from_iter(steps.iter().map(|it| (it.rate, it.rate * it.delivered)));
     points.sort_by(|a, b| a.0.total_cmp(&b.0));
     dut.plot(Plot {
-        title: "Delivery at each rate".into(),
+        title: format!("Delivery to {receiver}"),
         kind: PlotKind::Line,
         x_label: format!("{} sent per second", F::NOUN),
         y_label: format!("{} intact per second", F::NOUN),

@@ -40,8 +40,14 @@ pub fn to_otlp(dut: &Dut, route: Route) -> Outcome {
         scope: legal(logs.add_scope(SCOPE))?,
         texts: vec![String::new(); Records::BATCH as usize],
     };
+    let name = if route == Route::OtlpGrpc {
+        "OTLP/gRPC"
+    } else {
+        "OTLP/HTTP"
+    };
     ladder::measure(
         dut,
+        name,
         &mut feed,
         &mut Audited::new(dut, &mut ***receiver, LogCheck),
     )

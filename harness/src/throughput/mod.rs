@@ -14,6 +14,8 @@ mod samples;
 use std::fmt::Display;
 use std::time::Duration;
 
+use doca_hil_reports::Measurement;
+
 pub use audit::{Audit, Check};
 pub use dts::to_dts;
 pub use flows::{FlowCheck, to_netflow};
@@ -86,7 +88,7 @@ impl Rate {
                 figure, ceiling, ..
             },
         ) = (format!("{noun}/s"), self);
-        dut.measure("harness ceiling", ceiling.value, &unit, ceiling.noise);
+        dut.measure(Measurement::CEILING, ceiling.value, &unit, ceiling.noise);
         self.vouch(&unit)?;
         dut.measure(name, figure.value, &unit, figure.noise);
         Ok(())

@@ -4,6 +4,7 @@ use std::hint::black_box;
 use std::time::{Duration, Instant};
 
 use super::{Figure, Rate, step_length};
+use crate::case::Cause;
 use crate::exporter::{EventSource, Recording, Records, Typed};
 use crate::reader::timing::Durations;
 use crate::{Dut, Outcome, Plot, PlotKind, Series, legal};
@@ -31,7 +32,7 @@ pub fn to_files(dut: &Dut) -> Outcome {
         let sent = recording.ledger.sent();
         rates.push(sent as f64 / began.elapsed().as_secs_f64());
         ceilings.push(sent as f64 / time_to_make(&recording, &typed).as_secs_f64());
-        recording.judge_and_start_over(&typed)?;
+        verify(&mut recording, &typed)?;
     }
     time_calls(dut, &mut recording, &typed, &source)?;
     dut.plot(Plot {
@@ -84,5 +85,15 @@ fn time_calls(
         "each latency includes {:?} of reading the clock",
         clock.quantile(0.5)
     ));
-    recording.judge_and_start_over(typed)
+    verify(recording, typed)
+}
+
+/// A record that a successful report and flush left out of the files is lost at any standing.
+fn verify(recording: &mut Recording, typed: &Typed) -> Outcome {
+    recording.judge_and_start_over(typed).map_err(|mut stop| {
+        if stop.blames_product() {
+            stop.cause = Cause::Malfunction;
+        }
+        stop
+    })
 }

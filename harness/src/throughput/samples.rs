@@ -30,6 +30,7 @@ pub fn to_remote_write(dut: &Dut) -> Outcome {
     };
     ladder::measure(
         dut,
+        "remote write",
         &mut feed,
         &mut Audited::new(dut, &mut ***receiver, SampleCheck),
     )

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{ChangeKind, FactChange};
+use crate::Measurement;
 use crate::Verdict::{
     self, Blocked, Deviation, Fail, Inconclusive, NotRun, Observed, Pass, Unsupported,
 };
@@ -65,6 +66,11 @@ pub fn results<'a>(old: &'a Section, new: &'a Section) -> Vec<Found<'a>> {
             let name = |entry: Option<&Entry>| {
                 entry.map_or(ABSENT, |e| e.verdict.map_or("untested", Verdict::name))
             };
+            let kind = if old.zip(new).is_some_and(met_the_ceiling) {
+                ChangeKind::Timing
+            } else {
+                kind
+            };
             add(kind, "", name(old), name(new));
         }
         if let (Some(old), Some(new)) = (old, new) {
@@ -91,6 +97,12 @@ fn side_by_side<'a>(
         });
         Some((slot, old, new))
     })
+}
+
+/// A measurement that ran through, and this time found the harness slower than the library.
+fn met_the_ceiling((old, new): (&Entry, &Entry)) -> bool {
+    (old.verdict, new.verdict) == (Some(Observed), Some(Inconclusive))
+        && new.timings.contains_key(Measurement::CEILING)
 }
 
 fn verdict_change(old: Option<Verdict>, new: Option<&Entry>) -> Option<ChangeKind> {

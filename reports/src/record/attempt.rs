@@ -63,6 +63,11 @@ pub struct Measurement {
     pub noise: f64,
 }
 
+impl Measurement {
+    /// The name of the best figure that the harness itself would allow.
+    pub const CEILING: &str = "harness ceiling";
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Plot {
     pub title: String,

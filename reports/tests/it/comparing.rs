@@ -104,6 +104,30 @@ fn a_run_and_its_baseline_show_the_same_change(
     assert!(code == 0 || checked.exit_code() == code);
 }
 
+#[rstest]
+#[case(Measurement::CEILING, Timing, 0)]
+#[case("latency", Unanswered, 3)]
+fn only_meeting_the_ceiling_excuses_a_lost_figure(
+    #[case] name: &str,
+    #[case] kind: ChangeKind,
+    #[case] code: u8,
+) {
+    let ending = |verdict| {
+        taking(100.0).edit_case(READ, |attempt| {
+            attempt.verdict = verdict;
+            attempt.evidence.measurements[0].name = name.into();
+        })
+    };
+    let [old, new] = [Verdict::Observed, Verdict::Inconclusive].map(|it| report([ending(it)]));
+    let comparison = RunComparison::new(&old, &new).unwrap();
+    let changes = comparison.comparisons.iter().flat_map(|it| &it.changes);
+    assert_eq!(
+        changes.map(|change| change.kind).collect::<Vec<_>>(),
+        [kind]
+    );
+    assert_eq!(comparison.exit_code(), code);
+}
+
 #[test]
 fn a_long_observation_shows_only_what_changed() {
     let [old, new] =

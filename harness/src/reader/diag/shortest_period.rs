@@ -4,6 +4,8 @@ use std::hint::black_box;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
+use doca_hil_reports::Measurement;
+
 use super::{Config, Sampler, decoder, sample};
 use crate::throughput::{TELLING_SHARE, harness_came_first, quiet_library, step_length};
 use crate::{Dut, Outcome, Plot, PlotKind, Series, Stop};
@@ -49,7 +51,7 @@ pub fn measure_shortest_period(dut: &Dut) -> Outcome {
         );
     };
     let spread = micros(last.ceiling.abs_diff(best.ceiling));
-    dut.measure("harness ceiling", micros(last.ceiling), "us", spread);
+    dut.measure(Measurement::CEILING, micros(last.ceiling), "us", spread);
     if !last.holds && last.period.mul_f64(TELLING_SHARE) <= last.ceiling {
         return Err(harness_came_first(format_args!(
             "a period of {:?} holds, and the harness could follow only {:?}",
