@@ -86,7 +86,7 @@ fn a_figure_is_plotted_and_stands_only_below_the_ceiling(
 #[case("dts-drops-rare-entry", "dts::highest_loss_free_rate", "inconclusive")]
 #[case("file-drops-rare-record", "report_rate_and_latency", "fail")]
 #[case(
-    "diag-sample-dropped",
+    "diag-sample-repeated",
     "shortest_period_without_skipped@03:00.0",
     "inconclusive"
 )]

@@ -32,7 +32,7 @@ impl End {
     }
 
     pub fn check(self, stamp: Stamp) -> u64 {
-        stamp.word(self as u64)
+        Lane::new(self as u64).word(stamp.seed())
     }
 
     pub fn seal(self, stamp: Stamp) -> [u8; SEAL] {

@@ -71,10 +71,9 @@ impl<'d> Recording<'d> {
         DataFiles::at(self.schema.root()).with_buffer_size(self.buffer_size)
     }
 
-    /// Judges what was flushed, and removes its files. Later records get another marker.
-    pub(crate) fn judge_and_start_over(&mut self, records: &dyn Records) -> Outcome {
+    /// Removes the files so far, which must have been judged. Later records get another marker.
+    pub(crate) fn start_over(&mut self) -> Outcome {
         let files = self.files();
-        files.expect_all(self.dut, &self.ledger, records)?;
         // The newest is the one that the library has open.
         for closed in files.data()?.iter().rev().skip(1) {
             fs::remove_file(closed)?;

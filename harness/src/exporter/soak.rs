@@ -30,7 +30,7 @@ impl Recording<'_> {
             let round_started = Instant::now();
             for _ in 0..bursts {
                 let due = Instant::now() + BURST_PERIOD;
-                let outcome = self.burst(source, typed);
+                let outcome = self.burst(dut, source, typed);
                 outcome.map_err(|stop| {
                     stop.during(format!("after {} s", started.elapsed().as_secs()))
                 })?;
@@ -67,9 +67,10 @@ impl Recording<'_> {
         workload.expect_level(&footprints[Workload::ROUNDS - JUDGED_ROUNDS - 1..])
     }
 
-    fn burst(&mut self, source: &EventSource, typed: &Typed) -> Outcome {
+    fn burst(&mut self, dut: &Dut, source: &EventSource, typed: &Typed) -> Outcome {
+        self.start_over()?;
         typed.publish(source, &mut self.ledger, BURST)?;
         legal(source.flush())?;
-        self.judge_and_start_over(typed)
+        self.files().expect_all(dut, &self.ledger, typed).map(drop)
     }
 }

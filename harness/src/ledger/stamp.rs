@@ -11,6 +11,8 @@ pub struct Stamp {
     pub sequence: u64,
 }
 
+const GOLDEN_RATIO: u64 = 0x9E37_79B9_7F4A_7C15;
+
 /// The finaliser of SplitMix64. It is a bijection, so different inputs never collide.
 const fn mix(mut word: u64) -> u64 {
     word = (word ^ (word >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
@@ -18,13 +20,13 @@ const fn mix(mut word: u64) -> u64 {
     word ^ (word >> 31)
 }
 
-/// What a lane adds to a word, for a caller that works it out once for many records.
+/// Gives words for one multiplication each, where [`Stamp::word`] would set the pace.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Lane(u64);
 
 impl Lane {
     pub const fn new(number: u64) -> Self {
-        Self(mix(number.wrapping_add(0x9E37_79B9_7F4A_7C15)) | 1)
+        Self(mix(number.wrapping_add(GOLDEN_RATIO)) | 1)
     }
 
     /// The factor is odd, so different seeds never give one word.
@@ -47,7 +49,9 @@ impl Stamp {
     /// so that two swapped fields show.
     #[inline]
     pub fn word(self, lane: u64) -> u64 {
-        Lane::new(lane).word(self.seed())
+        mix(self
+            .seed()
+            .wrapping_add(lane.wrapping_add(1).wrapping_mul(GOLDEN_RATIO)))
     }
 
     /// What the record adds to each of its words.

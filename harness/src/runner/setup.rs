@@ -13,7 +13,6 @@ use crate::rig::{PciAddress, Rig};
 
 /// The one folder that every user can write on every distribution, and that outlasts a logout.
 const MACHINE_LOCKS: &str = "/var/tmp/doca-hil-locks";
-const LAYOUTS: &str = "layouts.json";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Setup {
@@ -39,9 +38,7 @@ pub struct Target {
 pub struct Options {
     pub target: Target,
     pub rig: Rig,
-    /// From the installed headers and the rig's capture. They are most of the setup's bytes, so they
-    /// have a file of their own, which a worker reads when it loads DOCA.
-    #[serde(skip)]
+    /// From the installed headers and the rig's capture. A worker takes those that fit its library.
     pub layouts: Vec<Layouts>,
     pub seed: u64,
     pub allow_destructive: bool,
@@ -102,10 +99,6 @@ impl Setup {
     pub(crate) fn write(&self, dir: &Path) -> io::Result<PathBuf> {
         fs::create_dir_all(dir)?;
         let file = Self::file_in(dir);
-        fs::write(
-            file.with_file_name(LAYOUTS),
-            serde_json::to_vec(&self.options.layouts)?,
-        )?;
         let draft = file.with_extension("new");
         fs::write(&draft, serde_json::to_vec(self)?)?;
         fs::rename(draft, &file)?;
@@ -114,12 +107,6 @@ impl Setup {
 
     pub(crate) fn file_in(dir: &Path) -> PathBuf {
         dir.join("setup.json")
-    }
-
-    pub(crate) fn read_layouts(file: &Path) -> io::Result<Vec<Layouts>> {
-        Ok(serde_json::from_slice(&fs::read(
-            file.with_file_name(LAYOUTS),
-        )?)?)
     }
 
     pub(crate) fn read(file: &Path) -> io::Result<Self> {

@@ -32,7 +32,7 @@ pub fn to_files(dut: &Dut) -> Outcome {
         let sent = recording.ledger.sent();
         rates.push(sent as f64 / began.elapsed().as_secs_f64());
         ceilings.push(sent as f64 / time_to_make(&recording, &typed).as_secs_f64());
-        verify(&mut recording, &typed)?;
+        verify(dut, &mut recording, &typed)?;
     }
     time_calls(dut, &mut recording, &typed, &source)?;
     dut.plot(Plot {
@@ -85,15 +85,17 @@ fn time_calls(
         "each latency includes {:?} of reading the clock",
         clock.quantile(0.5)
     ));
-    verify(recording, typed)
+    verify(dut, recording, typed)
 }
 
 /// A record that a successful report and flush left out of the files is lost at any standing.
-fn verify(recording: &mut Recording, typed: &Typed) -> Outcome {
-    recording.judge_and_start_over(typed).map_err(|mut stop| {
+fn verify(dut: &Dut, recording: &mut Recording, typed: &Typed) -> Outcome {
+    let judged = recording.files().expect_all(dut, &recording.ledger, typed);
+    judged.map_err(|mut stop| {
         if stop.blames_product() {
             stop.cause = Cause::Malfunction;
         }
         stop
-    })
+    })?;
+    recording.start_over()
 }

@@ -10,7 +10,6 @@ use doca_hil_ffi::{Doca, Trace};
 use doca_hil_reports::Layer;
 
 use super::{Event, WorkDir};
-use crate::runner::Setup;
 use crate::{Dut, Outcome, Stop};
 
 const EVENTS_LIMIT: u64 = 16 << 20;
@@ -80,7 +79,7 @@ fn load(dut: &Dut) -> Outcome<&'static Doca> {
         opened.map_err(|cause| Stop::blocked(Layer::Install, cause, "repair the DOCA install"))?
     };
     // The library remembers an error, and gives it only to the cases that read a struct.
-    let _ = doca.choose_layouts(Setup::read_layouts(&dut.setup_file)?);
+    let _ = doca.choose_layouts(dut.options().layouts.clone());
     // Always at the most detailed level: a rare failure may not come again in a second run.
     let log = doca.capture_log(appending(&dut.dir.library_log())?);
     if log.value.is_none() {
