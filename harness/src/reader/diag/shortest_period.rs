@@ -96,9 +96,11 @@ fn follow(dut: &Dut, sampler: &mut Sampler) -> Outcome<Step> {
     let rest = (sampler.periods(capacity) / 16).min(Duration::from_millis(1));
     let (mut judging, mut longest_absence) = (Duration::ZERO, Duration::ZERO);
     let (mut samples, mut is_unbroken) = (0, true);
-    let mut due = 0.0;
-    while sampler.stream.began.elapsed() < length {
-        due = sampler.stream.began.elapsed().div_duration_f64(period);
+    // A device may be slow to start, so the count begins at its first sample.
+    sampler.collect(1)?;
+    let (began, mut due) = (Instant::now(), 0.0);
+    while began.elapsed() < length {
+        due = began.elapsed().div_duration_f64(period);
         let count = sampler.query(SAMPLES_PER_QUERY)?;
         let returned = Instant::now();
         samples += count;
@@ -110,7 +112,7 @@ fn follow(dut: &Dut, sampler: &mut Sampler) -> Outcome<Step> {
         }
         longest_absence = longest_absence.max(returned.elapsed());
     }
-    let share = (samples as f64 / due).min(1.0);
+    let share = (samples as f64 / due.max(1.0)).min(1.0);
     let work =
         time_to_decode(dut, &sampler.stream.config)? + judging.div_f64(samples.max(1) as f64);
     Ok(Step {
