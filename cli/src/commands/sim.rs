@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::ValueEnum;
+use doca_hil_harness::runner::interrupt;
 use doca_hil_sim::{self as sim, Config, Release};
 
 #[derive(clap::Args)]
@@ -34,6 +35,9 @@ enum Action {
     /// Run the stand-in DTS
     #[command(disable_help_flag = true)]
     Dts {
+        /// The parent process, which a stand-in that a case started must not outlive
+        #[arg(long, env = "DOCA_HIL_DIES_WITH", hide = true)]
+        dies_with: Option<u32>,
         /// init|run [--root DIR]
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         args: Vec<String>,
@@ -69,7 +73,10 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             )?;
             println!("Installed the simulated DOCA in {}", dir.display());
         }
-        Action::Dts { args } => return Ok(sim::dts::main(args)),
+        Action::Dts { dies_with, args } => {
+            dies_with.map(interrupt::die_with).transpose()?;
+            return Ok(sim::dts::main(args));
+        }
         Action::List { topic } => match list(topic) {
             Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {}
             listed => listed?,

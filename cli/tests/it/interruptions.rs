@@ -82,6 +82,34 @@ fn a_signal_ends_even_a_hung_case_and_leaves_no_process(
     assert_eq!(ran.exits(3).with_verdict("not-run").len(), 1);
 }
 
+/// With the run stopped and the worker killed, nobody is left to end their process group.
+#[test]
+fn the_stand_in_dts_dies_with_a_killed_worker() {
+    let bench = Bench::new();
+    let waiting = "a_few_marked_series --fault dts-drops-first-page --delivery-timeout 600";
+    let mut run = start(&bench, &format!("run --sim {waiting} --out out"));
+    let dir = bench.path("").canonicalize().unwrap();
+    let parent_of_stand_in = || {
+        let mut processes = fs::read_dir("/proc").unwrap().flatten();
+        let stand_in = processes.find(|it| {
+            let command = fs::read_to_string(it.path().join("cmdline")).unwrap_or_default();
+            command.contains("\0dts\0run\0")
+                && fs::read_link(it.path().join("cwd")).is_ok_and(|cwd| cwd == dir)
+        })?;
+        let status = fs::read_to_string(stand_in.path().join("status")).ok()?;
+        let parent = status.lines().find_map(|it| it.strip_prefix("PPid:"))?;
+        Pid::from_raw(parent.trim().parse().ok()?)
+    };
+    let worker = wait_until(PATIENCE, || Ok(parent_of_stand_in()));
+    let worker = worker.unwrap().expect("the case starts a DTS");
+    kill_process(Pid::from_child(&run), Signal::STOP).unwrap();
+    kill_process(worker, Signal::KILL).unwrap();
+    let only_the_run = wait_until(PATIENCE, || Ok((processes_in(&bench) == 1).then_some(())));
+    run.kill().unwrap();
+    run.wait().unwrap();
+    assert!(only_the_run.unwrap().is_some(), "the stand-in lives on");
+}
+
 fn killed_runs_resume(selection: &str, kills: usize) {
     let bench = Bench::new();
     let whole = bench.run("whole", selection).exits(0);

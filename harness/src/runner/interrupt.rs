@@ -23,6 +23,11 @@ pub fn when_parent_dies(parent: u32) -> io::Result<()> {
     crate::os::signal_at_death_of(parent, rustix::process::Signal::TERM)
 }
 
+/// Ends this process when `parent` dies, even while it is stopped.
+pub fn die_with(parent: u32) -> io::Result<()> {
+    crate::os::signal_at_death_of(parent, rustix::process::Signal::KILL)
+}
+
 pub fn requested() -> bool {
     REQUESTED.load(Ordering::Relaxed)
 }

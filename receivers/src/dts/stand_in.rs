@@ -36,9 +36,9 @@ impl Process {
         let output = File::create(&log).map_err(|error| cannot(error.to_string()))?;
         let mut command = Command::new(program);
         command.args(args).args([step, "--root"]).arg(root);
-        // The case's exporter variables are meant for the library, not for the service.
+        // The case's exporter variables and faults are meant for the library, not for the service.
         for (name, _) in std::env::vars_os() {
-            if ["CLX_", "PROMETHEUS_"]
+            if ["CLX_", "PROMETHEUS_", "DOCA_SIM_FAULTS"]
                 .iter()
                 .any(|prefix| name.to_string_lossy().starts_with(prefix))
             {
@@ -47,6 +47,7 @@ impl Process {
         }
         command
             .envs(env.iter().cloned())
+            .env("DOCA_HIL_DIES_WITH", std::process::id().to_string())
             .stdin(Stdio::null())
             .stdout(Stdio::null())
             .stderr(output);
