@@ -17,7 +17,7 @@ pub(crate) struct Owner {
 
 impl Owner {
     pub(crate) fn current() -> io::Result<Self> {
-        let (_, started) = state_and_start("self")?;
+        let (_, started) = state_and_start(&std::process::id().to_string())?;
         Ok(Self {
             boot: fs::read_to_string("/proc/sys/kernel/random/boot_id")?
                 .trim()
@@ -70,7 +70,8 @@ impl fmt::Display for Owner {
 
 /// Fields 3 and 22 of `/proc/PID/stat`. Field 2, the name, may hold anything.
 fn state_and_start(pid: &str) -> io::Result<(String, u64)> {
-    let stat = fs::read(format!("/proc/{pid}/stat"))?;
+    // qemu-user makes up a process's own `stat`, and leaves its main thread's true.
+    let stat = fs::read(format!("/proc/{pid}/task/{pid}/stat"))?;
     String::from_utf8_lossy(&stat)
         .rsplit_once(')')
         .and_then(|(_, rest)| {

@@ -33,7 +33,8 @@ impl Process {
 /// `None` for a process that has ended, even if nobody has waited for it yet.
 fn start_time(id: u32) -> Option<u64> {
     const START_TIME_AFTER_STATE: usize = 18;
-    let stat = std::fs::read(format!("/proc/{id}/stat")).ok()?;
+    // qemu-user makes up a process's own `stat`, and leaves its main thread's true.
+    let stat = std::fs::read(format!("/proc/{id}/task/{id}/stat")).ok()?;
     let stat = String::from_utf8_lossy(&stat);
     let mut fields = stat.rsplit_once(')')?.1.split_whitespace();
     fields.next().filter(|state| !matches!(*state, "Z" | "X"))?;
