@@ -1,8 +1,9 @@
 //! Shows nextest each conformance case as a test. The binary plans, supervises and records them.
 
-use std::env;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, Stdio};
+use std::{env, fs};
 
 use libtest_mimic::{Arguments, Failed, Trial};
 
@@ -35,13 +36,40 @@ fn profile_dir() -> PathBuf {
 fn run_dir() -> PathBuf {
     let parent = env::var_os("DOCA_HIL_OUT").filter(|out| !out.is_empty());
     let parent = parent.map_or_else(|| profile_dir().with_file_name("doca-hil"), PathBuf::from);
-    let own_id = || format!("{:016x}", fastrand::u64(..));
-    parent.join(env::var("NEXTEST_RUN_ID").unwrap_or_else(|_| own_id()))
+    // Before 0.9.138, nextest gives its run's id to the tests but not to the listing.
+    let of_process = nextest_process().map(|id| parent.join(format!("{id:016x}")));
+    match (of_process, env::var_os("NEXTEST_RUN_ID")) {
+        (Some(listed), Some(_)) if listed.exists() => listed,
+        (_, Some(id)) => parent.join(id),
+        (Some(of_process), None) => of_process,
+        (None, None) => parent.join(format!("{:016x}", fastrand::u64(..))),
+    }
+}
+
+/// Tells the nextest that started this program from any other, on any machine.
+fn nextest_process() -> Option<u64> {
+    const START_TIME_AFTER_NAME: usize = 19;
+    env::var_os("NEXTEST")?;
+    let process = std::os::unix::process::parent_id();
+    let status = fs::read_to_string(format!("/proc/{process}/stat")).ok()?;
+    let mut fields = status.rsplit_once(')')?.1.split_whitespace();
+    let started = fields.nth(START_TIME_AFTER_NAME)?;
+    let boot = fs::read("/proc/sys/kernel/random/boot_id").ok()?;
+    let container = fs::read_link("/proc/self/ns/pid").ok();
+    let mut hasher = DefaultHasher::new();
+    (boot, container, process, started).hash(&mut hasher);
+    Some(hasher.finish())
 }
 
 fn doca_hil(run_dir: &Path) -> Command {
-    let mut command = Command::new(profile_dir().join("doca-hil"));
+    let emulator = env::var("DOCA_HIL_EMULATOR").unwrap_or_default();
+    // The binary reports a malformed value.
+    let emulator = shlex::split(&emulator).unwrap_or_default();
+    let mut words: Vec<PathBuf> = emulator.into_iter().map(PathBuf::from).collect();
+    words.push(profile_dir().join("doca-hil"));
+    let mut command = Command::new(&words[0]);
     command
+        .args(&words[1..])
         .arg("nextest")
         .arg(run_dir)
         .arg(std::process::id().to_string());
