@@ -21,6 +21,9 @@ pub struct Args {
     /// A plan that some run must answer, or a folder of plans; may be repeated
     #[arg(long, value_name = "FILE|DIR")]
     plan: Vec<PathBuf>,
+    /// Something that should be in the report and never arrived, which makes it incomplete; may be repeated
+    #[arg(long, value_name = "WHAT")]
+    missing: Vec<String>,
     /// Judge by these waivers, in place of those that the runs were given
     #[arg(long, value_name = "FILE")]
     waivers: Option<PathBuf>,
@@ -56,6 +59,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     if runs.is_empty() && awaited.plans.is_empty() && !awaited.unreadable.is_empty() {
         return Err(awaited.unreadable.remove(0).into());
     }
+    let never_arrived = |what| RecordError::Refused(format!("never arrived: {what}"));
+    let missing = args.missing.iter().map(never_arrived);
+    awaited.unreadable.extend(missing);
     let report = Report::merge(runs, awaited, &policy)?;
     check_replaceable(out, &args.runs)?;
     report.write(out)?;

@@ -60,6 +60,10 @@ fn a_runner_that_never_reported_leaves_the_night_incomplete() {
         .doca_hil("report speed lanes --plan plans --out merged")
         .exits(0)
         .says("4 pass");
+    bench
+        .doca_hil("report speed lanes --missing 'the plan of dpu-2' --out merged")
+        .exits(3)
+        .says("never arrived: the plan of dpu-2");
     bench.doca_hil("report speed lanes").exits(2).says("--out");
     bench
         .doca_hil("report speed lanes --out speed")
