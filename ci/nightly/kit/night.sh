@@ -42,11 +42,13 @@ open_kit() {
 # begin_on_rig RIG: sets $target and $arguments, which make one plan under either runner.
 # shellcheck disable=SC2034 # for the callers
 begin_on_rig() {
-  # Or this job would pass on what an earlier one left here.
-  rm -rf "$deliveries"
+  local file
   open_kit
   [[ ${doca_of[$1]:-} ]] || die "rigs.txt has no rig named $1"
-  mkdir "$deliveries"
+  mkdir -p "$deliveries"
+  for file in "$deliveries"/*; do
+    [[ ${file##*/} == "$stamp".* ]] || rm -rf "$file"
+  done
   cd "$lab" || exit
   case ${doca_of[$1]} in
     auto) target=() ;;
