@@ -11,7 +11,7 @@ use opentelemetry_proto::tonic::common::v1::any_value::Value;
 use prost::Message;
 
 use super::item::{self, Item, Record, Signal};
-use super::log_stream;
+use super::{log_stream, size};
 use crate::findings::Findings;
 use crate::inbox::Inbox;
 use crate::receiver::nonce;
@@ -45,6 +45,7 @@ impl Intake {
         signal: Signal,
         payload: &Payload,
     ) -> Result<(Reply, usize), Finding> {
+        size::check(payload)?;
         if signal == Signal::Logs
             && payload.encoding != Encoding::HttpJson
             && let Some(streamed) = self.inbox.inspecting(|inspect| {

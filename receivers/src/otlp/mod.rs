@@ -9,6 +9,7 @@ mod http;
 mod intake;
 mod item;
 mod log_stream;
+mod size;
 
 use std::net::SocketAddr;
 use std::sync::atomic::Ordering;

@@ -257,6 +257,7 @@ fn a_paused_receiver_answers_when_resumed() {
 #[case::wrong_path("/v2/logs", JSON, vec![], 404, FindingKind::Unreadable)]
 #[case::lost_data("/v1/metrics", JSON, GAUGE.replace("[{\"asInt", "[7,{\"asInt").into(), 415, FindingKind::Unreadable)]
 #[case::inflates_too_far("/v1/logs", GZIP_JSON, gzip(&[b' '; 1 << 20]).repeat(65), 413, FindingKind::Oversized)]
+#[case::swells_when_decoded("/v1/logs", PROTOBUF, [0x0a, 0].repeat(2 << 20), 413, FindingKind::Oversized)]
 fn a_bad_request_is_a_finding(
     #[case] path: &str,
     #[case] headers: &str,
