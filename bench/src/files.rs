@@ -11,15 +11,18 @@ use crate::process::{output, timed};
 use crate::ratio::{Ratio, in_turns};
 use crate::traffic::MARKER;
 
-const RECORDS: u64 = 4_000_000;
+/// Few enough that each round gets the pages that the last one freed. Fresh ones cost far more.
+const PUBLISHED: u64 = 1_000_000;
+const ROUNDS_OF_PUBLISHING: u16 = 5;
+const SCANNED: u64 = 4_000_000;
 const BATCH: u64 = 100;
 
 /// Runs the case that publishes into `root` or verifies it, and gives its seconds.
-fn case(bench: &Bench, name: &str, root: &Path) -> Result<f64> {
+fn case(bench: &Bench, name: &str, root: &Path, records: u64) -> Result<f64> {
     let settings = [
         ("BENCH_ROOT", root.to_string_lossy().into_owned()),
         ("BENCH_MARKER", MARKER.to_string()),
-        ("BENCH_RECORDS", RECORDS.to_string()),
+        ("BENCH_RECORDS", records.to_string()),
         ("BENCH_BATCH", BATCH.to_string()),
     ];
     bench.figure(&format!("bench::{name}"), "time", &settings)
@@ -29,24 +32,28 @@ pub fn measure_publishing(bench: &Bench) -> Result<Ratio> {
     let verified_rate = |publish: &dyn Fn(&Path) -> Result<f64>| {
         let root = bench.scratch()?;
         let seconds = publish(root.path())?;
-        case(bench, "scan", root.path())?;
-        Ok(RECORDS as f64 / seconds / 1e6)
+        case(bench, "scan", root.path(), PUBLISHED)?;
+        Ok(PUBLISHED as f64 / seconds / 1e6)
     };
     let in_c = |root: &Path| {
         let mut command = Command::new(bench.work.join("publish"));
         command
             .arg(root)
-            .args([MARKER, RECORDS, BATCH].map(|it| it.to_string()));
+            .args([MARKER, PUBLISHED, BATCH].map(|it| it.to_string()));
         Ok(output(&mut command)?.trim().parse()?)
     };
-    let ours = || verified_rate(&|root| case(bench, "publish", root));
-    let pairs = in_turns(bench.rounds, ours, || verified_rate(&in_c))?;
+    let ours = || verified_rate(&|root| case(bench, "publish", root, PUBLISHED));
+    let pairs = in_turns(
+        bench.rounds.saturating_mul(ROUNDS_OF_PUBLISHING),
+        ours,
+        || verified_rate(&in_c),
+    )?;
     Ok(Ratio::new(["ours", "C"], "million records/s", &pairs))
 }
 
 pub fn measure_scanning(bench: &Bench) -> Result<Ratio> {
     let root = bench.scratch()?;
-    case(bench, "publish", root.path())?;
+    case(bench, "publish", root.path(), SCANNED)?;
     let size = DataFiles::at(root.path()).size();
     let gigabytes = size.map_err(|stop| anyhow!("{stop:?}"))? as f64 / 1e9;
     let pattern: String = MARKER
@@ -66,12 +73,12 @@ pub fn measure_scanning(bench: &Bench) -> Result<Ratio> {
             timed(command.args(["--count-matches", &pattern]).arg(root.path()))?;
         let found: u64 = counts.lines().filter_map(|it| it.parse::<u64>().ok()).sum();
         ensure!(
-            found == RECORDS,
-            "ripgrep found {found} of {RECORDS} markers"
+            found == SCANNED,
+            "ripgrep found {found} of {SCANNED} markers"
         );
         Ok(gigabytes / seconds)
     };
-    let ours = || Ok(gigabytes / case(bench, "scan", root.path())?);
+    let ours = || Ok(gigabytes / case(bench, "scan", root.path(), SCANNED)?);
     let pairs = in_turns(bench.rounds, ours, ripgrep)?;
     Ok(Ratio::new(["ours", "ripgrep"], "GB/s", &pairs)
         .noting("from the page cache; ours has one thread, and ripgrep one for each core"))

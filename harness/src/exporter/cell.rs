@@ -36,17 +36,26 @@ pub(super) struct Cell {
 }
 
 #[derive(Clone, Copy, Debug)]
+#[repr(u8)]
 pub(super) enum Content {
-    /// The two commonest elements, which need no look at their type.
-    Integer,
+    /// An integer or letters: the lane's word, masked and raised.
+    Bits {
+        keep: u64,
+        add: u64,
+    },
     Double,
+    /// With a fourth variant, each cell would cost an indirect jump.
+    Rare(Rare),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Rare {
+    /// The start of a text that may be short.
+    ShortText {
+        mask: u64,
+    },
     Element {
         kind: FieldType,
-        has_edges: bool,
-    },
-    /// `mask` clears the NUL at the end. With edges, this is the start of a text that may be short.
-    Text {
-        mask: u64,
         has_edges: bool,
     },
 }
@@ -61,36 +70,32 @@ impl Cell {
         }
     }
 
-    /// Writes eight bytes into each record, which comes with its stamp and that one's seed. Bytes
-    /// beyond the cell's own are for the next cell or the seal to replace.
-    #[inline]
-    pub fn write<'a>(&self, records: impl Iterator<Item = (&'a (Stamp, u64), &'a mut [u8])>) {
-        let (lane, number) = (self.lane, self.lane_number);
-        match self.content {
-            Content::Integer => self.put(records, |_, seed| lane.word(seed)),
-            Content::Double => self.put(records, |_, seed| fraction(lane.word(seed)).to_bits()),
-            Content::Text { mask, has_edges } => self.put(records, |stamp, seed| {
-                // A short text has letters after its NUL too, as in a buffer that was used before.
-                let nul = has_edges.then(|| stamp.edge(number, &[0xff, 0xff00]));
-                lane.letters(seed) & mask & !nul.flatten().unwrap_or(0)
-            }),
-            Content::Element { kind, has_edges } => self.put(records, |stamp, seed| {
-                let edge = has_edges.then(|| edge(kind, stamp, number)).flatten();
-                edge.unwrap_or_else(|| ordinary(kind, lane.word(seed)))
-            }),
-        }
-    }
-
+    /// Writes eight bytes. Those beyond its own are for the next cell or the seal to replace.
     /// DOCA's hosts and Arm cores are all little-endian.
     #[inline]
-    fn put<'a>(
-        &self,
-        records: impl Iterator<Item = (&'a (Stamp, u64), &'a mut [u8])>,
-        bits: impl Fn(Stamp, u64) -> u64,
-    ) {
-        let offset = self.offset;
-        for (&(stamp, seed), record) in records {
-            record[offset..][..8].copy_from_slice(&bits(stamp, seed).to_le_bytes());
+    pub fn write(&self, stamp: Stamp, seed: u64, record: &mut [u8]) {
+        let word = self.lane.word(seed);
+        let bits = match &self.content {
+            Content::Bits { keep, add } => (word & keep) + add,
+            Content::Double => fraction(word).to_bits(),
+            Content::Rare(rare) => self.rare(rare, stamp),
+        };
+        record[self.offset..][..8].copy_from_slice(&bits.to_le_bytes());
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn rare(&self, rare: &Rare, stamp: Stamp) -> u64 {
+        let (seed, number) = (stamp.seed(), self.lane_number);
+        match *rare {
+            // It has letters after its NUL too, as in a buffer that was used before.
+            Rare::ShortText { mask } => {
+                self.lane.letters(seed) & mask & !stamp.edge(number, &[0xff, 0xff00]).unwrap_or(0)
+            }
+            Rare::Element { kind, has_edges } => {
+                let edge = has_edges.then(|| edge(kind, stamp, number)).flatten();
+                edge.unwrap_or_else(|| ordinary(kind, self.lane.word(seed)))
+            }
         }
     }
 }
@@ -99,9 +104,28 @@ impl Content {
     pub fn of_element(kind: FieldType, has_edges: bool) -> Self {
         use FieldType::{Bool, Char, Double, Float};
         match (kind, has_edges) {
-            (_, true) | (Bool | Char | Float, _) => Self::Element { kind, has_edges },
+            (_, true) | (Bool | Char | Float, _) => Self::Rare(Rare::Element { kind, has_edges }),
             (Double, _) => Self::Double,
-            _ => Self::Integer,
+            _ => Self::Bits {
+                keep: u64::MAX,
+                add: 0,
+            },
+        }
+    }
+
+    /// The next part of a text that has `left` bytes to go, the last of them a NUL.
+    pub fn of_text(left: usize, may_be_short: bool) -> Self {
+        let mask = if left > 8 {
+            u64::MAX
+        } else {
+            !(0xff << (8 * (left - 1)))
+        };
+        if may_be_short {
+            return Self::Rare(Rare::ShortText { mask });
+        }
+        Self::Bits {
+            keep: Lane::LETTER_BITS & mask,
+            add: Lane::FIRST_LETTERS & mask,
         }
     }
 }
@@ -110,7 +134,6 @@ fn fraction(word: u64) -> f64 {
     word as i64 as f64 / (1u64 << 44) as f64
 }
 
-#[inline(never)]
 fn ordinary(kind: FieldType, word: u64) -> u64 {
     match kind {
         FieldType::Bool => word & 1,
@@ -121,7 +144,6 @@ fn ordinary(kind: FieldType, word: u64) -> u64 {
     }
 }
 
-#[inline(never)]
 fn edge(kind: FieldType, stamp: Stamp, lane: u64) -> Option<u64> {
     let sign = 1 << (8 * kind.size() - 1);
     // The last two are the first integers that a float and a double cannot hold.

@@ -56,16 +56,9 @@ impl Column {
     pub(super) fn cells(&self, offset: usize, first_lane: u64) -> impl Iterator<Item = Cell> {
         let width = if self.is_text() { 8 } else { self.kind.size() };
         let starts = (0..self.size()).step_by(width);
-        let content = move |start: usize| match self.size() - start {
-            _ if !self.is_text() => Content::of_element(self.kind, self.has_edges),
-            left => Content::Text {
-                mask: if left > 8 {
-                    u64::MAX
-                } else {
-                    !(0xff << (8 * (left - 1)))
-                },
-                has_edges: self.has_edges && start == 0,
-            },
+        let content = move |start: usize| match self.is_text() {
+            true => Content::of_text(self.size() - start, self.has_edges && start == 0),
+            false => Content::of_element(self.kind, self.has_edges),
         };
         starts
             .zip(first_lane..)
@@ -116,7 +109,7 @@ mod tests {
                 },
             );
             for cell in column.cells(0, 3) {
-                cell.write([(&(stamp, stamp.seed()), &mut bytes[..])].into_iter());
+                cell.write(stamp, stamp.seed(), &mut bytes);
             }
             column.read(&bytes[..column.size()])
         };

@@ -3,6 +3,8 @@
 //! A record begins and ends with a seal of three words: a marker, the sequence number and a check.
 //! Either seal identifies it, so it is still recognised when it is cut or split at the other.
 
+use std::cell::RefCell;
+
 use super::cell::Cell;
 use super::{Column, EventSource, EventType, FieldType, Opaque, Value};
 use crate::ledger::{Lane, Ledger, Stamp};
@@ -63,11 +65,11 @@ pub trait Records {
         bytes
     }
 
-    /// That record and any that follow it at the same size, back to back, with that size.
-    fn run_from(&self, first: Stamp) -> (Vec<u8>, usize) {
-        let bytes = self.bytes(first);
-        let size = bytes.len();
-        (bytes, size)
+    /// Fills `room` with that record and any that follow it at the same size, and gives that size.
+    fn run_from(&self, first: Stamp, room: &mut Vec<u8>) -> usize {
+        room.clear();
+        self.write(first, room);
+        room.len()
     }
 
     /// Its scalar `uint64_t` fields, which a decoder would print.
@@ -161,24 +163,31 @@ impl RecordType {
         self.size
     }
 
-    /// These records, back to back.
-    pub(crate) fn batch(&self, stamps: impl IntoIterator<Item = Stamp>) -> Vec<u8> {
-        let stamps = Vec::from_iter(stamps.into_iter().map(|stamp| (stamp, stamp.seed())));
-        let mut bytes = vec![0; stamps.len() * self.size];
-        self.fill(&stamps, &mut bytes);
-        bytes
+    /// Puts these records back to back at the start of `room`, which grows as needed.
+    pub(crate) fn batch<'a>(
+        &self,
+        stamps: impl IntoIterator<Item = Stamp>,
+        room: &'a mut Vec<u8>,
+    ) -> &'a mut [u8] {
+        let mut end = 0;
+        for stamp in stamps {
+            end += self.size;
+            if room.len() < end {
+                room.resize(end, 0);
+            }
+            self.fill(stamp, &mut room[end - self.size..end]);
+        }
+        &mut room[..end]
     }
 
-    /// A cell at a time, which keeps the loops tight. The seals come last, since a cell may be
-    /// written a little past its end.
-    #[inline]
-    fn fill(&self, stamps: &[(Stamp, u64)], bytes: &mut [u8]) {
+    /// The seals come last, since a cell may be written a little past its end.
+    #[inline(always)]
+    fn fill(&self, stamp: Stamp, record: &mut [u8]) {
+        let seed = stamp.seed();
         for cell in &self.body {
-            cell.write(stamps.iter().zip(bytes.chunks_mut(self.size)));
+            cell.write(stamp, seed, record);
         }
-        for (&(stamp, seed), record) in stamps.iter().zip(bytes.chunks_mut(self.size)) {
-            put_seals(stamp, seed, record);
-        }
+        put_seals(stamp, seed, record);
     }
 
     /// What each field of that record holds.
@@ -194,16 +203,17 @@ impl RecordType {
 
 impl Records for RecordType {
     fn write(&self, stamp: Stamp, bytes: &mut Vec<u8>) {
-        self.fill(&[(stamp, stamp.seed())], append(self.size, bytes));
+        self.fill(stamp, append(self.size, bytes));
     }
 
-    fn run_from(&self, first: Stamp) -> (Vec<u8>, usize) {
+    fn run_from(&self, first: Stamp, room: &mut Vec<u8>) -> usize {
         let count = (RUN_BYTES / self.size).max(1) as u64;
         let sequences = first.sequence..first.sequence.saturating_add(count);
-        (
-            self.batch(sequences.map(|sequence| Stamp { sequence, ..first })),
-            self.size,
-        )
+        let length = self
+            .batch(sequences.map(|sequence| Stamp { sequence, ..first }), room)
+            .len();
+        room.truncate(length);
+        self.size
     }
 
     fn words(&self, stamp: Stamp) -> Vec<u64> {
@@ -229,10 +239,22 @@ impl Typed {
         source: &EventSource,
         stamps: impl IntoIterator<Item = Stamp>,
     ) -> Call<()> {
-        let mut bytes = self.layout.batch(stamps);
-        let call = source.report(self.event_type, &bytes);
-        reuse(&mut bytes);
-        call
+        self.lend(stamps, |records| source.report(self.event_type, records))
+    }
+
+    /// All that a report does around the library's call.
+    pub(crate) fn lend<T>(
+        &self,
+        stamps: impl IntoIterator<Item = Stamp>,
+        call: impl FnOnce(&[u8]) -> T,
+    ) -> T {
+        thread_local!(static ROOM: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) });
+        ROOM.with_borrow_mut(|room| {
+            let records = self.layout.batch(stamps, room);
+            let result = call(records);
+            reuse(records);
+            result
+        })
     }
 
     /// Reports `count` records, one in each call.
@@ -253,8 +275,8 @@ impl Records for Typed {
         self.layout.write(stamp, bytes);
     }
 
-    fn run_from(&self, first: Stamp) -> (Vec<u8>, usize) {
-        self.layout.run_from(first)
+    fn run_from(&self, first: Stamp, room: &mut Vec<u8>) -> usize {
+        self.layout.run_from(first, room)
     }
 
     fn words(&self, stamp: Stamp) -> Vec<u64> {

@@ -25,6 +25,9 @@ const fn mix(mut word: u64) -> u64 {
 pub(crate) struct Lane(u64);
 
 impl Lane {
+    pub const LETTER_BITS: u64 = u64::from_ne_bytes([0x0f; 8]);
+    pub const FIRST_LETTERS: u64 = u64::from_ne_bytes([b'a'; 8]);
+
     pub const fn new(number: u64) -> Self {
         Self(mix(number.wrapping_add(GOLDEN_RATIO)) | 1)
     }
@@ -39,8 +42,7 @@ impl Lane {
     /// Eight letters from `a` to `p`.
     #[inline]
     pub fn letters(self, seed: u64) -> u64 {
-        const LOW_HALVES: u64 = u64::from_ne_bytes([0x0f; 8]);
-        (self.word(seed) & LOW_HALVES) + u64::from_ne_bytes([b'a'; 8])
+        (self.word(seed) & Self::LETTER_BITS) + Self::FIRST_LETTERS
     }
 }
 

@@ -58,7 +58,7 @@ fn time_to_make(recording: &Recording, typed: &Typed) -> Duration {
     let began = Instant::now();
     for first in (0..recording.ledger.sent()).step_by(BATCH as usize) {
         let stamps = (first..first + BATCH).map(|sequence| recording.ledger.stamp(sequence));
-        black_box(typed.layout.batch(stamps));
+        typed.lend(stamps, |records| _ = black_box(records));
     }
     began.elapsed()
 }

@@ -70,7 +70,7 @@ struct Expected {
 impl Expected {
     fn record(&mut self, stamp: Stamp, records: &dyn Records) -> &[u8] {
         if !self.sequences.contains(&stamp.sequence) {
-            (self.bytes, self.size) = records.run_from(stamp);
+            self.size = records.run_from(stamp, &mut self.bytes);
             self.sequences = stamp.sequence..stamp.sequence + (self.bytes.len() / self.size) as u64;
         }
         &self.bytes[(stamp.sequence - self.sequences.start) as usize * self.size..][..self.size]
