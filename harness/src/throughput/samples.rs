@@ -27,6 +27,7 @@ pub fn to_remote_write(dut: &Dut) -> Outcome {
         metrics,
         labels: legal(metrics.add_label_names(&[SampleCheck::LABEL]))?,
         points: Vec::new(),
+        last_time_us: 0,
     };
     ladder::measure(
         dut,
@@ -41,6 +42,7 @@ struct Gauges<'a> {
     metrics: Metrics<'a>,
     labels: LabelSet,
     points: Vec<(String, f64)>,
+    last_time_us: u64,
 }
 
 impl Feed for Gauges<'_> {
@@ -54,7 +56,9 @@ impl Feed for Gauges<'_> {
 
     /// A library may keep only the last value of a series, so each gets one between two flushes.
     fn send(&mut self) -> Outcome {
-        let time = legal(self.exporter.timestamp())?;
+        // Remote write counts milliseconds, and has no place for two values of a series in one.
+        let time = legal(self.exporter.timestamp())?.max(self.last_time_us.saturating_add(1000));
+        self.last_time_us = time;
         for (label, value) in &self.points {
             legal(
                 self.metrics
