@@ -13,7 +13,7 @@ read_rigs() {
   local name='^[a-z0-9][a-z0-9-]{0,39}$' rule="up to 40 lower-case letters, digits and hyphens"
   [[ -f $table ]] || die "$table is missing; examples/lab shows what a lab's folder holds"
   while IFS= read -r line || [[ $line ]]; do
-    at=$table:$((++number)) line=${line%$'\r'}
+    at=$table:$((++number)) line=${line%$'\r'} line=${line#$'\xef\xbb\xbf'}
     read -r rig card shards doca arguments <<<"${line%%#*}"
     [[ $rig ]] || continue
     [[ $doca ]] || die "$at: a line needs RIG CARD SHARDS DOCA, and then any arguments"
