@@ -19,7 +19,7 @@ const MOST_FLOWS: u64 = 4_500_000;
 /// Long enough that the socket's buffer hides little.
 const SECONDS: f64 = 0.6;
 const RATES: (f64, f64) = (1e5, 2.56e7);
-/// They narrow the range to 4%.
+/// They narrow the range to under 5%.
 const HALVINGS: usize = 7;
 
 pub fn measure(bench: &Bench) -> Result<Ratio> {
