@@ -1,6 +1,5 @@
 //! The `install` suite, on simulator installs that are whole, incomplete and mixed.
 
-use std::collections::BTreeSet;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::{env, fs};
@@ -8,6 +7,7 @@ use std::{env, fs};
 use rstest::rstest;
 use serde_json::{Value, json};
 
+use crate::golden::called_functions;
 use crate::support::{BINARY, Bench, Ran};
 
 /// A simulator install in `doca`.
@@ -223,36 +223,14 @@ fn pkg_config_finds_an_install_in_a_folder_with_a_space() {
     assert_eq!(ran.with_verdict("pass").len(), 7, "{}", ran.text);
 }
 
-fn called_in(folder: &Path, called: &mut BTreeSet<String>) {
-    for path in fs::read_dir(folder)
-        .into_iter()
-        .flatten()
-        .map(|entry| entry.unwrap().path())
-    {
-        if path.is_dir() {
-            called_in(&path, called);
-        } else if path.ends_with("trace.txt") {
-            let trace = fs::read_to_string(path).unwrap();
-            let names = trace
-                .lines()
-                .filter_map(|line| line.strip_prefix("# called "));
-            called.extend(
-                names
-                    .filter(|name| name.starts_with("doca_telemetry_"))
-                    .map(|name| format!("{name}\n")),
-            );
-        }
-    }
-}
-
 #[test]
 #[ignore = "needs a whole run on the simulator"]
 fn heavy_the_list_of_called_functions_is_current() {
     let bench = Bench::new();
-    let mut called = BTreeSet::new();
-    called_in(&bench.run("out", "--sim --keep-evidence").out, &mut called);
+    let mut called = called_functions(&bench.run("out", "--sim --keep-evidence"));
+    called.retain(|name| name.starts_with("doca_telemetry_"));
     assert!(!called.is_empty());
-    let called: String = called.into_iter().collect();
+    let called: String = called.iter().map(|name| format!("{name}\n")).collect();
     let list = Path::new(env!("CARGO_MANIFEST_DIR")).join("../harness/src/install/called.txt");
     if env::var_os("DOCA_HIL_REGENERATE").is_some() {
         fs::write(&list, &called).unwrap();

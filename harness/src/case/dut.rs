@@ -167,6 +167,13 @@ impl Dut {
         Ok(worker::log::read(&self.dir.library_log())?)
     }
 
+    /// For a case that makes too many calls to log each. It loads DOCA.
+    pub(crate) fn log_only_warnings(&self) -> Outcome {
+        self.doca()?
+            .set_log_level(doca_hil_ffi::sys::DOCA_LOG_LEVEL_WARNING);
+        Ok(())
+    }
+
     /// Call this before a call that the API reference forbids or does not cover.
     ///
     /// From here on a crash, a hang or a refused legal call is judged at the clause's standing,

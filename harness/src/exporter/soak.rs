@@ -4,7 +4,6 @@ use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use super::{EventSource, Footprint, Recording, Typed, Workload};
-use crate::ffi::sys;
 use crate::{Dut, Outcome, Plot, PlotKind, Series, legal};
 
 const BURST: u64 = 1000;
@@ -22,7 +21,7 @@ impl Recording<'_> {
         length: Duration,
     ) -> Outcome {
         // At its most detailed, the library's log would grow with every report.
-        dut.doca()?.set_log_level(sys::DOCA_LOG_LEVEL_WARNING);
+        dut.log_only_warnings()?;
         let bursts =
             (length.div_duration_f64(BURST_PERIOD) / Workload::ROUNDS as f64).ceil() as u64;
         let (started, mut footprints, mut points) = (Instant::now(), Vec::new(), Vec::new());

@@ -115,7 +115,7 @@ impl<R: Streaming> Destination for Audited<'_, R> {
 
     fn end_step(&mut self) -> Outcome<Arrived> {
         let has_dropped = || Outcome::Ok(self.receiver.drops()? > self.drops_before);
-        let (all, deadline) = (self.audit.issue(0), self.dut.delivery_deadline());
+        let (all, deadline) = (self.audit.0.ledger().sent(), self.dut.delivery_deadline());
         // What we dropped will not come, so it is enough to let the socket drain.
         let patience = deadline / if has_dropped()? { 150 } else { 5 };
         await_count(self.dut, all, patience, || Ok(self.audit.seen()))?;

@@ -22,7 +22,7 @@ pub fn to_dts(dut: &Dut) -> Outcome {
     let unreadable = || Stop::inconclusive("the resident DTS's files are not ours to read");
     let files = DataFiles::at(&dts.data_dir().ok_or_else(unreadable)?);
     let schema = PrivateSchema::new(dut)?;
-    super::quiet_library(dut)?;
+    dut.log_only_warnings()?;
     schema.connect_through(&dts.sockets_dir())?;
     let typed = schema.register(RecordType::plain("sample"))?;
     let source = schema.launch()?;

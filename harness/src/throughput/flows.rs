@@ -16,7 +16,7 @@ pub fn to_netflow(dut: &Dut) -> Outcome {
     super::quiet_backend(dut)?;
     let dut = &dut.with_embedded_listeners();
     let (mut run, layout) = (FlowRun::direct(dut)?, Layout::sample());
-    super::quiet_library(dut)?;
+    dut.log_only_warnings()?;
     run.start()?;
     let mut feed = Flows {
         library: run.library,

@@ -28,7 +28,7 @@ pub fn to_otlp(dut: &Dut, route: Route) -> Outcome {
     super::quiet_backend(dut)?;
     let dut = &dut.with_embedded_listeners();
     let mut run = route.logs().open(dut)?;
-    super::quiet_library(dut)?;
+    dut.log_only_warnings()?;
     let (source, Sink::Otlp(receiver)) = run.ends() else {
         return Err(Stop::inconclusive(format!("{route:?} carries no logs")));
     };

@@ -23,7 +23,6 @@ pub use logs::{LogCheck, to_otlp};
 pub use report::to_files;
 pub use samples::{SampleCheck, to_remote_write};
 
-use crate::ffi::sys::DOCA_LOG_LEVEL_WARNING;
 use crate::worker::COLLECTX_LOG_LEVEL;
 use crate::{Dut, Layer, Outcome, Stop};
 
@@ -38,11 +37,6 @@ pub(crate) fn step_length(dut: &Dut) -> Duration {
 /// Call this first. A backend that logs each record would be measured writing its log.
 fn quiet_backend(dut: &Dut) -> Outcome {
     dut.change_variable(COLLECTX_LOG_LEVEL, None)
-}
-
-pub(crate) fn quiet_library(dut: &Dut) -> Outcome {
-    dut.doca()?.set_log_level(DOCA_LOG_LEVEL_WARNING);
-    Ok(())
 }
 
 pub(crate) fn harness_came_first(how: impl Display) -> Stop {

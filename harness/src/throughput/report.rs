@@ -20,7 +20,7 @@ const TIMED_CALLS: usize = 20_000;
 pub fn to_files(dut: &Dut) -> Outcome {
     super::quiet_backend(dut)?;
     let (mut recording, typed, source) = Recording::of_plain_records(dut)?;
-    super::quiet_library(dut)?;
+    dut.log_only_warnings()?;
     let (mut rates, mut ceilings) = (Vec::new(), Vec::new());
     for _ in 0..ROUNDS {
         dut.extend_deadline(step_length(dut) + dut.delivery_deadline());

@@ -16,7 +16,7 @@ pub fn to_remote_write(dut: &Dut) -> Outcome {
     super::quiet_backend(dut)?;
     let dut = &dut.with_embedded_listeners();
     let mut run = Route::RemoteWrite.open(dut)?;
-    super::quiet_library(dut)?;
+    dut.log_only_warnings()?;
     let (source, Sink::RemoteWrite(receiver)) = run.ends() else {
         return Err(Stop::inconclusive("the route has no remote-write receiver"));
     };

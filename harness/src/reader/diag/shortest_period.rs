@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use doca_hil_reports::Measurement;
 
 use super::{Config, Sampler, decoder, sample};
-use crate::throughput::{TELLING_SHARE, harness_came_first, quiet_library, step_length};
+use crate::throughput::{TELLING_SHARE, harness_came_first, step_length};
 use crate::{Dut, Outcome, Plot, PlotKind, Series, Stop};
 
 const PERIODS_US: [u64; 10] = [1000, 500, 200, 100, 50, 20, 10, 5, 2, 1];
@@ -27,7 +27,7 @@ struct Step {
 
 /// Measures the shortest period at which a reader gets every sample.
 pub fn measure_shortest_period(dut: &Dut) -> Outcome {
-    quiet_library(dut)?;
+    dut.log_only_warnings()?;
     let steps = descend(dut, &Config::usual(dut)?)?;
     let micros = |time: Duration| time.as_secs_f64() * 1e6;
     let points = steps

@@ -2,8 +2,6 @@
 
 use std::time::{Duration, Instant};
 
-use doca_hil_ffi::sys::DOCA_LOG_LEVEL_WARNING;
-
 use super::Sampler;
 use crate::exporter::Footprint;
 use crate::reader::lifecycle::expect_no_leak;
@@ -21,7 +19,7 @@ impl Sampler<'_> {
         let (length, started) = (dut.options().soak(), Instant::now());
         dut.extend_deadline(length);
         // Hours of the most detailed log would fill the disk.
-        dut.doca()?.set_log_level(DOCA_LOG_LEVEL_WARNING);
+        dut.log_only_warnings()?;
         let (mut footprints, mut memory, mut samples) = (Vec::new(), Vec::new(), 0);
         for _ in 0..QUARTERS {
             // Each quarter has its own end, so that a stall in one leaves the others their work.
