@@ -223,6 +223,7 @@ mod tests {
             verdict,
             layer: Some(layer),
             message: None,
+            signature: None,
         }
     }
 

@@ -39,6 +39,7 @@ pub struct CaseResult {
     pub verdict: Verdict,
     pub layer: Option<Layer>,
     pub message: Option<String>,
+    pub signature: Option<String>,
 }
 
 impl Trial {

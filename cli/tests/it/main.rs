@@ -13,6 +13,7 @@ mod limits;
 mod nextest;
 mod otlp_send;
 mod real_load;
+mod released;
 mod reports;
 mod reproducers;
 mod selftest;

@@ -2,7 +2,8 @@
 
 use rstest::rstest;
 
-use crate::support::Bench;
+use crate::released;
+use crate::support::selftest;
 
 #[rstest]
 #[ignore = "needs minutes"]
@@ -24,8 +25,8 @@ fn heavy_every_fault_is_caught_and_no_quirk_fails(
     )]
     suite: &str,
 ) {
-    let ran = Bench::new().doca_hil(&format!("selftest {suite} --combinations 2"));
-    ran.exits(0).says("problems: 0");
+    let matrix = selftest(&format!("{suite} --combinations 2"));
+    released::assert_signatures_kept(suite, &matrix);
 }
 
 #[rstest]
@@ -36,10 +37,7 @@ fn heavy_every_fault_is_caught_and_no_quirk_fails(
 #[case("diag-swapped-directions", "reader::diag::load::", "library")]
 #[case("diag-query-driver-error", "reader::diag::", "driver")]
 fn a_fault_turns_the_right_case_red(#[case] fault: &str, #[case] suite: &str, #[case] layer: &str) {
-    let ran = Bench::new()
-        .doca_hil(&format!("selftest --json {fault}"))
-        .exits(0);
-    let matrix: serde_json::Value = serde_json::from_str(&ran.text).unwrap();
+    let matrix = selftest(fault);
     let catch = &matrix["faults"][0]["caught_by"][0];
     assert!(catch["id"].as_str().unwrap().starts_with(suite), "{catch}");
     assert_eq!(catch["layer"], layer);

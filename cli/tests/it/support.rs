@@ -119,3 +119,13 @@ impl Ran {
 pub fn results(run_dir: &Path) -> Value {
     serde_json::from_slice(&fs::read(run_dir.join("results.json")).unwrap()).unwrap()
 }
+
+/// The matrix of a `doca-hil selftest` that found no problem.
+#[track_caller]
+pub fn selftest(arguments: &str) -> Value {
+    let ran = Bench::new().doca_hil(&format!("selftest --json {arguments}"));
+    let matrix: Value = serde_json::from_str(&ran.text).expect(&ran.text);
+    assert_eq!(matrix["problems"], Value::Array(Vec::new()));
+    ran.exits(0);
+    matrix
+}
