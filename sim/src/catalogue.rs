@@ -12,6 +12,7 @@
 //! quirks! {
 //!     "reader::diag" {
 //!         PADDED = "diag-padded-samples": "Samples are padded to 64 bytes.",
+//!         SLOW = "diag-slow-query" (once a fault): "A query takes a tenth of a second.",
 //!     }
 //! }
 //! ```
@@ -19,7 +20,7 @@
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use crate::settings;
+use crate::{Config, settings};
 
 /// A bug that breaks one promise. Some case must catch it.
 #[derive(Debug)]
@@ -40,6 +41,8 @@ pub struct Quirk {
     pub description: &'static str,
     /// The prefix of the case ids that meet it.
     pub suite: &'static str,
+    /// It was released as a fault, so a list of faults may name it too.
+    pub(crate) once_a_fault: bool,
     pub(crate) switch: Switch,
 }
 
@@ -66,10 +69,12 @@ impl Switch {
         }
     }
 
-    fn is_on(&self, name: &str, names: fn() -> &'static [String]) -> bool {
-        *self
-            .on
-            .get_or_init(|| names().iter().any(|chosen| chosen == name))
+    fn is_on<'a, Names>(&self, name: &str, names: fn(&'a Config) -> Names) -> bool
+    where
+        Names: IntoIterator<Item = &'a String>,
+    {
+        let is_chosen = || names(settings::config()).into_iter().any(|it| it == name);
+        *self.on.get_or_init(is_chosen)
     }
 
     /// Counted, not drawn, so that a run can be repeated.
@@ -81,7 +86,7 @@ impl Switch {
 impl Fault {
     /// Whether this process has the fault.
     pub fn active(&self) -> bool {
-        self.switch.is_on(self.name, || &settings::config().faults)
+        self.switch.is_on(self.name, |config| &config.faults)
     }
 
     /// True once in `calls` calls while the fault is active, first after half as many.
@@ -98,7 +103,10 @@ impl Fault {
 impl Quirk {
     /// Whether this process has the quirk.
     pub fn active(&self) -> bool {
-        self.switch.is_on(self.name, || &settings::config().quirks)
+        // A valid configuration has no quirk among its faults but one that was once a fault.
+        self.switch.is_on(self.name, |config| {
+            config.quirks.iter().chain(&config.faults)
+        })
     }
 
     /// True once in `calls` calls while the quirk is active, first after half as many.
@@ -110,8 +118,7 @@ impl Quirk {
 impl Condition {
     /// Whether this process runs under the condition.
     pub fn active(&self) -> bool {
-        self.switch
-            .is_on(self.name, || &settings::config().conditions)
+        self.switch.is_on(self.name, |config| &config.conditions)
     }
 }
 
@@ -158,11 +165,14 @@ macro_rules! faults {
 }
 
 macro_rules! quirks {
-    ($($suite:literal { $($id:ident = $name:literal: $description:literal),* $(,)? })*) => {
+    ($($suite:literal {
+        $($id:ident = $name:literal $((once a $fault:ident))?: $description:literal),* $(,)?
+    })*) => {
         $($(pub static $id: $crate::Quirk = $crate::Quirk {
             name: $name,
             description: $description,
             suite: $suite,
+            once_a_fault: !stringify!($($fault)?).is_empty(),
             switch: $crate::catalogue::Switch::new(),
         };)*)*
         pub static QUIRKS: &[&$crate::Quirk] = &[$($(&$id,)*)*];

@@ -99,10 +99,11 @@ impl Config {
     pub fn validate(&self) -> Result<(), ConfigError> {
         self.chosen_release()?;
         card::build(self)?;
+        let once_faults = crate::quirks().filter(|quirk| quirk.once_a_fault);
         check_names(
             "fault",
             &self.faults,
-            crate::faults().map(|fault| fault.name),
+            (crate::faults().map(|fault| fault.name)).chain(once_faults.map(|quirk| quirk.name)),
         )?;
         check_names(
             "quirk",

@@ -72,7 +72,7 @@ pub fn quirks() -> impl Iterator<Item = &'static Quirk> {
 
 /// Every state of the lab that the simulator can be put in.
 pub fn conditions() -> impl Iterator<Item = &'static Condition> {
-    conditions::CONDITIONS.iter().copied()
+    conditions::CONDITIONS.iter().copied().flatten().copied()
 }
 
 /// Every kind of card. The first is the default.

@@ -3,7 +3,9 @@
 mod bad_input;
 mod catalogue;
 mod delivery;
+mod diag_and_dpa;
 mod doctor;
+mod exporter;
 mod golden;
 mod install;
 mod interruptions;

@@ -18,7 +18,12 @@ const CAPTURE: &str = "install this release's headers and a C compiler, or run `
 role!(EXAMINE_INSTALL = examine_install);
 role!(ASK_PORT = ask_port);
 
-fn play(setup: &Setup, scratch: &Path, role: &Role, port: Option<PciAddress>) -> Outcome<String> {
+pub(super) fn play(
+    setup: &Setup,
+    scratch: &Path,
+    role: &Role,
+    port: Option<PciAddress>,
+) -> Outcome<String> {
     let job = Job {
         task: Task::Role(role.name.into(), String::new()),
         port,

@@ -1,9 +1,11 @@
 //! The preflight behind `doca-hil doctor`. It opens no device, sends no traffic and changes nothing.
 
 mod cards;
+mod collectx;
 mod library;
 mod load;
 mod machine;
+mod privilege;
 mod receivers;
 
 use std::fmt::Display;
@@ -59,7 +61,9 @@ pub fn examine(patient: &Patient) -> Vec<Check> {
     let library_answered = match &patient.setup {
         Ok(setup) => {
             library::install(&mut checks, setup, patient.scratch);
+            collectx::examine(&mut checks, setup, patient.scratch);
             cards::listed(&mut checks, setup, patient.rig_file);
+            privilege::examine(&mut checks, setup, patient.scratch);
             library::access(&mut checks, setup, patient.scratch)
         }
         Err(reason) => {

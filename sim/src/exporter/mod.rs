@@ -47,7 +47,7 @@ pub static FAULTS: &[&[&Fault]] = &[
     faults::otlp::FAULTS,
     faults::dts::FAULTS,
 ];
-pub static QUIRKS: &[&[&Quirk]] = &[quirks::QUIRKS];
+pub static QUIRKS: &[&[&Quirk]] = quirks::QUIRKS;
 
 /// Microseconds since the Unix epoch.
 fn now_us() -> u64 {

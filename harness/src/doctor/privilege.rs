@@ -1,0 +1,8 @@
+//! Whether this user may do all that the cases do.
+
+use std::path::Path;
+
+use super::Checks;
+use crate::runner::Setup;
+
+pub(super) fn examine(_checks: &mut Checks, _setup: &Setup, _scratch: &Path) {}

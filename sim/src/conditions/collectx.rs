@@ -1,0 +1,3 @@
+//! The CollectX that the exporter is built on.
+
+conditions! {}

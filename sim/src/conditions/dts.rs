@@ -1,0 +1,3 @@
+//! The DTS that the exporter talks to.
+
+conditions! {}
