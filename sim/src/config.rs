@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use crate::card::{self, Model};
-use crate::release::Release;
+use crate::release::{self, SimulatedRelease};
 
 const RELEASE: &str = "DOCA_SIM_RELEASE";
 const CARDS: &str = "DOCA_SIM_CARDS";
@@ -117,12 +117,12 @@ impl Config {
         )
     }
 
-    pub(crate) fn chosen_release(&self) -> Result<Release, ConfigError> {
+    pub(crate) fn chosen_release(&self) -> Result<&'static SimulatedRelease, ConfigError> {
         let Some(name) = &self.release else {
-            return Ok(Release::NEWEST);
+            return Ok(release::NEWEST);
         };
-        Release::named(name)
-            .ok_or_else(|| unknown("release", name, Release::ALL.map(Release::name)))
+        let names = crate::releases().map(|release| release.name);
+        SimulatedRelease::named(name).ok_or_else(|| unknown("release", name, names))
     }
 
     pub(crate) fn chosen_models(&self) -> Result<Vec<&'static Model>, ConfigError> {
@@ -166,6 +166,7 @@ pub(crate) fn unknown<'a>(
     let nearest = valid.into_iter().min_by_key(|choice| {
         (
             !choice.contains(&lower),
+            !lower.starts_with(choice),
             strsim::damerau_levenshtein(&lower, choice),
         )
     });
@@ -184,6 +185,7 @@ mod tests {
 
     #[rstest]
     #[case(Config { release: Some("3.4.1".into()), ..Config::default() }, "nearest is `3.4`")]
+    #[case(Config { release: Some("3.2".into()), ..Config::default() }, "nearest is `3.2.1`")]
     #[case(Config { cards: split("BlueField-3"), ..Config::default() }, "nearest is `bluefield3`")]
     #[case(Config { conditions: split("quiet"), ..Config::default() }, "nearest is `quiet-card`")]
     #[case(Config { faults: split("instal-runtime-older"), ..Config::default() }, "nearest is `install-runtime-older`")]

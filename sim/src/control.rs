@@ -38,7 +38,7 @@ static MARKER: LazyLock<CString> = LazyLock::new(|| {
         .collect();
     let mut text = format!(
         "simulated DOCA {} on {}",
-        crate::release().name(),
+        settings::simulated_release().name,
         cards.join(", ")
     );
     for (kind, names) in [
@@ -115,7 +115,7 @@ exports!(
     }
 
     fn hil_sim_hides_symbol(name: &CStr) -> c_int {
-        crate::release().lacks(&name.to_string_lossy()).into()
+        settings::simulated_release().lacks(&name.to_string_lossy()).into()
     }
 
     fn hil_sim_set_traffic(

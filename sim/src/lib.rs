@@ -10,6 +10,7 @@ pub mod abi;
 mod card;
 pub mod catalogue;
 mod common;
+mod compat;
 mod conditions;
 mod config;
 mod control;
@@ -28,7 +29,7 @@ pub use card::Model;
 pub use catalogue::{Condition, Fault, Quirk};
 pub use config::{Config, ConfigError};
 pub use install::{InstallError, install, install_metadata};
-pub use release::Release;
+pub use release::{Release, SimulatedRelease};
 pub use settings::release;
 
 /// The simulator that is linked into this program, configured by the environment at first use.
@@ -39,7 +40,7 @@ pub fn linked() -> doca_hil_ffi::Linked {
 
 fn resolve(name: &str) -> Option<NonNull<c_void>> {
     let export = exports().find(|export| export.name == name)?;
-    NonNull::new((export.address)()).filter(|_| !release().lacks(name))
+    NonNull::new((export.address)()).filter(|_| !settings::simulated_release().lacks(name))
 }
 
 fn exports() -> impl Iterator<Item = &'static abi::Export> {
@@ -73,6 +74,11 @@ pub fn quirks() -> impl Iterator<Item = &'static Quirk> {
 /// Every state of the lab that the simulator can be put in.
 pub fn conditions() -> impl Iterator<Item = &'static Condition> {
     conditions::CONDITIONS.iter().copied().flatten().copied()
+}
+
+/// Every release, oldest first. The last is the default.
+pub fn releases() -> impl Iterator<Item = &'static SimulatedRelease> {
+    release::RELEASES.into_iter()
 }
 
 /// Every kind of card. The first is the default.

@@ -1,123 +1,241 @@
 //! The simulated releases, and which of them has which symbol.
 
-/// A DOCA release that the simulator can stand in for, oldest first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Release {
-    V3_0,
-    V3_4,
-    V3_6,
+use doca_hil_ffi::Release as Number;
+
+pub use crate::compat::Release;
+
+/// A DOCA release that the simulator can stand in for.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct SimulatedRelease {
+    /// The name that a configuration uses.
+    pub name: &'static str,
+    /// What `doca_version_runtime` says.
+    pub version: &'static str,
+    pub description: &'static str,
+    pub(crate) number: Number,
 }
 
-/// A release before all of these, for the faults that mix two.
-pub const OLDER_VERSION: &str = "2.10.0087";
+/// Oldest first. The versions are those of NVIDIA's samples, and for 3.3 of its workflow guides.
+pub static RELEASES: [&SimulatedRelease; 6] = [&V2_9, &V3_0, &V3_2_1, &V3_3, &V3_4, &V3_6];
+pub static NEWEST: &SimulatedRelease = &V3_6;
 
-/// The first simulated release with evidence of a symbol. Each row is a prefix after
-/// `doca_telemetry_`; the first row that matches counts, and any other symbol is in all releases.
-const FIRST_SEEN: &[(&str, Release)] = &[
-    ("diag_reconfig_sample_period", Release::V3_4),
-    ("pcc_cap_rep_", Release::V3_4),
-    ("pcc_rep_", Release::V3_4),
-    ("pcc_get_max_algo_slots", Release::V3_4),
-    ("pcc_get_max_num_counters", Release::V3_4),
-    ("pcc_cap_counter_group", Release::V3_6),
-    ("pcc_cap_histo", Release::V3_6),
-    ("pcc_get_max_", Release::V3_6),
-    ("pcc_get_counter_group", Release::V3_6),
-    ("pcc_get_and_clear_counter_group", Release::V3_6),
-    ("pcc_get_histo", Release::V3_6),
-    ("adp_retx_", Release::V3_4),
-    ("pci_", Release::V3_4),
-    ("phy_cap_pre_fec_ber_samples", Release::V3_6),
-    ("phy_get_pre_fec_ber_samples", Release::V3_6),
-    ("phy_get_ferc_samples", Release::V3_6),
-    ("phy_get_sew_max_samples", Release::V3_6),
-    ("phy_get_snr_samples", Release::V3_6),
-    ("phy_get_pam4_level_transition_samples", Release::V3_6),
-    ("phy_get_laser_monitors_samples", Release::V3_6),
-    ("phy_", Release::V3_4),
-    ("exporter_schema_set_indexes", Release::V3_6),
-    ("exporter_schema_get_indexes", Release::V3_6),
-    ("exporter_schema_set_exporter_", Release::V3_6),
-    ("exporter_sleep", Release::V3_6),
-    ("exporter_metrics_histogram_observe", Release::V3_6),
-    ("exporter_metrics_histogram_remove", Release::V3_6),
-    ("exporter_metrics_", Release::V3_4),
+static V2_9: SimulatedRelease = SimulatedRelease {
+    name: "2.9",
+    version: "2.9.0072",
+    description: "Of the readers only diag, with the functions that its sample calls. No metrics or OTLP logs. Borrows the diag layouts of 3.0.",
+    number: Number::new(2, 9, 0),
+};
+pub static V3_0: SimulatedRelease = SimulatedRelease {
+    name: "3.0",
+    version: "3.0.0058",
+    description: "No adp_retx, pci, phy, metrics or OTLP logs.",
+    number: Number::new(3, 0, 0),
+};
+static V3_2_1: SimulatedRelease = SimulatedRelease {
+    name: "3.2.1",
+    version: "3.2.1025",
+    description: "Adds adp_retx, pci and metrics. No phy or OTLP logs. Borrows the diag, dpa and pci layouts of 3.4.",
+    number: Number::new(3, 2, 1),
+};
+static V3_3: SimulatedRelease = SimulatedRelease {
+    name: "3.3",
+    version: "3.3.0109",
+    description: "Adds three PHY reads and OTLP logs. Borrows the diag, dpa, pci and phy layouts of 3.4.",
+    number: Number::new(3, 3, 0),
+};
+pub static V3_4: SimulatedRelease = SimulatedRelease {
+    name: "3.4",
+    version: "3.4.0012",
+    description: "All six domains, with the older PHY layouts.",
+    number: Number::new(3, 4, 0),
+};
+pub static V3_6: SimulatedRelease = SimulatedRelease {
+    name: "3.6",
+    version: "3.6.0000",
+    description: "Adds PCC groups and histograms, and the newer PHY layouts. Borrows the ends of the pci layouts from 3.4. No source gives its build number. The default.",
+    number: Number::new(3, 6, 0),
+};
+
+/// The first release with evidence of a function. Each pattern is a prefix after `doca_telemetry_`
+/// or `doca_`, or with `*` a suffix. The first row that matches counts, and any other function is
+/// in all releases.
+const FIRST_SEEN: &[(Number, &[&str])] = &[
     (
-        "exporter_otlp_logs_add_resource_attribute_double",
-        Release::V3_6,
+        Number::new(3, 6, 0),
+        &[
+            "pcc_cap_counter_group",
+            "pcc_cap_histo",
+            "pcc_get_max_counter_groups",
+            "pcc_get_max_histo",
+            "pcc_get_counter_group",
+            "pcc_get_and_clear_counter_group",
+            "pcc_get_and_clear_histo",
+            "pcc_get_histo",
+            "*_samples_info",
+            "*_samples_info_is_supported",
+            "exporter_schema_set_indexes",
+            "exporter_schema_get_indexes",
+            "exporter_schema_set_exporter_",
+            "exporter_sleep",
+            "exporter_metrics_histogram_observe",
+            "exporter_metrics_histogram_remove",
+            "exporter_otlp_logs_add_resource_attribute_double",
+            "exporter_otlp_logs_add_resource_attribute_bool",
+        ],
     ),
     (
-        "exporter_otlp_logs_add_resource_attribute_bool",
-        Release::V3_6,
+        Number::new(3, 4, 0),
+        &[
+            "pcc_cap_rep_",
+            "pcc_rep_",
+            "pcc_get_max_",
+            "adp_retx_get_",
+            "adp_retx_unset_",
+            "adp_retx_detect_",
+            "*_by_pci_addr",
+            "phy_cap_supported_",
+            "phy_get_supported_",
+            "phy_cap_troubleshooting_",
+            "phy_get_troubleshooting_",
+            "phy_cap_fec_",
+            "phy_get_fec_",
+            "phy_cap_management_",
+            "phy_get_management_",
+        ],
     ),
-    ("exporter_otlp_logs_", Release::V3_4),
+    // 3.1 and 3.2.0 have a PHY reader with other structs. Nothing shows one in 3.2.1.
+    (
+        Number::new(3, 3, 0),
+        &[
+            "phy_",
+            "exporter_metrics_base_histogram_observe",
+            "exporter_otlp_logs_",
+        ],
+    ),
+    (Number::new(3, 2, 1), &["exporter_metrics_"]),
+    (Number::new(3, 2, 0), &["adp_retx_", "pci_"]),
+    (
+        Number::new(3, 1, 0),
+        &["diag_reconfig_sample_period", "devinfo_get_pci_func_type"],
+    ),
+    (
+        Number::new(3, 0, 0),
+        &[
+            "dpa_",
+            "pcc_get_num_counters",
+            "pcc_get_and_clear_counters",
+            "diag_get_output_format",
+            "diag_get_log_max_num_samples",
+            "diag_get_max_num_data_ids",
+            "diag_get_sync_mode",
+            "diag_get_sample_mode",
+            "diag_get_data_",
+            "diag_get_num_applied_counters",
+            "diag_get_applied_counters",
+            "diag_check_data_id",
+            "diag_restart",
+        ],
+    ),
+    (Number::new(2, 10, 0), &["pcc_"]),
 ];
 
-impl Release {
-    pub const ALL: [Self; 3] = [Self::V3_0, Self::V3_4, Self::V3_6];
-    pub const NEWEST: Self = Self::V3_6;
+/// Whether the release that this process simulates is `major.minor` or a later one.
+pub fn at_least(major: u32, minor: u32) -> bool {
+    crate::settings::simulated_release().number >= Number::new(major, minor, 0)
+}
 
-    /// The name that a configuration uses.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::V3_0 => "3.0",
-            Self::V3_4 => "3.4",
-            Self::V3_6 => "3.6",
-        }
-    }
-
-    /// What `doca_version_runtime` says. No build number of 3.6 is public.
-    pub fn version(self) -> &'static str {
-        match self {
-            Self::V3_0 => "3.0.0058",
-            Self::V3_4 => "3.4.0012",
-            Self::V3_6 => "3.6.0000",
-        }
-    }
-
-    pub fn description(self) -> &'static str {
-        match self {
-            Self::V3_0 => "No adp_retx, pci, phy, metrics or OTLP logs.",
-            Self::V3_4 => "All six domains, with the older PHY layouts.",
-            Self::V3_6 => "Adds PCC groups and histograms, and the newer PHY layouts. The default.",
-        }
-    }
-
+impl SimulatedRelease {
     /// Takes `3.4`, `3.4.0` or the full version.
-    pub(crate) fn named(name: &str) -> Option<Self> {
-        let short = name.strip_suffix(".0");
-        Self::ALL.into_iter().find(|release| {
-            name == release.name() || short == Some(release.name()) || name == release.version()
+    pub(crate) fn named(name: &str) -> Option<&'static Self> {
+        RELEASES.into_iter().find(|release| {
+            [release.name, release.version, &release.number.to_string()].contains(&name)
         })
     }
 
     /// Whether this release is without a function that a later one has.
-    pub fn lacks(self, symbol: &str) -> bool {
-        let first = match symbol.strip_prefix("doca_telemetry_") {
-            Some(rest) => FIRST_SEEN
-                .iter()
-                .find(|row| rest.starts_with(row.0))
-                .map(|row| row.1),
-            None => (symbol == "doca_devinfo_get_pci_func_type").then_some(Self::V3_6),
+    pub(crate) fn lacks(&self, symbol: &str) -> bool {
+        let name = symbol.trim_start_matches("doca_");
+        let name = name.trim_start_matches("telemetry_");
+        let matches = |pattern: &&str| match pattern.strip_prefix('*') {
+            Some(suffix) => name.ends_with(suffix),
+            None => name.starts_with(pattern),
         };
-        first.is_some_and(|first| self < first)
+        FIRST_SEEN
+            .iter()
+            .find(|(_, patterns)| patterns.iter().any(matches))
+            .is_some_and(|(first, _)| self.number < *first)
+    }
+
+    /// The version of an earlier release, for the faults that mix two.
+    pub(crate) fn older_version(&self) -> &'static str {
+        match self.number.major {
+            2 => "2.5.0108",
+            _ => "2.10.0087",
+        }
+    }
+
+    /// A version of this release's next update.
+    pub(crate) fn next_update(&self) -> String {
+        let Number {
+            major,
+            minor,
+            patch,
+        } = self.number;
+        format!("{major}.{minor}.{}025", patch + 1)
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use doca_hil_ffi::FUNCTIONS;
     use rstest::rstest;
 
     use super::*;
 
     #[rstest]
-    #[case("doca_telemetry_diag_create", [false, false, false])]
-    #[case("doca_telemetry_pcc_get_counters", [false, false, false])]
-    #[case("doca_telemetry_pcc_get_max_num_counters", [true, false, false])]
-    #[case("doca_telemetry_pcc_get_max_histo_bins", [true, true, false])]
-    #[case("doca_telemetry_exporter_metrics_histogram_remove", [true, true, false])]
-    #[case("doca_telemetry_exporter_metrics_histogram_flush", [true, false, false])]
-    fn symbols_come_with_their_release(#[case] symbol: &str, #[case] lacking: [bool; 3]) {
-        assert_eq!(Release::ALL.map(|release| release.lacks(symbol)), lacking);
+    #[case("doca_telemetry_diag_create", "2.9")]
+    #[case("doca_telemetry_diag_restart", "3.0")]
+    #[case("doca_devinfo_get_pci_func_type", "3.2.1")]
+    #[case("doca_telemetry_exporter_metrics_histogram_flush", "3.2.1")]
+    #[case("doca_telemetry_exporter_otlp_logs_flush", "3.3")]
+    #[case("doca_telemetry_pcc_get_max_num_counters", "3.4")]
+    #[case("doca_telemetry_pcc_get_max_histo_bins", "3.6")]
+    #[case("doca_telemetry_exporter_metrics_histogram_remove", "3.6")]
+    fn a_symbol_comes_with_its_release(#[case] symbol: &str, #[case] first: &str) {
+        let first = SimulatedRelease::named(first).unwrap();
+        for release in RELEASES {
+            let is_earlier = release.number < first.number;
+            assert_eq!(release.lacks(symbol), is_earlier, "{}", release.name);
+        }
+    }
+
+    /// The figures are counted from NVIDIA's samples, headers and reference.
+    #[rstest]
+    #[case("diag", [24, 35, 36, 36, 36, 36])]
+    #[case("pcc", [0, 18, 18, 18, 22, 38])]
+    #[case("dpa", [0, 23, 23, 23, 23, 23])]
+    #[case("adp_retx", [0, 0, 17, 17, 27, 27])]
+    #[case("pci", [0, 0, 17, 17, 21, 21])]
+    #[case("phy", [0, 0, 0, 11, 21, 28])]
+    fn each_release_has_the_functions_seen_in_it(#[case] domain: &str, #[case] seen: [usize; 6]) {
+        let prefix = format!("doca_telemetry_{domain}_");
+        let names = FUNCTIONS.iter().map(|function| function.name);
+        let names = names.filter(|name| name.starts_with(&prefix));
+        let count = |release: &SimulatedRelease| {
+            names.clone().filter(|name| !release.lacks(name)).count()
+        };
+        assert_eq!(RELEASES.map(count), seen);
+    }
+
+    #[test]
+    fn versions_name_the_release_that_they_are_meant_to() {
+        for release in RELEASES {
+            let number = |version: &str| Number::parse(version).unwrap();
+            assert_eq!(number(release.version), release.number);
+            assert_eq!(number(release.name), release.number);
+            assert!(number(release.older_version()) < release.number);
+            assert!(number(&release.next_update()) > release.number);
+        }
     }
 }

@@ -8,7 +8,9 @@ use std::sync::LazyLock;
 
 use crate::card::{self, Card};
 use crate::config::Config;
-use crate::release::Release;
+use crate::release::SimulatedRelease;
+
+pub use crate::compat::release;
 
 /// The file beside an installed library that holds its release and cards.
 pub const INSTALLED_CONFIG: &str = "doca-hil-sim.json";
@@ -16,7 +18,7 @@ const MAX_CONFIG_BYTES: u64 = 1 << 20;
 
 struct Settings {
     config: Config,
-    release: Release,
+    release: &'static SimulatedRelease,
     cards: Vec<Card>,
 }
 
@@ -34,7 +36,7 @@ pub fn config() -> &'static Config {
     &SETTINGS.config
 }
 
-pub fn release() -> Release {
+pub fn simulated_release() -> &'static SimulatedRelease {
     SETTINGS.release
 }
 

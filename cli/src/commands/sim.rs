@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use clap::ValueEnum;
 use doca_hil_harness::runner::interrupt;
-use doca_hil_sim::{self as sim, Config, Release};
+use doca_hil_sim::{self as sim, Config};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -99,9 +99,9 @@ fn list(only: Option<Topic>) -> io::Result<()> {
 
 fn write_rows(out: &mut impl Write, topic: Topic, indent: &str) -> io::Result<()> {
     let rows: Vec<(&str, String)> = match topic {
-        Topic::Releases => Release::ALL
-            .map(|release| (release.name(), release.description().into()))
-            .into(),
+        Topic::Releases => sim::releases()
+            .map(|release| (release.name, release.description.into()))
+            .collect(),
         Topic::Cards => sim::cards()
             .map(|card| (card.name, card.description.into()))
             .collect(),

@@ -5,16 +5,15 @@ use std::sync::LazyLock;
 
 use super::faults;
 use crate::abi::{Answer, exports};
-use crate::release::OLDER_VERSION;
 
 static RUNTIME_VERSION: LazyLock<CString> = LazyLock::new(|| {
-    let release = crate::release();
+    let release = crate::settings::simulated_release();
     let version = if faults::RUNTIME_OLDER.active() {
-        OLDER_VERSION.to_owned()
+        release.older_version().to_owned()
     } else if faults::RUNTIME_OTHER_UPDATE.active() {
-        format!("{}.1025", release.name())
+        release.next_update()
     } else {
-        release.version().to_owned()
+        release.version.to_owned()
     };
     CString::new(version).unwrap_or_default()
 });

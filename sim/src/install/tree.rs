@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 
 use crate::common::{faults, quirks};
 use crate::config::{Config, ConfigError};
-use crate::release::{OLDER_VERSION, Release};
 use crate::settings::INSTALLED_CONFIG;
 use crate::{Fault, Quirk};
 
@@ -104,15 +103,16 @@ pub fn entries(
     let has = |quirk: &Quirk| config.quirks.iter().any(|name| name == quirk.name);
     let version_unless = |stale: &Fault| {
         if config.faults.iter().any(|name| name == stale.name) {
-            OLDER_VERSION
+            release.older_version()
         } else {
-            release.version()
+            release.version
         }
     };
     let mut entries = Vec::new();
 
-    for (name, text) in doca_hil_ffi::headers_for(release.version()) {
-        let shipped = release > Release::V3_0 || !is_header_of_a_later_domain(name);
+    for (name, text) in doca_hil_ffi::headers_for(release.version) {
+        // A domain's header is named as its functions are.
+        let shipped = !release.lacks(&name.replace(".h", "_create"));
         entries.push((
             format!("include/{name}"),
             shipped.then_some(Content::Text(text)),
@@ -126,7 +126,7 @@ pub fn entries(
             "telemetry_exporter",
             version_unless(&faults::STALE_EXPORTER_MODULE),
         ),
-        ("argp", release.version()),
+        ("argp", release.version),
     ] {
         let soname = format!("libdoca_{name}.so.2");
         let file = library.map(|library| match soname.as_str() {
@@ -142,7 +142,7 @@ pub fn entries(
         entries.push((path, Some(Content::Text(module(prefix, name, version)))));
     }
 
-    let installed = serde_json::json!({ "release": release.name(), "cards": config.cards });
+    let installed = serde_json::json!({ "release": release.name, "cards": config.cards });
     entries.push((
         format!("lib/{INSTALLED_CONFIG}"),
         Some(Content::Text(format!("{installed}\n"))),
@@ -166,13 +166,6 @@ pub fn entries(
     ));
     entries.iter_mut().for_each(|entry| spoil(entry, config));
     Ok(entries)
-}
-
-fn is_header_of_a_later_domain(name: &str) -> bool {
-    matches!(
-        name,
-        "doca_telemetry_adp_retx.h" | "doca_telemetry_pci.h" | "doca_telemetry_phy.h"
-    )
 }
 
 /// The run path lets a program find the library with no `LD_LIBRARY_PATH`.

@@ -5,7 +5,6 @@ use doca_hil_ffi::sys;
 use super::fields::Fields;
 use super::link::{self, Errors};
 use super::{faults, quirks};
-use crate::Release;
 use crate::abi::{Answer, require};
 use crate::card::clock::{self, MILLISECOND, SECOND};
 use crate::card::{Port, traffic};
@@ -15,7 +14,7 @@ const BITS_PER_CODEWORD: u64 = 5140;
 const MESSAGE_BYTES: usize = 237;
 
 fn is_newer_layout() -> bool {
-    crate::release() >= Release::V3_6
+    crate::release::at_least(3, 6)
 }
 
 pub fn protocol(port: &Port) -> u32 {
