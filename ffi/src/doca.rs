@@ -17,11 +17,11 @@ use crate::{
 
 /// A DOCA that is linked into this program, as the simulator is.
 #[derive(Clone, Copy, Debug)]
-pub struct Linked(fn(&str) -> Option<NonNull<c_void>>);
+pub struct Linked(pub(crate) fn(&str) -> Option<NonNull<c_void>>);
 
 impl Linked {
     /// # Safety
-    /// `resolve` must give, for a name in our headers, nothing or a function of the type that they declare.
+    /// `resolve` must give, for a name in our headers or in CollectX's read API, nothing or a function of the declared type.
     pub const unsafe fn new(resolve: fn(&str) -> Option<NonNull<c_void>>) -> Self {
         Self(resolve)
     }

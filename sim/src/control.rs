@@ -115,7 +115,9 @@ exports!(
     }
 
     fn hil_sim_hides_symbol(name: &CStr) -> c_int {
-        settings::simulated_release().lacks(&name.to_string_lossy()).into()
+        settings::simulated_release()
+            .lacks(&name.to_string_lossy())
+            .into()
     }
 
     fn hil_sim_set_traffic(

@@ -70,7 +70,6 @@ const FIRST_SEEN: &[(Number, &[&str])] = &[
             "pcc_get_max_histo",
             "pcc_get_counter_group",
             "pcc_get_and_clear_counter_group",
-            "pcc_get_and_clear_histo",
             "pcc_get_histo",
             "*_samples_info",
             "*_samples_info_is_supported",
@@ -222,9 +221,8 @@ mod tests {
         let prefix = format!("doca_telemetry_{domain}_");
         let names = FUNCTIONS.iter().map(|function| function.name);
         let names = names.filter(|name| name.starts_with(&prefix));
-        let count = |release: &SimulatedRelease| {
-            names.clone().filter(|name| !release.lacks(name)).count()
-        };
+        let count =
+            |release: &SimulatedRelease| names.clone().filter(|name| !release.lacks(name)).count();
         assert_eq!(RELEASES.map(count), seen);
     }
 

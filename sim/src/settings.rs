@@ -44,10 +44,15 @@ pub fn cards() -> &'static [Card] {
     &SETTINGS.cards
 }
 
+/// The folder of the installed library, and `None` if the simulator is linked in.
+pub fn installed_lib_dir() -> Option<PathBuf> {
+    let folder = own_file()?.parent()?.to_owned();
+    folder.join(INSTALLED_CONFIG).exists().then_some(folder)
+}
+
 fn load() -> Result<Settings, Box<dyn std::error::Error>> {
     let mut config = Config::from_env();
-    let beside = own_file().map(|library| library.with_file_name(INSTALLED_CONFIG));
-    if let Some(path) = beside.filter(|path| path.exists()) {
+    if let Some(path) = installed_lib_dir().map(|folder| folder.join(INSTALLED_CONFIG)) {
         let installed = read(&path).map_err(|error| {
             format!(
                 "cannot read {}: {error}; run `doca-hil sim install` again",

@@ -60,7 +60,12 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             release,
             cards,
         } => {
-            let Config { faults, quirks, .. } = Config::from_env();
+            let Config {
+                faults,
+                quirks,
+                conditions,
+                ..
+            } = Config::from_env();
             sim::install(
                 &dir,
                 &Config {
@@ -68,6 +73,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
                     cards,
                     faults,
                     quirks,
+                    conditions,
                     ..Config::default()
                 },
             )?;

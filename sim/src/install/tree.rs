@@ -142,6 +142,20 @@ pub fn entries(
         entries.push((path, Some(Content::Text(module(prefix, name, version)))));
     }
 
+    // CollectX's read API is in the one library, and its plug-ins need only be there.
+    let link = library.map(|_| Content::Link(LIBRARY.to_owned()));
+    entries.push(("lib/libclx_api.so.1".to_owned(), link));
+    let has_plugins = !config
+        .conditions
+        .iter()
+        .any(|name| name == "no-collectx-plugins");
+    for plugin in ["netflow", "open_telemetry", "remote_write"] {
+        entries.push((
+            format!("lib/exporters/lib{plugin}_exporter.so"),
+            has_plugins.then(|| Content::Text(String::new())),
+        ));
+    }
+
     let installed = serde_json::json!({ "release": release.name, "cards": config.cards });
     entries.push((
         format!("lib/{INSTALLED_CONFIG}"),
