@@ -16,7 +16,7 @@ AGENT = "doca-hil"
 DEADLINE_SECONDS = 60
 MAX_SCRAPE_BYTES = 1 << 20
 # No two sums of these are equal, so a lost or repeated sample shows in the total.
-SIZES = (4096, 65536, 1048577)
+SIZES = (4096, 65536, 786433)
 EXPECTED = {
     "agent_memory_registered_total": sum(SIZES),
     "agent_memory_registered_last_bytes": SIZES[-1],
