@@ -7,12 +7,13 @@ use opentelemetry_proto::tonic::collector::metrics::v1::ExportMetricsServiceRequ
 use opentelemetry_proto::tonic::collector::trace::v1::ExportTraceServiceRequest;
 use opentelemetry_proto::tonic::common::v1::{InstrumentationScope, KeyValue, any_value};
 use opentelemetry_proto::tonic::logs::v1::LogRecord;
-use opentelemetry_proto::tonic::metrics::v1::{Metric, metric::Data};
+use opentelemetry_proto::tonic::metrics::v1::{DataPointFlags, Gauge, Metric, Sum, metric::Data};
 use opentelemetry_proto::tonic::resource::v1::Resource;
 use opentelemetry_proto::tonic::trace::v1::Span;
 use serde::de::DeserializeOwned;
 use serde_json::error::Category;
 
+use super::json;
 use crate::FindingKind::{Malformed, Truncated, Unreadable};
 use crate::script::Payload;
 use crate::{Encoding, Finding};
@@ -90,10 +91,7 @@ pub(super) fn decode(signal: Signal, payload: &Payload) -> Result<Vec<Item>, Fin
             flatten!(request.resource_spans, scope_spans, spans, Record::Span)
         }
     };
-    // The JSON decoder drops a metric's data in silence when it cannot read them.
-    let emptied =
-        |item: &Item| matches!(&item.record, Record::Metric(metric) if metric.data.is_none());
-    if payload.encoding == Encoding::HttpJson && items.iter().any(emptied) {
+    if payload.encoding == Encoding::HttpJson && items.iter().any(lost_its_data) {
         return Err(Unreadable.because("a JSON metric has no data that we can decode"));
     }
     Ok(items)
@@ -109,8 +107,8 @@ fn message<M: prost::Message + DeserializeOwned + Default>(
     if payload.encoding != Encoding::HttpJson {
         return M::decode(&payload.bytes[..]).map_err(malformed);
     }
-    serde_json::from_slice(&payload.bytes).map_err(|error| {
-        // OTLP allows spellings that the decoder lacks, so only broken JSON blames the sender.
+    let request = serde_json::from_slice(&payload.bytes).map_err(|error| {
+        // Depth is a limit of ours, and skipping has none.
         let syntax = serde_json::from_slice::<serde::de::IgnoredAny>(&payload.bytes).err();
         let kind = match syntax.as_ref().map(serde_json::Error::classify) {
             None => Unreadable,
@@ -118,7 +116,25 @@ fn message<M: prost::Message + DeserializeOwned + Default>(
             Some(_) => Malformed,
         };
         kind.because(format!("OTLP JSON: {}", syntax.unwrap_or(error)))
-    })
+    })?;
+    // OTLP may allow more spellings than we know, so only broken JSON blames the sender.
+    json::decode(request).map_err(|error| Unreadable.because(format!("OTLP JSON: {error}")))
+}
+
+/// The JSON decoder drops a metric's data, or a point's value, in silence when it cannot read them.
+fn lost_its_data(item: &Item) -> bool {
+    const NO_VALUE: u32 = DataPointFlags::NoRecordedValueMask as u32;
+    let Record::Metric(metric) = &item.record else {
+        return false;
+    };
+    match &metric.data {
+        Some(Data::Gauge(Gauge { data_points }) | Data::Sum(Sum { data_points, .. })) => {
+            data_points
+                .iter()
+                .any(|point| point.value.is_none() && point.flags & NO_VALUE == 0)
+        }
+        data => data.is_none(),
+    }
 }
 
 impl Item {

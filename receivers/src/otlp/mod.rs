@@ -8,6 +8,7 @@ mod grpc;
 mod http;
 mod intake;
 mod item;
+mod json;
 mod log_stream;
 mod size;
 
