@@ -35,7 +35,7 @@ pub fn main() -> ExitCode {
         _ => Cli::parse().command.run(),
     };
     outcome.unwrap_or_else(|error| {
-        eprintln!("error: {error:#}");
+        progress::complain(&format!("error: {error:#}"));
         ExitCode::from(BAD_INPUT)
     })
 }

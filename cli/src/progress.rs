@@ -79,3 +79,8 @@ pub fn line(attempt: &Attempt) -> String {
 pub fn say(text: &str) {
     let _ = writeln!(io::stdout(), "{text}");
 }
+
+/// Prints a line of error, even if the terminal has hung up.
+pub fn complain(text: &str) {
+    let _ = writeln!(io::stderr(), "{text}");
+}

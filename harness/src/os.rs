@@ -48,6 +48,16 @@ pub fn signal_at_death_of(parent: u32, signal: Signal) -> io::Result<()> {
     }
 }
 
+/// Whether this process ignores the signal, as it may have been started to.
+pub fn is_ignored(signal: libc::c_int) -> bool {
+    // SAFETY: zeros are a valid `sigaction`, and with no new action the call only fills that one.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &mut action) == 0
+            && action.sa_sigaction == libc::SIG_IGN
+    }
+}
+
 /// Sets or removes a variable of this process, which is sound only while it has one thread.
 pub fn change_variable(name: &str, value: Option<&OsStr>) -> io::Result<()> {
     let own_threads = std::fs::read_dir("/proc/self/task")?.count();

@@ -33,7 +33,7 @@ pub mod probe;
 pub mod prometheus;
 mod receiver;
 mod runtime;
-mod scratch;
+pub mod scratch;
 mod script;
 mod settings;
 

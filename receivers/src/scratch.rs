@@ -12,6 +12,32 @@ use crate::{Error, ErrorKind, Result};
 
 const PREFIX: &str = "doca-hil-rx-";
 const OWNER_FILE: &str = "owner";
+/// With less room than this, a receiver or its client may have failed to write.
+const LEAST_FREE_BYTES: u64 = 1 << 20;
+
+/// The folders that hold ours.
+fn parents() -> [PathBuf; 2] {
+    [std::env::temp_dir(), "/dev/shm".into()]
+}
+
+/// Removes the folders of this user's processes that were killed.
+pub fn sweep() {
+    if let Ok(me) = Owner::current() {
+        parents().iter().for_each(|it| remove_abandoned(it, &me));
+    }
+}
+
+/// A place for these folders that has run out of bytes or of inodes.
+pub fn full_parent() -> Option<PathBuf> {
+    parents().into_iter().find(|parent| {
+        // A file system that keeps no count of one of them gives a total of 0.
+        rustix::fs::statvfs(parent).is_ok_and(|disk| {
+            let free_bytes = disk.f_bavail.saturating_mul(disk.f_frsize);
+            (disk.f_blocks > 0 && free_bytes < LEAST_FREE_BYTES)
+                || (disk.f_files > 0 && disk.f_favail == 0)
+        })
+    })
+}
 
 /// A private folder, removed on drop or, if this process is killed, when the next one is made.
 pub(crate) fn scratch_in(parent: &Path) -> Result<TempDir> {

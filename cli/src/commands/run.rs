@@ -11,7 +11,7 @@ use doca_hil_reports::{Plan, PlannedCase, Policy, Report, RunDir, printable};
 
 use crate::dry_run::DryRun;
 use crate::launch::{PlanArgs, new_run_id};
-use crate::progress::{Display, say};
+use crate::progress::{Display, complain, say};
 
 const INCOMPLETE: u8 = 3;
 
@@ -86,7 +86,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     say(&format!("Reports: {folder}"));
     let mut code = report.exit_code();
     if let Some(message) = cut_short {
-        eprintln!("{message}");
+        complain(&message);
         code = if code == 0 { INCOMPLETE } else { code };
     }
     Ok(code.into())

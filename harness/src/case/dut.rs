@@ -182,6 +182,13 @@ impl Dut {
         worker::emit(&Event::LeftContract);
     }
 
+    /// Call this where a case comes to rest on a mapping or a setting that no source describes.
+    ///
+    /// It is then judged as unspecified. A malfunction, such as a crash, still fails it.
+    pub fn leave_sources(&self) {
+        worker::emit(&Event::LeftSources);
+    }
+
     /// Gives the case this much time beyond its deadline, for work of a known length.
     pub fn extend_deadline(&self, extra: Duration) {
         worker::emit(&Event::MoreTime(extra));

@@ -6,6 +6,7 @@ use doca_hil_ffi::{Call, DocaError, Status};
 use doca_hil_reports::Layer;
 
 use super::{Outcome, Stop};
+use crate::runner::interrupt;
 use crate::worker::count_check;
 
 /// Judges a call that the clause is about.
@@ -86,6 +87,7 @@ impl<T> Expectation<T> {
 
     /// The code that the call returned, provided that it was made and stayed within its outputs.
     pub(crate) fn code(&self) -> Outcome<DocaError> {
+        interrupt::check()?;
         let function = self.call.function;
         match (self.call.status, &self.call.defect) {
             (Status::Missing, _) => Err(Stop::lacking(function)),

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use doca_hil_ffi::{Call, DocaError};
 
 use super::{Outcome, Stop, expect};
+use crate::runner::interrupt;
 
 const AGAIN_RETRIES: usize = 2;
 
@@ -89,6 +90,7 @@ pub fn wait_until<T>(
     let started = Instant::now();
     let mut pause = Duration::from_micros(250);
     loop {
+        interrupt::check()?;
         let last_look = started.elapsed() >= limit;
         let value = condition()?;
         if value.is_some() || last_look {

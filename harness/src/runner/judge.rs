@@ -2,6 +2,7 @@
 
 use doca_hil_reports::{Evidence, Finding, Layer, Standing, Verdict};
 
+use super::interrupt;
 use crate::case::Cause;
 use crate::worker::{Ended, Exit};
 use crate::{Outcome, Stop};
@@ -31,7 +32,29 @@ pub(crate) fn outcome(ended: &Ended) -> Outcome<String> {
         })
 }
 
+/// A receiver with no room for its files loses records, and that says nothing of the library.
+pub(crate) fn unless_starved(outcome: Outcome, standing: Standing, ended: &Ended) -> Outcome {
+    let used_a_receiver = !ended.account.evidence.receivers.is_empty();
+    let Some(folder) = ended.full_folder.as_ref().filter(|_| used_a_receiver) else {
+        return outcome;
+    };
+    let found = match outcome {
+        Err(stop) if stop.blames_product() => stop.finding.message,
+        Ok(()) if standing == Standing::Unspecified => "what it observed".into(),
+        unaffected => return unaffected,
+    };
+    let reason = format!(
+        "{} was full during the case, which may explain: {found}",
+        folder.display()
+    );
+    Err(Stop::inconclusive(reason).next_step("free some space there, and rerun"))
+}
+
 fn death(ended: &Ended) -> Stop {
+    if ended.exit == Exit::Signal(libc::SIGABRT) && ended.dir.ran_out_of_memory() {
+        return Stop::inconclusive("the harness ran out of memory")
+            .next_step("raise `ulimit -v`, or lower --events or --jobs");
+    }
     let trace = ended.trace.as_ref();
     let in_flight = trace.and_then(|trace| trace.in_flight());
     let last_call = trace.and_then(|trace| trace.calls.last());
@@ -61,7 +84,7 @@ fn death(ended: &Ended) -> Stop {
             return Stop::inconclusive(format!("the case took over {seconds} s, yet no call hung"))
                 .next_step("raise --case-timeout");
         }
-        Exit::Interrupted => return Stop::inconclusive("the run was interrupted"),
+        Exit::Interrupted => return interrupt::stop(),
     };
     let stop = match (in_flight, last_call) {
         _ if ended.account.loading => {

@@ -145,9 +145,7 @@ pub(crate) fn acquired(attempt: Result<(), TryLockError>) -> io::Result<bool> {
 }
 
 fn pause() -> Outcome {
-    if interrupt::requested() {
-        return Err(Stop::inconclusive("interrupted"));
-    }
+    interrupt::check()?;
     std::thread::sleep(POLL);
     Ok(())
 }

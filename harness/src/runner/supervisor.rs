@@ -7,13 +7,13 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use chrono::Utc;
-use doca_hil_reports::{Attempt, Evidence, Layer, PlannedCase, RunDir, Verdict};
+use doca_hil_reports::{Attempt, Evidence, Layer, PlannedCase, RunDir, Standing, Verdict};
 
 use super::lease::{Lease, Turn, acquired, open_shared};
 use super::{RunError, Setup, interrupt, judge};
 use crate::case::ArmedRecord;
 use crate::rig::{CardAddress, PciAddress};
-use crate::worker::{Ended, Exit, Job, Task, WorkDir, Worker};
+use crate::worker::{Ended, Job, Task, WorkDir, Worker};
 use crate::{Catalogue, Outcome, Stop, reproducer};
 
 const LAST_CALLS: usize = 12;
@@ -65,11 +65,12 @@ impl Supervisor {
         }
     }
 
-    /// Removes containers whose worker has died. If Docker is down, the cases will say so.
+    /// Removes the containers and folders of workers that have died. If Docker is down, the cases will say so.
     pub fn sweep(&self) {
         if self.setup.options.rig.receivers.uses_containers() {
             let _ = doca_hil_receivers::containers::sweep();
         }
+        doca_hil_receivers::scratch::sweep();
     }
 
     pub fn lease(&self, card: Option<CardAddress>) -> Outcome<Option<Lease>> {
@@ -144,7 +145,7 @@ impl Supervisor {
             self.sweep();
         }
         let undone = self.undo_what_is_armed(port);
-        if ended.exit == Exit::Interrupted && ended.account.outcome.is_none() {
+        if interrupt::requested() && ended.account.outcome.is_none() {
             ended.dir.discard();
             return Ok(self.interrupted(planned));
         }
@@ -154,17 +155,27 @@ impl Supervisor {
         if let Err(stop) = &undone {
             evidence.notes.push(stop.finding.message.clone());
         }
+        let standing = match ended.account.left_sources {
+            true => Standing::Unspecified,
+            false => planned.clause.standing,
+        };
+        let outcome = judge::unless_starved(outcome, standing, &ended).and(undone);
         let mut attempt = Attempt {
             started,
             duration_ms,
-            ..self.judged(planned, outcome.and(undone), evidence)
+            ..self.judged(planned, standing, outcome, evidence)
         };
         self.settle_evidence(&ended, &mut attempt)?;
         Ok(attempt)
     }
 
-    fn judged(&self, planned: &PlannedCase, outcome: Outcome, mut evidence: Evidence) -> Attempt {
-        let standing = planned.clause.standing;
+    fn judged(
+        &self,
+        planned: &PlannedCase,
+        standing: Standing,
+        outcome: Outcome,
+        mut evidence: Evidence,
+    ) -> Attempt {
         let declared = self
             .catalogue
             .get(&planned.key.id)
@@ -181,13 +192,18 @@ impl Supervisor {
     }
 
     fn unattempted(&self, planned: &PlannedCase, stop: Stop) -> Attempt {
-        self.judged(planned, Err(stop), Evidence::default())
+        self.judged(
+            planned,
+            planned.clause.standing,
+            Err(stop),
+            Evidence::default(),
+        )
     }
 
     fn interrupted(&self, planned: &PlannedCase) -> Attempt {
         Attempt {
             verdict: Verdict::NotRun,
-            ..self.unattempted(planned, Stop::inconclusive("the run was interrupted"))
+            ..self.unattempted(planned, interrupt::stop())
         }
     }
 

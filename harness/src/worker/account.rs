@@ -24,6 +24,7 @@ pub(crate) enum Event {
     Plot(Plot),
     Receiver(String, String),
     LeftContract,
+    LeftSources,
     MoreTime(Duration),
     Holding,
     /// Sent before and after DOCA's constructors run, which the call trace cannot see.
@@ -41,6 +42,7 @@ pub(crate) enum Event {
 pub(crate) struct Account {
     pub evidence: Evidence,
     pub left_contract: bool,
+    pub left_sources: bool,
     pub more_time: Duration,
     pub holding: bool,
     pub loading: bool,
@@ -73,6 +75,7 @@ impl Account {
             Event::Measurement(measurement) => evidence.measurements.push(measurement),
             Event::Plot(plot) => evidence.plots.push(plot),
             Event::LeftContract => self.left_contract = true,
+            Event::LeftSources => self.left_sources = true,
             Event::MoreTime(extra) => self.more_time = self.more_time.saturating_add(extra),
             Event::Holding => self.holding = true,
             Event::Loading(loading) => self.loading = loading,

@@ -10,7 +10,7 @@ use sha2::{Digest, Sha256};
 
 use super::{Event, Job, Task, emit, identify, loaded_doca, state};
 use crate::case::Cause;
-use crate::runner::Setup;
+use crate::runner::{Setup, interrupt};
 use crate::{Case, Catalogue, Dut, Outcome, Role, Stop, os};
 
 static IS_WORKER: AtomicBool = AtomicBool::new(false);
@@ -28,6 +28,7 @@ pub fn worker_main(parent: u32, job: &str, linked: Linked) -> io::Result<std::co
     } else {
         os::signal_at_death_of(parent, Signal::KILL)?;
     }
+    interrupt::listen()?;
     // Crashes are routine here, and the trace names the call.
     let no_core = Rlimit {
         current: Some(0),
@@ -54,6 +55,10 @@ pub fn worker_main(parent: u32, job: &str, linked: Linked) -> io::Result<std::co
                 .next_step("report this to the maintainers of doca-hil"),
         )
     });
+    if interrupt::requested() {
+        // The signal may have ended a receiver or cut a call short, so the outcome means nothing.
+        signal_hook::low_level::emulate_default_handler(libc::SIGTERM)?;
+    }
     emit(&Event::Finished {
         outcome,
         checks: state::checks(),

@@ -5,12 +5,16 @@ use std::ffi::OsString;
 use std::fs::File;
 use std::io;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use doca_hil_ffi::TraceLog;
-use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid};
+use doca_hil_receivers::scratch;
+use rustix::process::{
+    Pid, Signal, WaitId, WaitIdOptions, kill_process, kill_process_group, waitid,
+};
 
 use super::{Account, Job, Task, WorkDir};
 use crate::runner::{Setup, interrupt};
@@ -18,6 +22,8 @@ use crate::runner::{Setup, interrupt};
 const TICK: Duration = Duration::from_millis(100);
 /// A process that is stuck in a driver ignores even SIGKILL, and must not stop the run.
 const DYING_TIME: Duration = Duration::from_secs(5);
+/// For a worker that is asked to end. CI systems and nextest kill a job about 10 s after they ask.
+const LEAVING_TIME: Duration = Duration::from_secs(5);
 /// Inherited values would send a case's records to the lab's own collectors.
 const EXPORTER_VARIABLES: [&str; 4] = ["CLX_", "PROMETHEUS_", "FLUENT_BIT_", "OTEL_"];
 
@@ -39,6 +45,7 @@ pub(crate) struct Worker {
     alive: Receiver<()>,
     leads_group: bool,
     reaped: bool,
+    full_folder: Option<PathBuf>,
     dir: WorkDir,
 }
 
@@ -57,6 +64,8 @@ pub(crate) struct Ended {
     pub exit: Exit,
     pub account: Account,
     pub trace: Option<TraceLog>,
+    /// A folder for the receivers' files that was full at some time.
+    pub full_folder: Option<PathBuf>,
     pub dir: WorkDir,
 }
 
@@ -97,6 +106,7 @@ impl Worker {
             alive,
             leads_group,
             reaped: false,
+            full_folder: None,
             dir: job.dir,
         })
     }
@@ -125,6 +135,9 @@ impl Worker {
     fn finish_unless(mut self, limit: Duration, interrupted: fn() -> bool) -> io::Result<Ended> {
         drop(self.child.stdin.take());
         let cut_short = self.watch(limit, interrupted);
+        if matches!(cut_short, Some(Exit::Interrupted | Exit::OutOfTime(_))) {
+            self.ask_to_end();
+        }
         let exit = match (self.stop()?, cut_short) {
             (_, Some(reason)) => reason,
             (Some(exit), None) => exit,
@@ -134,6 +147,7 @@ impl Worker {
             exit,
             account: self.dir.account(),
             trace: TraceLog::read(self.dir.trace_ring()).ok(),
+            full_folder: self.full_folder.take().or_else(scratch::full_parent),
             dir: self.dir.clone(),
         })
     }
@@ -142,7 +156,7 @@ impl Worker {
     ///
     /// Only a call that has been in flight for half of `limit` counts as hung. One that merely
     /// happens to be running at the deadline gets that long to return.
-    fn watch(&self, limit: Duration, interrupted: fn() -> bool) -> Option<Exit> {
+    fn watch(&mut self, limit: Duration, interrupted: fn() -> bool) -> Option<Exit> {
         let started = Instant::now();
         let mut in_flight = None;
         let mut since = started;
@@ -152,6 +166,8 @@ impl Worker {
                 return Some(Exit::Interrupted);
             }
             self.dir.bound_logs();
+            // Not only at the end: a case that filled one frees it as it leaves.
+            self.full_folder = self.full_folder.take().or_else(scratch::full_parent);
             let now_in_flight = TraceLog::peek(self.dir.trace_ring()).ok().flatten();
             let moved_on = now_in_flight != in_flight;
             if moved_on {
@@ -176,6 +192,13 @@ impl Worker {
         None
     }
 
+    /// Lets the worker give back what it holds: a card may not notice that an owner has died.
+    fn ask_to_end(&mut self) {
+        let _ = kill_process(Pid::from_child(&self.child), Signal::TERM);
+        drop(self.child.stdin.take());
+        self.ends_within(LEAVING_TIME);
+    }
+
     /// Kills whatever is left of the worker and its children.
     fn stop(&mut self) -> io::Result<Option<Exit>> {
         self.reaped = true;
@@ -194,9 +217,13 @@ impl Worker {
 
 impl Drop for Worker {
     fn drop(&mut self) {
-        if !self.reaped {
-            let _ = self.stop();
+        if self.reaped {
+            return;
         }
+        if interrupt::requested() {
+            self.ask_to_end();
+        }
+        let _ = self.stop();
     }
 }
 

@@ -66,6 +66,11 @@ impl WorkDir {
         Some(line.chars().take(300).collect())
     }
 
+    /// Whether Rust's allocator gave up. It may do so on one thread while another is in a DOCA call.
+    pub fn ran_out_of_memory(&self) -> bool {
+        log::read(&self.output()).is_ok_and(|output| output.contains("memory allocation of "))
+    }
+
     /// Keeps the logs of a running worker, its companions and its generators from filling the disk.
     pub fn bound_logs(&self) {
         for entry in fs::read_dir(&self.0).into_iter().flatten().flatten() {

@@ -163,6 +163,7 @@ fn a_death_is_judged_by_when_and_how_it_came(
     let parent = tempfile::tempdir().unwrap();
     let ended = Ended {
         exit,
+        full_folder: None,
         account: Account {
             loading: moment == Moment::Loading,
             left_contract: moment == Moment::InAnIllegalCall,
