@@ -1,10 +1,11 @@
-//! The preflight behind `doca-hil doctor`. It opens no device, sends no traffic and changes nothing.
+//! The preflight behind `doca-hil doctor`. It takes no sampler, sends no traffic and changes nothing.
 
 mod cards;
 mod collectx;
 mod library;
 mod load;
 mod machine;
+mod pcc;
 mod privilege;
 mod receivers;
 
@@ -64,6 +65,7 @@ pub fn examine(patient: &Patient) -> Vec<Check> {
             collectx::examine(&mut checks, setup, patient.scratch);
             cards::listed(&mut checks, setup, patient.rig_file);
             privilege::examine(&mut checks, setup, patient.scratch);
+            pcc::examine(&mut checks, setup, patient.scratch);
             library::access(&mut checks, setup, patient.scratch)
         }
         Err(reason) => {

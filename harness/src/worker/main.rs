@@ -10,6 +10,7 @@ use sha2::{Digest, Sha256};
 
 use super::{Event, Job, Task, emit, identify, loaded_doca, state};
 use crate::case::Cause;
+use crate::reader::pcc;
 use crate::runner::{Setup, interrupt};
 use crate::{Case, Catalogue, Dut, Outcome, Role, Stop, os};
 
@@ -115,15 +116,21 @@ fn screen(ids: &[String], dut: &Dut) {
 
 fn check(case: &Case, dut: &Dut) -> Outcome {
     let outcome = needs_met(case, dut).and_then(|()| (case.body)(dut));
-    let failed_on_a_card = outcome.as_ref().is_err_and(Stop::blames_product)
-        && dut.port.is_some()
-        && loaded_doca().is_some();
-    if failed_on_a_card {
-        // Calls fail on a card that has just vanished, and that is no fault of the library.
-        match dut.with_device_info(|_| ()) {
-            Err(vanished) if vanished.cause == Cause::Blocked => return Err(vanished),
-            _ => {}
+    match outcome {
+        Err(stop) if stop.blames_product() && dut.port.is_some() && loaded_doca().is_some() => {
+            Err(trouble_with_the_card(dut, &stop).unwrap_or(stop))
         }
+        outcome => outcome,
     }
-    outcome
+}
+
+/// A state of the card that explains a failure, and is no fault of the library.
+fn trouble_with_the_card(dut: &Dut, failure: &Stop) -> Option<Stop> {
+    let vanished = dut.with_device_info(|_| ()).err();
+    let call = failure.finding.call.as_deref().unwrap_or_default();
+    let was_refused_by_pcc = call.starts_with("doca_telemetry_pcc_")
+        && failure.finding.expected.as_deref() == Some("DOCA_SUCCESS");
+    vanished
+        .filter(|stop| stop.cause == Cause::Blocked)
+        .or_else(|| was_refused_by_pcc.then(|| pcc::missing_image(dut))?)
 }

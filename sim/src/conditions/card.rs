@@ -4,6 +4,7 @@ conditions! {
     FOREIGN_RETX_WRITER = "foreign-retx-writer": "Another program reconfigures the retransmission histogram just after each start.",
     FOREIGN_PHY_CLEARER = "foreign-phy-clearer": "Another program clears the PHY counters four times a second.",
     PCC_IMAGE_CHANGES = "pcc-image-changes": "Another program keeps replacing the PCC image.",
+    NO_PCC_IMAGE = "no-pcc-image": "The cards claim PCC and run no image, so that a context is refused with DRIVER. The code is a guess.",
     QUIET_CARD = "quiet-card": "The DPA is idle, the PCC slots are empty, nothing counts an error, and only the first port has a cable.",
     CARD_VANISHES = "card-vanishes": "The first card falls off the bus once it has been opened 12 times.",
 }

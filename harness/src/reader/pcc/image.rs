@@ -59,6 +59,39 @@ pub fn on_steady_image<T>(dut: &Dut, measure: impl FnOnce(&Reader) -> Outcome<T>
     }
 }
 
+/// The lab's problem, if the port refuses even to say what its slots hold.
+///
+/// The library reports only on an image that is running, and no source says what it answers
+/// without one. So any lasting refusal that the card could have caused is taken for that.
+pub(crate) fn missing_image(dut: &Dut) -> Option<Stop> {
+    const FROM_THE_CARD: [DocaError; 4] = [
+        DocaError::DRIVER,
+        DocaError::NOT_SUPPORTED,
+        DocaError::NOT_FOUND,
+        DocaError::BAD_STATE,
+    ];
+    let refusal = || {
+        let pcc = create(dut).and_then(|pcc| {
+            let slots = legal(ask_size(dut, &pcc, Size::Slots)?)?;
+            // An empty slot has an answer of its own.
+            let first = (slots > 0).then(|| pcc.number(0, Number::Id));
+            let first = first.filter(|call| call.status == Status::Returned(DocaError::DRIVER));
+            first.map(legal).transpose()
+        });
+        let finding = pcc.err().filter(Stop::blames_product)?.finding;
+        let code = finding.observed?;
+        let is_from_the_card = FROM_THE_CARD.iter().any(|it| it.to_string() == code);
+        finding.call.zip(is_from_the_card.then_some(code))
+    };
+    let (function, code) = refusal().and_then(|_| refusal())?;
+    let stop = Stop::blocked(
+        Layer::Device,
+        format!("the port seems to run no PCC image: {function} gives {code}"),
+        "start a PCC image, or exclude `reader::pcc` in the rig; if one runs, look in dmesg",
+    );
+    Some(stop.in_call(&function))
+}
+
 fn bounded(call: Call<u32>) -> Outcome<usize> {
     let function = call.function;
     match legal(call)? {

@@ -12,6 +12,7 @@ use super::cap::{Limit, Questions};
 use crate::rig::Domain;
 use crate::{Call, Capability, DocaError, Dut, Layer, Need, Outcome, Stop, legal};
 pub use events::{expect_events_counted, provoke_events};
+pub(crate) use image::missing_image;
 pub use image::{Algorithm, Reader, on_steady_image};
 pub use neighbours::expect_domains_to_coexist;
 

@@ -11,12 +11,12 @@ use std::ffi::c_char;
 use doca_hil_ffi::sys::{self, DOCA_ERROR_BAD_STATE, DOCA_ERROR_DRIVER, DOCA_ERROR_INVALID_VALUE};
 
 use super::context::{Context, Domain};
-use crate::Release;
 use crate::abi::{Answer, Opaque, Out, Owned, exports, refuse, require};
 use crate::card::{Feature, Port};
 use crate::catalogue::crash;
 use crate::common::device::Device;
 use crate::common::representor::{OpenRepresentor, Representor};
+use crate::{conditions, release};
 use image::{Algorithm, DEFAULT_GROUP, MAX_COUNTERS, SLOTS};
 
 const ALGORITHM_TEXT_BYTES: u32 = 128;
@@ -62,6 +62,8 @@ impl Clearing {
 impl Pcc {
     fn create(port: &'static Port) -> Answer<Self> {
         let context = Context::create(port, &DOMAIN)?;
+        let has_image = !conditions::NO_PCC_IMAGE.active();
+        require(has_image, DOCA_ERROR_DRIVER, "no PCC image is running")?;
         Ok(Self {
             context,
             generation: image::with(port, |image, _| image.generation)?,
@@ -155,7 +157,7 @@ fn describe(buffer: &Out<c_char>, text: &str, capacity: u32) -> Answer {
 
 fn deprecated_limit(port: &Port, limit: u32, out: Out<u32>) -> Answer {
     port.offers(Feature::Pcc)?;
-    let void = crate::release() >= Release::V3_4 && quirks::DEPRECATED_LIMITS_ZERO.active();
+    let void = release::at_least(3, 4) && quirks::DEPRECATED_LIMITS_ZERO.active();
     out.set(if void { 0 } else { limit })
 }
 
@@ -329,7 +331,7 @@ exports!(
         array: Option<Out<u32>>,
     ) -> Answer {
         pcc.context.begin_read(Feature::Pcc)?;
-        let out_of_range = if crate::release() >= Release::V3_6 {
+        let out_of_range = if release::at_least(3, 6) {
             DOCA_ERROR_INVALID_VALUE
         } else {
             DOCA_ERROR_DRIVER
