@@ -26,6 +26,9 @@ impl Outputs {
     /// `data` is the data folder as the service sees it.
     pub(super) fn config_keys(&self, endpoint: SocketAddr, data: &Path) -> Vec<(String, String)> {
         [
+            // The container has the host's network, where these two would listen on every address.
+            ("port", Some("0".into())),
+            ("enable-http-api", Some("false".into())),
             ("prometheus", Some(format!("http://{endpoint}"))),
             ("output", self.files.then(|| data.display().to_string())),
             (
@@ -98,7 +101,7 @@ mod tests {
         );
         fs::write(
             &file,
-            "prometheus = http://0.0.0.0:9100\nprometheus-indexes=a\n#output=/data",
+            "prometheus = http://0.0.0.0:9100\nport=27500\nprometheus-indexes=a\n#output=/data",
         )
         .unwrap();
         std::os::unix::fs::symlink("/config/clx_config.ini", &link).unwrap();
@@ -116,7 +119,7 @@ mod tests {
         assert!(link.is_symlink());
         assert_eq!(
             fs::read_to_string(file).unwrap(),
-            "prometheus-indexes=a\n#output=/data\nprometheus=http://127.0.0.1:7\noutput=/data\n"
+            "prometheus-indexes=a\n#output=/data\nport=0\nenable-http-api=false\nprometheus=http://127.0.0.1:7\noutput=/data\n"
         );
     }
 }

@@ -2,8 +2,10 @@
 //! which `take` scrapes, and whichever [`Outputs`] a case points at the other receivers.
 
 mod config;
+mod facts;
 mod private;
 mod resident;
+mod sockets;
 mod stand_in;
 
 use std::ffi::OsString;
@@ -16,9 +18,11 @@ use crate::receiver::{CONTROL_DEADLINE, control_lost};
 use crate::runtime::poll;
 use crate::{Ability, Error, ErrorKind, Finding, Kind, Mode, Receiver, Result, Settings};
 pub use config::Outputs;
-use private::Private;
+use facts::{Facts, Memory};
+use private::{Private, SHARED_MEMORY_VARIABLE};
 pub(crate) use resident::resident_url;
 pub use resident::{SHARED_MEMORY, sign_of_life, sockets_dir};
+pub use sockets::SocketFolder;
 
 /// The library that will publish. Each kind can talk only to its own kind of DTS.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -56,6 +60,7 @@ impl Client {
 
 pub struct Dts {
     settings: Settings,
+    client: Client,
     /// None when we attach to the resident one, which we only ever scrape.
     private: Option<Private>,
     outputs: Outputs,
@@ -73,11 +78,12 @@ impl Dts {
         let (url, private) = if settings.mode(Kind::Dts) == Mode::Attach {
             (resident_url(&settings)?, None)
         } else {
-            let private = Private::new(&settings, client)?;
+            let private = Private::new(&settings, client.clone())?;
             (private.port.url("/metrics"), Some(private))
         };
         Ok(Self {
             settings,
+            client,
             private,
             outputs,
             endpoint: Endpoint::new(url),
@@ -88,7 +94,7 @@ impl Dts {
     /// The folder to give the exporter for its IPC sockets.
     pub fn sockets_dir(&self) -> PathBuf {
         match &self.private {
-            Some(private) => private.root.join("ipc_sockets"),
+            Some(private) => private.sockets.path().into(),
             None => resident::sockets_dir(&self.settings),
         }
     }
@@ -113,6 +119,46 @@ impl Dts {
         self.endpoint.last()
     }
 
+    /// The image that it runs, if that can be told. A stand-in must be running.
+    pub fn image(&self) -> Option<String> {
+        match (&self.client, &self.private) {
+            (Client::Real, Some(private)) => private.image.clone(),
+            _ => self.facts().image,
+        }
+    }
+
+    /// Whether it has our `/dev/shm`, if its process can be seen from here.
+    pub fn shares_memory(&self) -> Option<bool> {
+        let memory = self.facts().memory;
+        (memory != Memory::Unknown).then_some(memory == Memory::Ours)
+    }
+
+    /// All that stands between the library and a scrape of this running service.
+    pub fn obstacles(&mut self) -> Vec<Error> {
+        let endpoint = self.check_endpoint();
+        let checks = self.check_ipc().into_iter().chain([endpoint]);
+        checks.filter_map(Result::err).collect()
+    }
+
+    /// The folder that the library has for `/dev/shm`.
+    fn client_memory(&self) -> PathBuf {
+        let simulated = std::env::var_os(SHARED_MEMORY_VARIABLE).filter(|it| !it.is_empty());
+        match (&self.private, &self.client, simulated) {
+            (Some(private), ..) => private.shared_memory.clone(),
+            (None, Client::Simulated { .. }, Some(folder)) => folder.into(),
+            _ => SHARED_MEMORY.into(),
+        }
+    }
+
+    fn facts(&self) -> Facts {
+        match self.client {
+            Client::Real => Facts::of_service(Path::new("/")),
+            Client::Simulated { .. } => {
+                Facts::of_stand_in(&self.sockets_dir(), &self.client_memory())
+            }
+        }
+    }
+
     fn answers(&self) -> bool {
         !self.paused && self.private.as_ref().is_none_or(Private::is_started)
     }
@@ -126,42 +172,51 @@ impl Dts {
         Ok(())
     }
 
-    fn check_access(&self) -> Result<()> {
+    fn check_ipc(&self) -> [Result<()>; 4] {
         let sockets = self.sockets_dir();
-        let shared = self
-            .private
-            .as_ref()
-            .map_or(Path::new(resident::SHARED_MEMORY), |ours| {
-                &ours.shared_memory
-            });
-        // Whether the service or its client creates the shared folder is not documented.
-        let shared = if shared.exists() {
-            shared
-        } else {
-            shared.parent().unwrap_or(shared)
+        let has_socket = || match resident::has_entries(&sockets) {
+            true => check_writable(&sockets),
+            false => Err(Error::new(
+                ErrorKind::ControlLost,
+                format!("DTS has no socket in {}", sockets.display()),
+                "start DTS without `standalone=true`, or set `sockets_dir` in [receivers.dts] to the folder that it has at /tmp/ipc_sockets",
+            )),
         };
-        for folder in [&sockets, shared] {
-            access(folder, Access::WRITE_OK | Access::EXEC_OK).map_err(|error| {
-                let cause = format!(
-                    "DTS's folder {} cannot be written: {error}",
-                    folder.display()
-                );
-                Error::new(
-                    ErrorKind::ControlLost,
-                    cause,
-                    "run as root, and check that DTS runs with IPC on",
-                )
-            })?;
-        }
-        if resident::has_entries(&sockets) {
-            Ok(())
-        } else {
-            Err(control_lost(
-                Kind::Dts,
-                format!("it has no socket in {}", sockets.display()),
-            ))
-        }
+        [
+            sockets::check_length(&sockets),
+            has_socket(),
+            check_writable(&self.client_memory()),
+            self.facts().memory.check(),
+        ]
     }
+
+    fn check_endpoint(&mut self) -> Result<()> {
+        poll(CONTROL_DEADLINE, || {
+            self.endpoint.scrape()?;
+            Ok(self.endpoint.last.is_ok().then_some(()))
+        })?;
+        self.endpoint.last().map(drop).map_err(|why| {
+            let cause = format!(
+                "DTS's Prometheus endpoint {} cannot be scraped: {why}",
+                self.endpoint.url
+            );
+            let remedy = "set `prometheus=http://127.0.0.1:9100` in its dts_config.ini (a link: edit the file that it points to) and give DTS a minute to restart, or set `url` in [receivers.dts]";
+            Error::new(ErrorKind::ControlLost, cause, remedy)
+        })
+    }
+}
+
+fn check_writable(folder: &Path) -> Result<()> {
+    access(folder, Access::WRITE_OK | Access::EXEC_OK).map_err(|error| {
+        Error::new(
+            ErrorKind::ControlLost,
+            format!(
+                "DTS's folder {} cannot be written: {error}",
+                folder.display()
+            ),
+            "run as root, or give this user access to it",
+        )
+    })
 }
 
 impl Receiver for Dts {
@@ -178,7 +233,10 @@ impl Receiver for Dts {
     fn start(&mut self) -> Result<()> {
         match &mut self.private {
             Some(private) if private.is_started() => Ok(()),
-            Some(private) => private.start(&self.outputs),
+            Some(private) => {
+                private.start(&self.outputs)?;
+                self.facts().memory.check()
+            }
             None => self.control(),
         }
     }
@@ -216,7 +274,7 @@ impl Receiver for Dts {
     }
 
     /// We cannot speak the closed IPC protocol, so this checks all around it: the service runs,
-    /// its sockets and shared memory are open to us, and its endpoint answers.
+    /// its sockets are open to us, it has our `/dev/shm`, and its endpoint answers.
     fn control(&mut self) -> Result<()> {
         if !self.answers() {
             return Err(control_lost(Kind::Dts, "it is stopped or paused"));
@@ -224,21 +282,7 @@ impl Receiver for Dts {
         self.private
             .iter_mut()
             .try_for_each(Private::check_running)?;
-        self.check_access()?;
-        poll(CONTROL_DEADLINE, || {
-            Ok(self
-                .endpoint
-                .scrape()
-                .map(|_| self.endpoint.last.is_ok())?
-                .then_some(()))
-        })?;
-        self.endpoint.last().map(drop).map_err(|why| {
-            let cause = format!(
-                "DTS's Prometheus endpoint {} cannot be scraped: {why}",
-                self.endpoint.url
-            );
-            let remedy = "check `prometheus=` in its dts_config.ini, and `url` in [receivers.dts]";
-            Error::new(ErrorKind::ControlLost, cause, remedy)
-        })
+        self.check_ipc().into_iter().collect::<Result<()>>()?;
+        self.check_endpoint()
     }
 }

@@ -5,20 +5,21 @@ use std::path::{Path, PathBuf};
 use tempfile::TempDir;
 
 use super::stand_in::Process;
-use super::{Client, Outputs, config, resident};
+use super::{Client, Outputs, SocketFolder, config, resident};
 use crate::containers::{self, Container, Spec};
 use crate::net::{Claim, Port};
 use crate::scratch::{no_scratch, open_folder, scratch_in};
 use crate::{Error, ErrorKind, Kind, Mode, Result, Settings};
 
-/// Each folder under the root, and where NVIDIA's image expects it.
-const MOUNTS: [(&str, &str); 4] = [
+/// Each folder under the root, and where NVIDIA's image expects it. Nothing is mounted at
+/// `/dev/shm`: the host's IPC brings the host's, where the library makes its files.
+const MOUNTS: [(&str, &str); 3] = [
     ("config", "/config"),
-    ("ipc_sockets", "/tmp/ipc_sockets"),
     ("data", "/data"),
     ("log", "/var/log"),
 ];
-const SHARED_MEMORY_VARIABLE: &str = "DOCA_SIM_DTS_SHM";
+const SOCKETS_MOUNT: &str = "/tmp/ipc_sockets";
+pub(super) const SHARED_MEMORY_VARIABLE: &str = "DOCA_SIM_DTS_SHM";
 /// The version that `ci/images` gives the stand-in's image.
 const STAND_IN: &str = "stand-in";
 
@@ -26,14 +27,15 @@ pub(super) struct Private {
     service: Option<Service>,
     client: Client,
     /// None for the stand-in as a process.
-    image: Option<String>,
+    pub image: Option<String>,
     initialised: bool,
     pub port: Port,
     pub root: PathBuf,
+    pub sockets: SocketFolder,
     pub shared_memory: PathBuf,
     /// Only one real DTS fits on a machine.
     turn: Option<Claim>,
-    _scratch: Vec<TempDir>,
+    _scratch: TempDir,
 }
 
 enum Service {
@@ -49,17 +51,15 @@ impl Private {
         }
         let root_path = std::path::absolute(root.path()).map_err(|error| no_scratch(&error))?;
         let in_container = settings.dts.mode == Mode::Container;
-        let mut scratch = Vec::new();
+        let sockets = SocketFolder::new()?;
+        // The stand-in as a process has no mounts, and looks under its root.
+        std::os::unix::fs::symlink(sockets.path(), root_path.join("ipc_sockets"))
+            .map_err(|error| no_scratch(&error))?;
         let shared_memory = match client {
             Client::Real => resident::SHARED_MEMORY.into(),
-            // The container sees this only because it shares the host's IPC, as the real one must.
-            Client::Simulated { .. } if in_container => {
-                scratch.push(scratch_in(Path::new("/dev/shm"))?);
-                open_folder(&scratch[0], "telemetry")?
-            }
-            Client::Simulated { .. } => open_folder(&root, "shm")?,
+            // A container sees this only because it shares the host's IPC, as the real one must.
+            Client::Simulated { .. } => open_folder(&sockets.parent, "shm")?,
         };
-        scratch.push(root);
         Ok(Self {
             service: None,
             client,
@@ -69,9 +69,10 @@ impl Private {
             initialised: false,
             port: Port::reserve()?,
             root: root_path,
+            sockets,
             shared_memory,
             turn: None,
-            _scratch: scratch,
+            _scratch: root,
         })
     }
 
@@ -128,15 +129,12 @@ impl Private {
             })?;
             self.initialised = true;
         }
-        let sockets = self.root.join("ipc_sockets");
-        let before = entries(&sockets);
+        let sockets = self.sockets.path();
+        let before = entries(sockets);
         let mut service = self.launch("run", "/usr/bin/telemetry-run.sh", &outputs.env)?;
         // The sockets' names are not public, and a killed service leaves its own behind.
         let ready = || {
-            Ok(self.port.accepts()
-                && entries(&sockets)
-                    .iter()
-                    .any(|entry| !before.contains(entry)))
+            Ok(self.port.accepts() && entries(sockets).iter().any(|entry| !before.contains(entry)))
         };
         match &mut service {
             Service::Process(process) => process.wait_until(ready)?,
@@ -209,7 +207,9 @@ impl Private {
             env,
             mounts: MOUNTS
                 .map(|(name, inside)| (self.root.join(name), inside))
-                .into(),
+                .into_iter()
+                .chain([(self.sockets.path().into(), SOCKETS_MOUNT)])
+                .collect(),
             host_namespaces: true,
             privileged: self.client == Client::Real,
             ..Spec::default()

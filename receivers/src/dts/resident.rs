@@ -8,8 +8,12 @@ use url::Url;
 use crate::settings::parse_url;
 use crate::{Error, ErrorKind, Kind, Result, Settings};
 
-/// Every real DTS on a machine, and every client of one, uses this folder.
-pub const SHARED_MEMORY: &str = "/dev/shm/telemetry";
+/// Where the library makes its shared memory. DTS must see the same folder under this name.
+pub const SHARED_MEMORY: &str = "/dev/shm";
+/// From the root. The kubelet of a BlueField runs DTS while it is there.
+pub(super) const MANIFEST: &str = "etc/kubelet.d/doca_telemetry_standalone.yaml";
+/// From the root. NVIDIA names it as DTS's shared memory, and it seems to be a pod's `/dev/shm`.
+const SERVICE_MEMORY: &str = "dev/shm/telemetry";
 const SOCKETS: &str = "/opt/mellanox/doca/services/telemetry/ipc_sockets";
 const CUSTOMARY_URL: &str = "http://127.0.0.1:9100";
 
@@ -43,7 +47,7 @@ pub(super) fn claim_shared_memory(root: &Path) -> Result<()> {
         return Err(Error::new(
             ErrorKind::InUse,
             format!("another DTS may be using {SHARED_MEMORY}: {sign}"),
-            "set mode = \"attach\" in [receivers.dts], or stop that service and empty the folder",
+            "set mode = \"attach\" in [receivers.dts], or stop that service and empty /dev/shm/telemetry",
         ));
     }
     // Without the note, the next start only refuses what this one leaves.
@@ -53,26 +57,33 @@ pub(super) fn claim_shared_memory(root: &Path) -> Result<()> {
 
 /// Why another DTS seems to be on the machine whose file system is at `root`.
 pub fn sign_of_life(root: &Path) -> Option<&'static str> {
-    let read =
-        |path: &Path| String::from_utf8_lossy(&fs::read(path).unwrap_or_default()).into_owned();
-    let mut processes = fs::read_dir(root.join("proc"))
-        .into_iter()
-        .flatten()
-        .flatten();
-    if root
-        .join("etc/kubelet.d/doca_telemetry_standalone.yaml")
-        .exists()
-    {
+    if root.join(MANIFEST).exists() {
         Some("the kubelet is set to run one")
-    } else if processes.any(|process| read(&process.path().join("comm")).trim() == "clx") {
+    } else if collectors(root).next().is_some() {
         Some("a `clx` process is running")
-    } else if read(&root.join("proc/net/unix")).contains(" /tmp/ipc_sockets/") {
+    } else if text_of(&root.join("proc/net/unix")).contains(" /tmp/ipc_sockets/") {
         Some("a container has sockets open in /tmp/ipc_sockets")
-    } else if has_entries(&root.join(&SHARED_MEMORY[1..])) && !root.join(OUR_LEAVINGS).exists() {
-        Some("the folder is not empty")
+    } else if has_entries(&root.join(SERVICE_MEMORY)) && !root.join(OUR_LEAVINGS).exists() {
+        Some("/dev/shm/telemetry is not empty")
     } else {
         None
     }
+}
+
+/// The folder in `/proc` of each running collector.
+pub(super) fn collectors(root: &Path) -> impl Iterator<Item = PathBuf> {
+    let processes = fs::read_dir(root.join("proc"))
+        .into_iter()
+        .flatten()
+        .flatten();
+    processes
+        .map(|process| process.path())
+        .filter(|process| text_of(&process.join("comm")).trim() == "clx")
+}
+
+/// Empty if it cannot be read.
+pub(super) fn text_of(file: &Path) -> String {
+    String::from_utf8_lossy(&fs::read(file).unwrap_or_default()).into_owned()
 }
 
 /// A folder that we may not list counts as full.
@@ -81,12 +92,12 @@ pub(super) fn has_entries(folder: &Path) -> bool {
 }
 
 #[cfg(test)]
-mod tests {
+pub(super) mod tests {
     use rstest::rstest;
 
     use super::*;
 
-    fn put(root: &Path, path: &str, text: &str) {
+    pub fn put(root: &Path, path: &str, text: &str) {
         fs::create_dir_all(root.join(path).parent().unwrap()).unwrap();
         fs::write(root.join(path), text).unwrap();
     }

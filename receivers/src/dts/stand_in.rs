@@ -118,6 +118,6 @@ fn broken(cause: String) -> Error {
     Error::new(
         ErrorKind::Broken,
         cause,
-        "check that doca-hil is installed whole, and that TMPDIR is a short path",
+        "check that doca-hil is installed whole, and that TMPDIR has free space",
     )
 }
