@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use super::{Folders, at};
-use crate::exporter::outputs::Destinations;
+use crate::exporter::outputs::{Destinations, names};
 
 /// The file that is read. `dts_config.ini` is a link to it, so a copy in its place has no effect.
 const FILE: &str = "clx_config.ini";
@@ -19,6 +19,7 @@ const DEFAULT: &str = "\
 verbose=6
 update=1000
 standalone=false
+#port=27500
 #output=/data
 #data-file-size-limit=128
 #data-file-time-limit=1800
@@ -56,8 +57,8 @@ pub struct Config {
     pub max_file_size: usize,
     pub max_file_age_us: u64,
     pub destinations: Destinations,
-    /// Fields of typed events that become labels.
-    pub indexes: Vec<String>,
+    /// Where the real collector listens, on every address. Zero is nowhere.
+    pub port: u16,
 }
 
 impl Config {
@@ -82,10 +83,7 @@ impl Config {
         let keys = keys(text)?;
         let port = value(&keys, "netflow-collector-port", "a port number")?.unwrap_or(2055);
         let output = keys.get("output").map(Path::new);
-        let indexes = keys
-            .get("prometheus-fset-indexes")
-            .into_iter()
-            .flat_map(|list| list.split(','));
+        let indexes = keys.get("prometheus-fset-indexes");
         Ok(Self {
             standalone: value(&keys, "standalone", "true or false")?.unwrap_or(false),
             output: output.map(|path| {
@@ -100,12 +98,13 @@ impl Config {
                 .saturating_mul(1_000_000),
             destinations: Destinations {
                 prometheus: keys.get("prometheus").cloned(),
+                indexes: indexes.map_or_else(Vec::new, |list| names(list)),
                 netflow: keys
                     .get("netflow-collector-ip")
                     .map(|host| (host.clone(), port)),
                 ..Destinations::pushed(&keys)
             },
-            indexes: indexes.map(|name| name.trim().to_owned()).collect(),
+            port: value(&keys, "port", "a port number")?.unwrap_or(27500),
         })
     }
 }

@@ -11,6 +11,7 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
+use crate::conditions::dts::DTS_PRIVATE_SHM;
 use crate::exporter::settings::Settings;
 
 const USAGE: &str = "usage: doca-hil sim dts init|run [--root DIR]";
@@ -30,12 +31,16 @@ impl Folders {
         let folder = |name, in_container: &str| {
             root.map_or_else(|| in_container.into(), |root| root.join(name))
         };
+        let mut shared_memory = Settings::default().shared_memory_dir;
+        if DTS_PRIVATE_SHM.active() {
+            shared_memory.push("telemetry");
+        }
         Self {
             config: folder("config", "/config"),
             sockets: folder("ipc_sockets", "/tmp/ipc_sockets"),
             data: folder("data", "/data"),
             log: folder("log", "/var/log"),
-            shared_memory: Settings::default().shared_memory_dir,
+            shared_memory,
         }
     }
 }

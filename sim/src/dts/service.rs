@@ -14,16 +14,21 @@ use tokio::signal::unix::{SignalKind, signal};
 
 use super::config::Config;
 use super::{Folders, at};
+use crate::conditions::dts::DTS_TOO_OLD;
 use crate::exporter::files::prepare_root;
 use crate::exporter::ipc::{ACK, Hello, SOCKET_NAME, at_socket, read_length};
 use crate::exporter::outputs::Outputs;
+use crate::exporter::page::{self, Kind};
 use crate::exporter::schema::Started;
 use crate::exporter::settings::{Settings, Text};
 use crate::exporter::stream::Stream;
 
+/// Lies beside the socket, and says what `/proc` and the image's tag say of a real service.
+const FACTS: &str = "doca_hil_sim_dts.json";
+
 struct Service {
     settings: Settings,
-    indexes: Vec<String>,
+    port: u16,
     outputs: Arc<Outputs>,
     shared_memory: PathBuf,
     log: File,
@@ -56,7 +61,9 @@ pub async fn serve(folders: &Folders, stop: impl Future<Output = ()>) -> io::Res
         Err(error) => Err(error),
     };
     if listener.is_some() {
-        fs::remove_file(folders.sockets.join(SOCKET_NAME)).ok();
+        for name in [SOCKET_NAME, FACTS] {
+            fs::remove_file(folders.sockets.join(name)).ok();
+        }
     }
     served
 }
@@ -84,6 +91,16 @@ fn listen(folders: &Folders) -> io::Result<UnixListener> {
             Err(_) => {}
         }
         let listener = UnixListener::bind(&path)?;
+        let release = if DTS_TOO_OLD.active() {
+            "3.2.1"
+        } else {
+            "3.6.0"
+        };
+        let facts = serde_json::json!({
+            "shared_memory": fs::canonicalize(shared_memory)?.to_string_lossy(),
+            "image": format!("doca_telemetry:stand-in-doca{release}"),
+        });
+        fs::write(sockets.join(FACTS), facts.to_string())?;
         // The folder's own permissions decide who may connect.
         fs::set_permissions(&path, Permissions::from_mode(0o666)).map(|()| listener)
     };
@@ -120,7 +137,7 @@ impl Service {
         };
         Ok(Self {
             settings,
-            indexes: config.indexes,
+            port: config.port,
             outputs: Arc::new(outputs),
             shared_memory: folders.shared_memory.clone(),
             log,
@@ -140,6 +157,12 @@ impl Service {
         stop: impl Future<Output = ()>,
     ) -> io::Result<()> {
         self.note("stand-in DTS started, # of enabled providers: 0");
+        if self.port != 0 {
+            self.note(format_args!(
+                "a real collector would listen on 0.0.0.0:{}; `port=0` turns that off",
+                self.port
+            ));
+        }
         let mut clients: Vec<(Arc<UnixStream>, JoinHandle<()>)> = Vec::new();
         let accepting = async {
             let Some(listener) = listener else {
@@ -186,7 +209,7 @@ impl Service {
         let Hello {
             memory_file,
             origin,
-            mut description,
+            description,
         } = serde_json::from_slice(&message)?;
         if memory_file.contains('/') {
             return Err(io::Error::other(
@@ -199,13 +222,6 @@ impl Service {
             .custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK)
             .open(&path)
             .map_err(at(&path))?;
-        for field in description
-            .types
-            .iter_mut()
-            .flat_map(|event_type| &mut event_type.fields)
-        {
-            field.is_index |= self.indexes.contains(&field.name);
-        }
         if let Err(error) = prepare_root(&description, &self.settings) {
             self.note(format_args!("cannot store a schema: {error}"));
         }
@@ -220,7 +236,20 @@ impl Service {
             socket.write_all(&[ACK])?;
             message.resize(read_length(socket)?, 0);
             memory.read_exact_at(&mut message, 0)?;
+            if DTS_TOO_OLD.active() {
+                message = only_events(&message);
+            }
             stream.deliver(&message);
         }
     }
+}
+
+fn only_events(page: &[u8]) -> Vec<u8> {
+    let mut kept = Vec::new();
+    for (kind, payload) in page::entries(page) {
+        if matches!(kind, Kind::Event(_) | Kind::Opaque) {
+            page::append(&mut kept, kind, &[payload]);
+        }
+    }
+    kept
 }

@@ -14,11 +14,15 @@ use crate::exporter::schema::{Description, Started};
 use crate::exporter::settings::Text;
 use crate::exporter::stream::{Origin, Stream};
 
-/// The socket's path is longer than `sockaddr_un` holds.
+/// Short enough for a socket folder, whatever `TMPDIR` is.
+fn short_root() -> TempDir {
+    tempfile::tempdir_in("/dev/shm").unwrap()
+}
+
 fn folders(root: &TempDir) -> Folders {
     Folders {
         shared_memory: root.path().join("shm"),
-        ..Folders::new(Some(&root.path().join("x".repeat(120))))
+        ..Folders::new(Some(root.path()))
     }
 }
 
@@ -75,18 +79,22 @@ fn await_connection(stream: &mut Stream) {
 
 #[test]
 fn pages_arrive_across_a_restart() {
-    let root = tempfile::tempdir().unwrap();
+    let root = short_root();
     let mut stream = client(folders(&root));
     for text in ["first", "second"] {
         assert!(!is_connected(&mut stream));
         let service = start(&root);
         await_connection(&mut stream);
+        let shared = fs::read_dir(folders(&root).shared_memory).unwrap();
+        let names: Vec<_> = shared.map(|file| file.unwrap().file_name()).collect();
+        assert!(matches!(&names[..], [one] if one.to_string_lossy().starts_with("clx_ipc_")));
         stream.push(Kind::Opaque, &[text.as_bytes()]);
         stream.flush();
         stop(service);
         let newest = data_files(&folders(&root).data).pop().unwrap();
         assert!(fs::read(newest).unwrap().ends_with(text.as_bytes()));
     }
+    drop(stream);
     assert_eq!(
         fs::read_dir(folders(&root).shared_memory).unwrap().count(),
         0
@@ -95,7 +103,7 @@ fn pages_arrive_across_a_restart() {
 
 #[rstest]
 fn a_client_needs_both_halves(#[values(true, false)] has_socket: bool) {
-    let root = tempfile::tempdir().unwrap();
+    let root = short_root();
     let service = start(&root);
     await_connection(&mut client(folders(&root)));
     let mut withheld = folders(&root);
@@ -105,5 +113,23 @@ fn a_client_needs_both_halves(#[values(true, false)] has_socket: bool) {
         &mut withheld.sockets
     }) = root.path().to_owned();
     assert!(!is_connected(&mut client(withheld)));
+    stop(service);
+}
+
+#[rstest]
+#[case(63, true)]
+#[case(64, false)]
+fn a_socket_folder_holds_63_bytes(#[case] length: usize, #[case] connects: bool) {
+    let root = short_root();
+    let service = start(&root);
+    await_connection(&mut client(folders(&root)));
+    let name = "x".repeat(length - root.path().as_os_str().len() - 1);
+    let sockets = root.path().join(name);
+    std::os::unix::fs::symlink(folders(&root).sockets, &sockets).unwrap();
+    let mut stream = client(Folders {
+        sockets,
+        ..folders(&root)
+    });
+    assert_eq!(is_connected(&mut stream), connects);
     stop(service);
 }

@@ -53,6 +53,7 @@ impl Histogram {
             time_us: self.time_us,
             start_us: self.start_us.min(self.time_us),
             reading: Some(Reading::Histogram(self.buckets.clone())),
+            ..Point::default()
         };
         if reset && !fault::HISTOGRAM_RESET_IGNORED.active() {
             self.buckets.counts.fill(0);

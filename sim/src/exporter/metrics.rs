@@ -153,6 +153,7 @@ impl Metrics {
             time_us,
             start_us: series.start_us.min(time_us),
             reading: Some(reading),
+            ..Point::default()
         };
         self.publish(stream, point);
         Ok(())

@@ -67,6 +67,9 @@ pub enum Reading {
     SignedGauge(i64),
     #[prost(message, tag = "9")]
     Histogram(Buckets),
+    /// An 8-bit field of a typed event, signed or not.
+    #[prost(sint32, tag = "10")]
+    Byte(i32),
 }
 
 #[derive(Clone, PartialEq, prost::Message)]
@@ -80,27 +83,37 @@ pub struct Point {
     /// When a counter or a histogram began to count.
     #[prost(uint64, tag = "4")]
     pub start_us: u64,
-    #[prost(oneof = "Reading", tags = "5, 6, 7, 8, 9")]
+    #[prost(oneof = "Reading", tags = "5, 6, 7, 8, 9, 10")]
     pub reading: Option<Reading>,
+    /// The labels that do not tell series apart in a scrape: a later point replaces their values.
+    #[prost(string, repeated, tag = "11")]
+    pub unindexed: Vec<String>,
 }
 
 /// Makes a gauge of each number in a record. Text and index fields become their labels, and a
-/// field named `timestamp` their time.
+/// field named `timestamp` their time. `indexes` names index fields beside those of the schema.
 pub fn from_event(
     event_type: &EventType,
     origin: &Origin,
+    indexes: &[String],
     record: &[u8],
     mut time_us: u64,
 ) -> Vec<Point> {
     let mut labels = Vec::new();
+    let mut unindexed = Vec::new();
     let mut readings = Vec::new();
     for column in event_type.fields.iter().filter(|column| column.width > 0) {
         let Some(bytes) = record.get(column.span()) else {
             continue;
         };
+        let is_index = column.is_index
+            || (indexes.contains(&column.name) && !quirks::PROMETHEUS_INDEXES_IGNORED.active());
         if column.class == Class::Char {
             let text = bytes.split(|byte| *byte == 0).next().unwrap_or_default();
-            labels.push(Label::new(&column.name, String::from_utf8_lossy(text)));
+            if is_index || !quirks::EVENTS_WITHOUT_TEXT.active() {
+                labels.push(Label::new(&column.name, String::from_utf8_lossy(text)));
+            }
+            unindexed.extend((!is_index).then(|| column.name.clone()));
             continue;
         }
         for (position, element) in bytes.chunks(column.width).enumerate() {
@@ -113,10 +126,13 @@ pub fn from_event(
                 Some(Reading::UnsignedGauge(stamp)) if name == "timestamp" && stamp > 0 => {
                     time_us = stamp
                 }
-                Some(Reading::UnsignedGauge(value)) if column.is_index => {
+                Some(Reading::UnsignedGauge(value)) if is_index => {
                     labels.push(Label::new(name, value.to_string()))
                 }
-                Some(Reading::SignedGauge(value)) if column.is_index => {
+                Some(Reading::SignedGauge(value)) if is_index => {
+                    labels.push(Label::new(name, value.to_string()))
+                }
+                Some(Reading::Byte(value)) if is_index => {
                     labels.push(Label::new(name, value.to_string()))
                 }
                 Some(reading) => readings.push((name, reading)),
@@ -126,15 +142,16 @@ pub fn from_event(
     }
     add_labels(&mut labels, [Label::new("source", &origin.id)]);
     let point = |(field, reading)| Point {
-        name: if quirks::EVENTS_BY_FIELD_NAME.active() {
-            field
-        } else {
+        name: if quirks::EVENTS_BY_TYPE_NAME.active() && !quirks::EVENTS_BY_FIELD_NAME.active() {
             format!("{}_{field}", event_type.name)
+        } else {
+            field
         },
         labels: labels.clone(),
         time_us,
         start_us: 0,
         reading: Some(reading),
+        unindexed: unindexed.clone(),
     };
     readings.into_iter().map(point).collect()
 }
@@ -148,6 +165,8 @@ fn number(column: &Column, bytes: &[u8]) -> Option<Reading> {
     };
     let unused = 64 - 8 * bytes.len();
     match column.class {
+        Class::Unsigned if bytes.len() == 1 => Some(Reading::Byte(bits as i32)),
+        Class::Signed if bytes.len() == 1 => Some(Reading::Byte((bits as i8).into())),
         Class::Unsigned => Some(Reading::UnsignedGauge(bits)),
         Class::Signed => Some(Reading::SignedGauge((bits << unused) as i64 >> unused)),
         Class::Float if bytes.len() == 4 => {
@@ -183,7 +202,7 @@ mod tests {
             id: "host".into(),
             tag: String::new(),
         };
-        let points = from_event(&event_type, &origin, &record.concat(), 1);
+        let points = from_event(&event_type, &origin, &[], &record.concat(), 1);
         let seen: Vec<_> = points
             .iter()
             .map(|point| (point.name.as_str(), point.reading.clone().unwrap()))
@@ -191,9 +210,9 @@ mod tests {
         assert_eq!(
             seen,
             [
-                ("e_t_0", Reading::SignedGauge(-2)),
-                ("e_t_1", Reading::SignedGauge(3)),
-                ("e_r", Reading::Gauge(0.5))
+                ("t_0", Reading::SignedGauge(-2)),
+                ("t_1", Reading::SignedGauge(3)),
+                ("r", Reading::Gauge(0.5))
             ]
         );
         assert_eq!(
@@ -201,5 +220,8 @@ mod tests {
             [Label::new("port", "p0"), Label::new("source", "host")]
         );
         assert_eq!(points[0].time_us, 77);
+        assert_eq!(points[0].unindexed, ["port"]);
+        let indexed = from_event(&event_type, &origin, &["port".into()], &record.concat(), 1);
+        assert_eq!(indexed[0].unindexed, [""; 0]);
     }
 }

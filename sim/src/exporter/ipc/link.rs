@@ -1,16 +1,17 @@
 //! The client's end of the link.
 
 use std::collections::VecDeque;
-use std::fs::{self, File};
+use std::fs::Permissions;
 use std::io::{self, ErrorKind, Read, Write};
-use std::os::unix::fs::FileExt;
+use std::os::unix::fs::{FileExt, PermissionsExt};
 use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use prost::Message;
+use tempfile::NamedTempFile;
 
-use super::{Hello, at_socket, write_length};
+use super::{Hello, SOCKET_NAME, write_length};
 use crate::catalogue::crash;
 use crate::exporter::faults::dts as fault;
 use crate::exporter::page::{self, Kind};
@@ -22,10 +23,12 @@ use crate::exporter::{quirks, warn};
 
 const SLOW_ATTACH: Duration = Duration::from_millis(300);
 const MAX_UNSENT_PAGES: usize = 256;
+/// The real client adds 45 bytes to the folder, and `sockaddr_un` has room for 108.
+const LONGEST_SOCKETS_DIR: usize = 63;
 
 struct Connection {
     socket: UnixStream,
-    memory: File,
+    memory: NamedTempFile,
     pages: u64,
 }
 
@@ -35,7 +38,7 @@ impl Connection {
         if self.pages == 1 && fault::DROPS_FIRST_PAGE.active() {
             return Ok(());
         }
-        self.memory.write_all_at(page, 0)?;
+        self.memory.as_file().write_all_at(page, 0)?;
         (0..=u8::from(fault::REPEATS_PAGE.active())).try_for_each(|_| {
             write_length(&self.socket, page.len())?;
             self.socket.read_exact(&mut [0])
@@ -153,25 +156,25 @@ impl Link {
     }
 
     fn attach(&mut self) -> io::Result<Connection> {
-        let mut socket = at_socket(&self.sockets_dir, UnixStream::connect)?;
+        if self.sockets_dir.as_os_str().len() > LONGEST_SOCKETS_DIR {
+            return Err(io::Error::other("the socket's path is too long"));
+        }
+        let mut socket = UnixStream::connect(self.sockets_dir.join(SOCKET_NAME))?;
         socket.set_read_timeout(self.timeout)?;
         socket.set_write_timeout(self.timeout)?;
-        self.hello.memory_file = format!(
-            "doca-hil-sim-{}-{:016x}",
-            std::process::id(),
-            fastrand::u64(..)
-        );
+        let folder = &self.shared_memory_dir;
+        let memory = tempfile::Builder::new()
+            .prefix("clx_ipc_")
+            .permissions(Permissions::from_mode(0o644))
+            .tempfile_in(folder)
+            .map_err(|error| io::Error::other(format!("cannot share memory: {error}")))?;
+        let name = memory.path().file_name().unwrap_or_default();
+        self.hello.memory_file = name.to_string_lossy().into_owned();
         let hello = serde_json::to_vec(&self.hello)?;
-        let path = self.shared_memory_dir.join(&self.hello.memory_file);
-        let memory = File::create_new(&path).map_err(|error| {
-            io::Error::other(format!("cannot share {}: {error}", path.display()))
-        })?;
-        let answered = write_length(&socket, hello.len())
-            .and_then(|()| socket.write_all(&hello))
-            .and_then(|()| socket.read_exact(&mut [0]));
-        // Both ends hold the file by now, so a crash leaves nothing behind.
-        fs::remove_file(&path)?;
-        answered.map(|()| Connection {
+        write_length(&socket, hello.len())?;
+        socket.write_all(&hello)?;
+        socket.read_exact(&mut [0])?;
+        Ok(Connection {
             socket,
             memory,
             pages: 0,

@@ -1,6 +1,6 @@
 //! The link to the stand-in DTS. The real protocol is closed; this one only has the same two halves.
 //!
-//! The client connects to the socket, makes a file in the shared-memory folder and sends a
+//! The client connects to the socket, makes a `clx_ipc_*` file in `/dev/shm` and sends a
 //! [`Hello`] that names it. For each page it fills that file, sends the length and awaits [`ACK`].
 
 mod link;
@@ -31,7 +31,7 @@ pub struct Hello {
     pub description: Description,
 }
 
-/// Binds or connects to the socket in `dir`, however long that path is.
+/// For the service, which in its container has a short path to `dir`, however long the host's is.
 pub fn at_socket<T>(dir: &Path, operation: impl FnOnce(PathBuf) -> io::Result<T>) -> io::Result<T> {
     let path = dir.join(SOCKET_NAME);
     if path.as_os_str().len() <= MAX_SOCKET_PATH {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::abi::Answer;
 use crate::exporter::faults::{lifecycle as fault, otlp, prometheus};
 use crate::exporter::points::Label;
-use crate::exporter::{in_order, valid};
+use crate::exporter::{in_order, quirks, valid};
 
 const PROMETHEUS: &str = "prometheus";
 const ENDPOINT_OPTION: &str = "prometheus-endpoint";
@@ -29,6 +29,8 @@ pub struct OtlpReceiver {
 pub struct Destinations {
     pub prometheus: Option<String>,
     pub constant_labels: Vec<Label>,
+    /// Fields of typed events that keep records apart.
+    pub indexes: Vec<String>,
     pub remote_write: Option<String>,
     pub otlp: Option<OtlpReceiver>,
     pub netflow: Option<(String, u16)>,
@@ -67,6 +69,11 @@ impl Destinations {
             ..Self::default()
         }
     }
+}
+
+/// The names in a list with commas.
+pub fn names(list: &str) -> Vec<String> {
+    list.split(',').map(|name| name.trim().into()).collect()
 }
 
 fn variable(name: &str) -> Option<String> {
@@ -127,7 +134,14 @@ impl Options {
     }
 
     fn destinations_given(&self, variable: impl Fn(&str) -> Option<String>) -> Destinations {
-        let pushed = Destinations::pushed_given(&self.values, &variable);
+        let is_read = |name: &&str| match *name {
+            "CLX_REMOTE_WRITE_RECEIVER" => !quirks::REMOTE_WRITE_NEEDS_OPTION.active(),
+            "CLX_OPEN_TELEMETRY_TRANSPORT" => !quirks::OTLP_GRPC_NEEDS_OPTION.active(),
+            _ => true,
+        };
+        let pushed = Destinations::pushed_given(&self.values, |name| {
+            Some(name).filter(is_read).and_then(&variable)
+        });
         let has_manager =
             variable("CLX_API_ENABLE_EXPORT_MANAGER").is_none_or(|value| value != "false");
         let all_plugins = self
@@ -148,6 +162,7 @@ impl Options {
             constant_labels: pairs
                 .map(|(name, value)| Label::new(name.trim(), value.trim()))
                 .collect(),
+            indexes: variable("PROMETHEUS_FSET_INDEXES").map_or_else(Vec::new, |list| names(&list)),
             remote_write: pushed
                 .remote_write
                 .filter(|_| loads("remote_write_exporter")),

@@ -8,10 +8,13 @@ use crate::exporter::points::{Label, Point, Reading, add_labels};
 use crate::exporter::{quirks, warn};
 
 const MAX_SERIES_PER_NAME: usize = 200_000;
+/// What C and C++ print of a double unless told otherwise.
+const DIGITS: i32 = 6;
 
 #[derive(Clone, Copy)]
 pub enum Number {
     Integer(i128),
+    Byte(i32),
     Float(f64),
 }
 
@@ -27,6 +30,7 @@ impl Number {
     pub fn to_f64(self) -> f64 {
         match self {
             Self::Integer(value) => value as f64,
+            Self::Byte(value) => value.into(),
             Self::Float(value) => value,
         }
     }
@@ -37,13 +41,33 @@ impl Display for Number {
         let float = self.to_f64();
         match self {
             _ if float.is_infinite() => out.write_str(if float > 0.0 { "+Inf" } else { "-Inf" }),
+            Self::Byte(value) if fault::BYTE_AS_CHARACTER.active() => {
+                write!(out, "{}", char::from(*value as u8))
+            }
             _ if quirks::PROMETHEUS_EXPONENT_FORM.active() => write!(out, "{float:e}"),
             Self::Integer(value) => write!(out, "{value}"),
+            Self::Byte(value) => write!(out, "{value}"),
+            Self::Float(_) if !quirks::PROMETHEUS_EXACT_DOUBLES.active() => {
+                out.write_str(&shortened(float))
+            }
             Self::Float(_) if float != 0.0 && !(1e-6..1e21).contains(&float.abs()) => {
                 write!(out, "{float:e}")
             }
             Self::Float(_) => write!(out, "{float}"),
         }
+    }
+}
+
+/// As `%g` prints it.
+fn shortened(float: f64) -> String {
+    let rounded = format!("{float:.*e}", DIGITS as usize - 1);
+    let Some((digits, exponent)) = rounded.split_once('e') else {
+        return rounded;
+    };
+    let number = |text: &str| text.parse::<f64>().unwrap_or(float);
+    match exponent.parse().unwrap_or(0) {
+        -4..DIGITS => number(&rounded).to_string(),
+        exponent => format!("{}e{exponent:+03}", number(digits)),
     }
 }
 
@@ -57,7 +81,8 @@ pub struct Line {
 pub struct Sample {
     family: String,
     kind: &'static str,
-    labels: Vec<Label>,
+    /// The labels that tell it from the others of its family.
+    key: Vec<Label>,
     pub lines: Vec<Line>,
     pub time_ms: u64,
 }
@@ -112,6 +137,7 @@ impl Sample {
             Reading::Gauge(value) => (gauge, vec![line("", Number::Float(value))]),
             Reading::UnsignedGauge(value) => (gauge, vec![line("", Number::unsigned(value))]),
             Reading::SignedGauge(value) => (gauge, vec![line("", Number::Integer(value.into()))]),
+            Reading::Byte(value) => (gauge, vec![line("", Number::Byte(value))]),
             Reading::Histogram(buckets) => {
                 let counts = if fault::BUCKETS_NOT_CUMULATIVE.active() {
                     buckets.counts.clone()
@@ -149,10 +175,14 @@ impl Sample {
         } else {
             point.time_us / 1000
         };
+        labels.retain(|label| {
+            let mut unindexed = point.unindexed.iter();
+            unindexed.all(|name| legal(name, "_") != label.name)
+        });
         Some(Self {
             family,
             kind,
-            labels,
+            key: labels,
             lines,
             time_ms,
         })
@@ -190,14 +220,14 @@ impl Registry {
         {
             family.clear();
         }
-        let is_new = !family.contains_key(&sample.labels);
+        let is_new = !family.contains_key(&sample.key);
         if is_new && family.len() >= MAX_SERIES_PER_NAME {
             warn(format_args!(
                 "a sample is lost: {} has {MAX_SERIES_PER_NAME} series",
                 sample.family
             ));
         } else if is_new || sample.kind != "gauge" || !fault::GAUGE_KEEPS_FIRST.active() {
-            family.insert(sample.labels.clone(), sample);
+            family.insert(sample.key.clone(), sample);
         }
     }
 }
@@ -228,16 +258,27 @@ impl Display for Registry {
     }
 }
 
+fn escaped(text: &str) -> String {
+    let escapes = [
+        (
+            '\\',
+            r"\\",
+            fault::LABEL_UNESCAPED.active() || fault::ONLY_QUOTES_ESCAPED.active(),
+        ),
+        ('"', r#"\""#, fault::LABEL_UNESCAPED.active()),
+        ('\n', r"\n", fault::ONLY_QUOTES_ESCAPED.active()),
+    ];
+    let made = escapes
+        .into_iter()
+        .filter(|(.., is_left_out)| !is_left_out && !fault::NOTHING_ESCAPED.active());
+    made.fold(text.into(), |text, (letter, escape, _)| {
+        text.replace(letter, escape)
+    })
+}
+
 impl Display for Line {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        let pair = |label: &Label| {
-            let quoted = if fault::LABEL_UNESCAPED.active() {
-                label.value.clone()
-            } else {
-                label.value.replace('\\', r"\\").replace('"', "\\\"")
-            };
-            format!("{}=\"{}\"", label.name, quoted.replace('\n', r"\n"))
-        };
+        let pair = |label: &Label| format!("{}=\"{}\"", label.name, escaped(&label.value));
         out.write_str(&self.name)?;
         if !self.labels.is_empty() {
             write!(
@@ -252,6 +293,8 @@ impl Display for Line {
 
 #[cfg(test)]
 mod tests {
+    use rstest::rstest;
+
     use super::*;
     use crate::exporter::points::Buckets;
 
@@ -264,6 +307,7 @@ mod tests {
                 time_us: 5_000,
                 start_us: 0,
                 reading: Some(reading),
+                ..Point::default()
             };
             registry.insert(Sample::new(point, &[]).unwrap());
         }
@@ -288,6 +332,41 @@ mod tests {
             lines(points),
             ["# TYPE _9_x counter", counter, "# TYPE g gauge", "g -Inf 5"]
         );
+    }
+
+    #[rstest]
+    #[case(12345678901.25, "1.23457e+10")]
+    #[case(1e6, "1e+06")]
+    #[case(999999.5, "1e+06")]
+    #[case(999999.0, "999999")]
+    #[case(-9999.75, "-9999.75")]
+    #[case(0.000123456789, "0.000123457")]
+    #[case(0.00001, "1e-05")]
+    #[case(0.0, "0")]
+    #[case(f64::MAX, "1.79769e+308")]
+    #[case(f64::NAN, "NaN")]
+    fn a_double_has_six_digits(#[case] value: f64, #[case] text: &str) {
+        assert_eq!(Number::Float(value).to_string(), text);
+    }
+
+    #[rstest]
+    #[case::indexed(&[], 2)]
+    #[case::unindexed(&["port"], 1)]
+    fn only_an_index_keeps_records_apart(#[case] unindexed: &[&str], #[case] series: usize) {
+        let mut registry = Registry::default();
+        for port in ["p0", "p1"] {
+            let point = Point {
+                name: "n".into(),
+                labels: vec![Label::new("port", port)],
+                reading: Some(Reading::Byte(65)),
+                unindexed: unindexed.iter().map(ToString::to_string).collect(),
+                ..Point::default()
+            };
+            registry.insert(Sample::new(point, &[]).unwrap());
+        }
+        let text = registry.to_string();
+        assert_eq!(text.matches("n{").count(), series);
+        assert!(text.ends_with("n{port=\"p1\"} 65 0\n"), "{text}");
     }
 
     #[test]

@@ -17,7 +17,7 @@ use std::sync::Arc;
 use opentelemetry_proto::tonic::logs::v1::ResourceLogs;
 use prost::Message;
 
-pub use self::destinations::{Destinations, Options};
+pub use self::destinations::{Destinations, Options, names};
 use self::endpoint::Endpoint;
 use self::push::Pusher;
 use super::page::{self, Kind, OPAQUE_HEADER};
@@ -27,7 +27,7 @@ use super::stream::Origin;
 use super::{netflow, now_us, quirks, warn};
 
 /// What pages held, in order.
-#[derive(Clone, Default)]
+#[derive(Default)]
 struct Batch {
     points: Vec<Point>,
     /// One record each.
@@ -39,16 +39,24 @@ impl Batch {
         self.points.len() + self.logs.len()
     }
 
-    fn decode(description: &Description, origin: &Origin, page: &[u8]) -> Self {
+    /// Typed events are left out unless there are `indexes` for them, even none.
+    fn decode(
+        description: &Description,
+        origin: &Origin,
+        indexes: Option<&[String]>,
+        page: &[u8],
+    ) -> Self {
         let mut batch = Self::default();
         for (kind, payload) in page::entries(page) {
             match kind {
-                Kind::Event(_) if quirks::EVENTS_NOT_EXPORTED.active() => {}
                 Kind::Event(index) => {
-                    if let Some(event_type) = description.types.get(usize::from(index)) {
+                    if let Some((event_type, indexes)) =
+                        description.types.get(usize::from(index)).zip(indexes)
+                    {
                         batch.points.extend(points::from_event(
                             event_type,
                             origin,
+                            indexes,
                             payload,
                             now_us(),
                         ));
@@ -78,13 +86,17 @@ impl Batch {
 pub struct Outputs {
     endpoint: Option<Arc<Endpoint>>,
     pushers: Vec<Pusher>,
+    indexes: Vec<String>,
     collector: Option<(UdpSocket, SocketAddr)>,
 }
 
 impl Outputs {
     /// Opens what it can, and says what it could not.
     pub fn open(destinations: &Destinations) -> (Self, Vec<String>) {
-        let mut outputs = Self::default();
+        let mut outputs = Self {
+            indexes: destinations.indexes.clone(),
+            ..Self::default()
+        };
         let mut problems = Vec::new();
         let mut note = |what: &str, address: &str, result: io::Result<()>| {
             problems.extend(
@@ -149,15 +161,22 @@ impl Outputs {
                 }
             }
         }
-        if self.endpoint.is_none() && self.pushers.is_empty() {
-            return;
-        }
-        let batch = Batch::decode(description, origin, page);
+        let batch = |has_events: bool| {
+            Batch::decode(
+                description,
+                origin,
+                has_events.then_some(&self.indexes),
+                page,
+            )
+        };
+        let exports_events = !quirks::EVENTS_NOT_EXPORTED.active();
         for pusher in &self.pushers {
-            pusher.enqueue(batch.clone());
+            pusher.enqueue(batch(exports_events));
         }
         if let Some(endpoint) = &self.endpoint {
-            endpoint.update(batch.points);
+            // Without the metrics API, typed events are all that an endpoint can serve.
+            let has_no_metrics = !crate::release::at_least(3, 2);
+            endpoint.update(batch(exports_events || has_no_metrics).points);
         }
     }
 }

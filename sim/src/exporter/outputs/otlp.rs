@@ -116,6 +116,7 @@ impl Exporter {
                 gauge(integer((*value).into()))
             }
             Reading::SignedGauge(value) => gauge(integer((*value).into())),
+            Reading::Byte(value) => gauge(integer((*value).into())),
             Reading::Gauge(value) => gauge(Value::AsDouble(*value)),
             Reading::Histogram(buckets) => Data::Histogram(histogram(point, buckets)),
         })
@@ -170,6 +171,10 @@ impl Exporter {
 }
 
 impl Encoder for Exporter {
+    fn gives_up(&self) -> bool {
+        quirks::OTLP_GIVES_UP.active()
+    }
+
     fn encode(&mut self, batch: Batch, items: usize) -> Vec<Request> {
         let mut requests = Vec::new();
         if let Some(url) = self.metrics_url.clone() {

@@ -26,6 +26,9 @@ const CLOSING_PAUSE: Duration = Duration::from_secs(2);
 const CLOSING_POLL: Duration = Duration::from_millis(20);
 
 pub trait Encoder: Send + 'static {
+    /// Whether the first passing failure ends all sending.
+    fn gives_up(&self) -> bool;
+
     /// Makes requests of at most `items` points or records each.
     fn encode(&mut self, batch: Batch, items: usize) -> Vec<Request>;
 }
@@ -51,6 +54,7 @@ impl Pusher {
             shared: shared.clone(),
             runtime: super::runtime()?,
             closing_failures: 0,
+            gives_up: encoder.gives_up(),
         };
         let thread = Thread::spawn("sim-push", move || worker.run(encoder, &batches))?;
         Ok(Self {
@@ -86,6 +90,7 @@ struct Worker {
     shared: Arc<Shared>,
     runtime: Runtime,
     closing_failures: u32,
+    gives_up: bool,
 }
 
 impl Worker {
@@ -146,7 +151,7 @@ impl Worker {
             let too_late = started.elapsed().saturating_add(pause) > GIVE_UP_AFTER
                 && !fault::DESTROY_HANGS_WITHOUT_RECEIVER.active();
             self.closing_failures += u32::from(self.is_closing());
-            if self.closing_failures >= CLOSING_FAILURES {
+            if self.closing_failures >= CLOSING_FAILURES || self.gives_up {
                 return Err(Abandoned);
             }
             if too_late || quirks::OTLP_NEVER_RETRIES.active() {

@@ -11,6 +11,7 @@ use super::transport::{Protocol, Request, parse_url};
 use super::{Batch, exposition};
 use crate::exporter::faults::prometheus as fault;
 use crate::exporter::points::{Label, Point};
+use crate::exporter::quirks;
 
 const HEADERS: [(&str, &str); 3] = [
     ("content-type", "application/x-protobuf"),
@@ -100,6 +101,10 @@ impl Writer {
 }
 
 impl Encoder for Writer {
+    fn gives_up(&self) -> bool {
+        quirks::REMOTE_WRITE_GIVES_UP.active()
+    }
+
     fn encode(&mut self, batch: Batch, items: usize) -> Vec<Request> {
         let requests = batch.points.chunks(items).filter_map(|points| {
             let body = snap::raw::Encoder::new()
@@ -133,6 +138,7 @@ mod tests {
             time_us,
             start_us: 0,
             reading: Some(Reading::Counter(value)),
+            ..Point::default()
         };
         let sample = |time_ms, value| Sample {
             value: Some(value),

@@ -20,6 +20,7 @@ fn publish(outputs: &Outputs, readings: impl IntoIterator<Item = Reading>) {
             time_us: 2000,
             start_us: 1000,
             reading: Some(reading),
+            ..Point::default()
         };
         page::append(&mut page, Kind::Point, &[&point.encode_to_vec()]);
     }
