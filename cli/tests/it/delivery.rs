@@ -1,89 +1,34 @@
-//! Who is blamed when data do not arrive, and attaching to a DTS that already runs.
+//! Who is blamed when data do not arrive.
 
-use std::fs;
-use std::net::{SocketAddr, TcpListener, TcpStream};
-use std::process::{Child, Command, Stdio};
-use std::thread::sleep;
-use std::time::{Duration, Instant};
+mod private_dts;
+mod releases;
+mod resident;
+mod standings;
 
 use rstest::rstest;
 use serde_json::Value;
 
-use crate::support::{Bench, Ran};
+use crate::support::Bench;
 
 const FEW_SERIES: &str = "exporter::dts::a_few_marked_series_are_scraped";
-const SHARED_MEMORY: &str = "DOCA_SIM_DTS_SHM";
 
-fn wait_for(what: &str, mut is_there: impl FnMut() -> bool) {
-    let started = Instant::now();
-    while !is_there() {
-        assert!(started.elapsed() < Duration::from_secs(120), "no {what}");
-        sleep(Duration::from_millis(10));
-    }
+/// The entry of a run of one case, which must end with that exit code.
+#[track_caller]
+fn one_case(id: &str, flags: &str, exit_code: i32) -> Value {
+    // A run in which no case passes is incomplete.
+    let passes = "exporter::dts::status_is_disabled_without_ipc";
+    let ran = Bench::new().run("out", &format!("--sim {id} {passes} {flags}"));
+    ran.exits(exit_code).cases(id).remove(0)
 }
 
-/// The stand-in DTS, run by the test as a BlueField runs its own.
-struct Resident {
-    process: Child,
-    address: SocketAddr,
-    bench: Bench,
-}
-
-impl Resident {
-    fn start() -> Self {
-        let bench = Bench::new();
-        let address = TcpListener::bind("127.0.0.1:0")
-            .unwrap()
-            .local_addr()
-            .unwrap();
-        let (root, sockets) = (bench.path("dts"), bench.path("dts/ipc_sockets"));
-        bench.doca_hil("sim dts init --root dts").exits(0);
-        bench.write(
-            "dts/config/dts_config.ini",
-            format!("prometheus=http://{address}\n"),
-        );
-        let rig = format!(
-            "[receivers.dts]\nmode = \"attach\"\nurl = \"http://{address}\"\nsockets_dir = {sockets:?}\n"
-        );
-        bench.write("rig.toml", rig);
-        let mut command = bench.command("sim dts run --root");
-        command.arg(root).env(SHARED_MEMORY, bench.path("shm"));
-        let resident = Self {
-            process: command.stdout(Stdio::null()).spawn().unwrap(),
-            address,
-            bench,
-        };
-        wait_for("endpoint", || TcpStream::connect(address).is_ok());
-        resident
-    }
-
-    fn run(&self, arguments: &str) -> Command {
-        let mut command = self
-            .bench
-            .command(&format!("run --sim --rig rig.toml --out out {arguments}"));
-        command.env(SHARED_MEMORY, self.bench.path("shm"));
-        command.stdout(Stdio::piped()).stderr(Stdio::piped());
-        command
-    }
-
-    fn outcome(&self, run: Child) -> Ran {
-        self.bench.finished(run.wait_with_output().unwrap(), "out")
-    }
-
-    fn read(&self, name: &str) -> String {
-        fs::read_to_string(self.bench.path(name)).unwrap()
-    }
-
-    fn stop(&mut self) {
-        let _ = self.process.kill();
-        let _ = self.process.wait();
-    }
-}
-
-impl Drop for Resident {
-    fn drop(&mut self) {
-        self.stop();
-    }
+#[track_caller]
+fn assert_observes(case: &Value, name: &str, value: &str) {
+    let seen = &case["evidence"]["observations"][name];
+    assert_eq!(
+        (&case["verdict"], seen),
+        (&"observed".into(), &value.into()),
+        "{case}"
+    );
 }
 
 #[track_caller]
@@ -119,44 +64,6 @@ fn a_dropping_exporter_is_blamed(#[case] id: &str, #[case] fault: &str, #[case] 
         &format!("--sim {id} --fault {fault} --delivery-timeout 3"),
     );
     assert_blames(&ran.exits(1).cases(id)[0], "fail", "library", hop);
-}
-
-#[test]
-fn a_receiver_that_stops_in_mid_case_is_blamed() {
-    let mut dts = Resident::start();
-    // The fault keeps the case waiting. With the receiver up, the same loss is the library's.
-    let arguments = format!("{FEW_SERIES} --fault dts-drops-first-page --delivery-timeout 8");
-    let run = dts.run(&arguments).spawn().unwrap();
-    wait_for("client", || {
-        dts.read("dts/log/clx.log").contains("has attached")
-    });
-    dts.stop();
-    let ran = dts.outcome(run).exits(3);
-    assert_blames(
-        &ran.cases(FEW_SERIES)[0],
-        "blocked",
-        "receiver",
-        &dts.address.to_string(),
-    );
-}
-
-#[test]
-fn attaching_publishes_a_few_series_and_changes_nothing() {
-    let mut dts = Resident::start();
-    let config = dts.read("dts/config/dts_config.ini");
-    let ran = dts
-        .outcome(dts.run("exporter::dts").spawn().unwrap())
-        .exits(0);
-    assert_eq!(ran.cases(FEW_SERIES)[0]["verdict"], "pass");
-
-    let mut endpoint = TcpStream::connect(dts.address).unwrap();
-    std::io::Write::write_all(&mut endpoint, b"GET /metrics HTTP/1.0\r\n\r\n").unwrap();
-    let scrape = std::io::read_to_string(endpoint).unwrap();
-    let ours = scrape.lines().filter(|line| line.starts_with("doca_hil_"));
-    assert!((4..=8).contains(&ours.count()), "{scrape}");
-    assert!(scrape.is_ascii() && !scrape.contains('\\'), "{scrape}");
-    assert_eq!(dts.read("dts/config/dts_config.ini"), config);
-    assert_eq!(dts.process.try_wait().unwrap(), None);
 }
 
 #[test]

@@ -53,19 +53,22 @@ pub const PRIVATE_DTS: Need = receiver_can!(Dts, Configure);
 pub fn provides(lab: &Lab, kind: Kind, ability: Ability) -> Result<(), String> {
     let settings = &lab.rig().receivers;
     let paired = match kind {
-        Kind::Dts => dts_client(lab, Vec::new()).can_use(settings),
+        Kind::Dts => dts_client(lab.setup.platform.is_simulated())
+            .map_err(|error| error.to_string())?
+            .can_use(settings),
         _ => Ok(()),
     };
     let able = paired.and_then(|()| settings.supports(kind, ability));
     able.map_err(|reason| reason.to_string())
 }
 
-fn dts_client(lab: &Lab, stand_in: Vec<std::ffi::OsString>) -> Client {
-    if lab.setup.platform.is_simulated() {
-        Client::Simulated { stand_in }
-    } else {
-        Client::Real
+pub(crate) fn dts_client(is_simulated: bool) -> std::io::Result<Client> {
+    if !is_simulated {
+        return Ok(Client::Real);
     }
+    let mut stand_in = own_command()?;
+    stand_in.extend(["sim".into(), "dts".into()]);
+    Ok(Client::Simulated { stand_in })
 }
 
 pub fn netflow(dut: &Dut) -> Outcome<Stage<'_, Netflow>> {
@@ -92,9 +95,7 @@ pub fn remote_write(dut: &Dut) -> Outcome<Stage<'_, RemoteWrite>> {
 
 /// It sets variables, so call it before any receiver is started and before DOCA is loaded.
 pub fn dts(dut: &Dut, outputs: Outputs) -> Outcome<Stage<'_, Dts>> {
-    let mut stand_in = own_command()?;
-    stand_in.extend(["sim".into(), "dts".into()]);
-    let client = dts_client(&dut.lab(), stand_in);
+    let client = dts_client(dut.setup.platform.is_simulated())?;
     let stage = Stage::bind(
         dut,
         |settings| Dts::bind(settings, client, outputs),

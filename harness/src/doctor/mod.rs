@@ -1,4 +1,4 @@
-//! The preflight behind `doca-hil doctor`. It takes no sampler, sends no traffic and changes nothing.
+//! The preflight behind `doca-hil doctor`. It opens no device, publishes nothing and changes nothing.
 
 mod cards;
 mod collectx;
@@ -84,7 +84,8 @@ pub fn examine(patient: &Patient) -> Vec<Check> {
     load::tools_and_peers(&mut checks, rig, simulated);
     receivers::docker(&mut checks, &rig.receivers, simulated);
     receivers::prometheus_service(&mut checks, &rig.receivers);
-    receivers::dts(&mut checks, &rig.receivers, simulated, &machine);
+    let setup = patient.setup.as_ref().ok().copied();
+    receivers::dts(&mut checks, &rig.receivers, setup, &machine);
     machine::disk(&mut checks, patient.out);
     machine::disk(&mut checks, &std::env::temp_dir());
     machine.socket_buffers(&mut checks);

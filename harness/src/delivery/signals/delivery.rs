@@ -1,21 +1,19 @@
-//! An open route: waiting for what was published, and deciding who lost it.
+//! An open route: waiting for what was published.
 
 use std::ops::{Deref, DerefMut, Range};
-use std::path::Path;
 use std::time::Duration;
 
-use super::book::{Format, token};
+use super::book::Format;
 use super::dts::DtsStage;
 use super::publisher::{Publisher, Series};
 use super::route::Plan;
 use super::sink::Sink;
-use crate::case::Cause;
-use crate::delivery::Hop;
-use crate::exporter::{DataFiles, EventSource, PrivateSchema};
-use crate::{Call, Dut, Layer, Outcome, Stop, legal};
+use super::typed::EventTypes;
+use crate::exporter::{EventSource, PrivateSchema};
+use crate::{Call, Dut, Outcome, legal};
 
-/// How many of the missing are looked for in data files.
-const MISSING_SAMPLE: usize = 16;
+/// The observation of what a route does to typed events that play series.
+pub(super) const TYPED_EVENTS: &str = "typed events";
 /// Time for a busy machine to publish, read and reconcile one event on every surface.
 pub(super) const TIME_PER_EVENT: Duration = Duration::from_millis(200);
 
@@ -25,6 +23,8 @@ pub struct Delivery<'d> {
     // The library is torn down before its receivers are.
     pub(super) publisher: Publisher,
     pub(super) schema: PrivateSchema,
+    /// The schema has them if they play the series, or if the route passes DTS.
+    pub(super) event_types: Option<EventTypes>,
     /// The DTS on the way to another receiver.
     pub(super) relay: Option<DtsStage<'d>>,
     pub(super) sink: Sink<'d>,
@@ -61,7 +61,7 @@ impl<'d> Delivery<'d> {
 
     /// Publishes log records or counters of one value, whichever the route was opened for.
     pub(super) fn publish_plain(&mut self, count: u64) -> Outcome<Range<usize>> {
-        self.publisher.plain(self.plan.carries_logs, count)
+        self.publisher.plain(self.plan.carries_logs(), count)
     }
 
     /// Flushes, waits, and judges the clause that all so far has arrived once and unchanged.
@@ -107,6 +107,11 @@ impl<'d> Delivery<'d> {
         if self.plan.route.format() != Format::Scrape {
             self.fence()?;
         }
+        if self.book.has_replaced_events() {
+            self.dut.leave_sources();
+            self.dut
+                .observe(TYPED_EVENTS, "a later record replaces an earlier one");
+        }
         self.close()
     }
 
@@ -124,99 +129,5 @@ impl<'d> Delivery<'d> {
         let mut calls = self.publisher.destroy_calls();
         calls.push(self.schema.destroy());
         calls
-    }
-
-    pub(super) fn reconcile(&mut self) -> Outcome {
-        let Err(mut stop) = self.book.ledger().expect_even() else {
-            return Ok(());
-        };
-        if self.book.has_wrong_values() {
-            // However a route maps our data, no reading of any source lets it change them.
-            stop.cause = Cause::Malfunction;
-        } else if self.book.met_unknown_form && !self.book.has_any(0..self.book.len()) {
-            return Err(Stop::inconclusive(
-                "log records arrived, with their attributes in a form that no source describes",
-            )
-            .next_step("report this to the maintainers of doca-hil"));
-        }
-        self.dut.extend_deadline(self.dut.delivery_deadline());
-        let hop = self.last_hop()?;
-        self.blame(stop, hop)
-    }
-
-    /// Lets a finding stand only if every receiver on the route passes its control.
-    pub(super) fn blame(&mut self, mut stop: Stop, last_seen: Hop) -> Outcome {
-        if !stop.blames_product() {
-            return Err(stop);
-        }
-        self.relay.iter_mut().try_for_each(DtsStage::vouch)?;
-        if let Some(outlet) = self
-            .outlets
-            .first()
-            .filter(|_| self.plan.route.passes_dts())
-            && let Some(status) = outlet.source.ipc_status().value
-        {
-            stop.finding.message += &format!("; the IPC status is {status}");
-        }
-        if let Sink::Scraper(scraper) = &self.sink
-            && let Err(why) = scraper.last_scrape()
-        {
-            stop.finding.message += &format!("; the endpoint gave no scrape ({why})");
-        }
-        self.sink.judge(Err(stop), last_seen)
-    }
-
-    /// For a finding about the form of what arrived, which DTS gave it if DTS is on the route.
-    pub(super) fn blame_last_sender(&self, stop: Stop) -> Stop {
-        match self.plan.route.passes_dts() {
-            true => stop.during("out of DTS").at(Layer::Receiver),
-            false => stop,
-        }
-    }
-
-    /// Asks each output on the way whether it has what the receiver lacks.
-    fn last_hop(&mut self) -> Outcome<Hop> {
-        let Some(dts) = self.relay.as_ref().or(self.sink.as_dts()) else {
-            return Ok(Hop::Call);
-        };
-        let in_dts_files = dts
-            .data_dir()
-            .is_some_and(|dir| self.files_have_the_missing(&dir));
-        Ok(if in_dts_files || self.relay_shows_all()? {
-            Hop::Dts
-        } else if self.files_have_the_missing(self.schema.root()) {
-            Hop::OtherOutput
-        } else {
-            Hop::Call
-        })
-    }
-
-    /// A stamp in a file says nothing of the value beside it, so this speaks only of plain losses.
-    fn files_have_the_missing(&self, root: &Path) -> bool {
-        let (ledger, files) = (self.book.ledger(), DataFiles::at(root));
-        let has = |sequence| {
-            files
-                .count(token(ledger.stamp(sequence)).as_bytes())
-                .is_ok_and(|count| count > 0)
-        };
-        !ledger.is_complete()
-            && ledger.balance().altered.count == 0
-            && ledger.missing().take(MISSING_SAMPLE).all(has)
-    }
-
-    /// A scrape cannot show a repeat, so it clears the library only of losses and changes.
-    fn relay_shows_all(&mut self) -> Outcome<bool> {
-        let balance = self.publisher.book.ledger().balance();
-        let Some(dts) = self.relay.as_mut().filter(|_| balance.repeated.count == 0) else {
-            return Ok(false);
-        };
-        let mut at_dts = self.publisher.book.unseen(Format::Scrape);
-        // A wrong value ended the wait early, so DTS may not show the rest yet.
-        let has_waited = !self.publisher.book.has_wrong_values();
-        dts.gather(|samples| {
-            at_dts.note(&samples.into());
-            Ok(has_waited || at_dts.is_settled())
-        })?;
-        Ok(at_dts.ledger().balance().is_even())
     }
 }

@@ -2,9 +2,11 @@
 
 use std::time::Duration;
 
+use doca_hil_ffi::Release;
 use doca_hil_receivers::dts::{Dts, Outputs};
 use doca_hil_receivers::{Ability, Kind};
 
+use super::route::WITH_LOGS;
 use super::{Delivery, Surface};
 use crate::delivery::{Hop, Stage, stage};
 use crate::exporter::{DataFiles, EventSource, IpcStatus, PrivateSchema, Records};
@@ -12,6 +14,14 @@ use crate::ledger::Ledger;
 use crate::{Dut, Outcome, Stop, expect_eq, legal, wait_until};
 
 const SEARCH_ALLOWANCE: Duration = Duration::from_secs(30);
+
+pub(crate) const NEWER_DTS: &str = "use a DTS image of DOCA 3.3.0 or later, whose guide is the first to list metrics and logs over IPC, or exclude these cases in the rig";
+
+/// Whether a DTS takes metrics and logs over IPC, if its image has a tag like `1.26.5-doca3.5.0`.
+pub(crate) fn takes_metrics(image: &str) -> Option<bool> {
+    let (_, tag) = image.rsplit_once(':')?;
+    Some(Release::parse(tag.split_once("-doca")?.1)? >= WITH_LOGS)
+}
 
 pub(super) type DtsStage<'d> = Stage<'d, Dts>;
 
@@ -102,7 +112,7 @@ pub struct DtsFiles<'d> {
 }
 
 impl<'d> DtsFiles<'d> {
-    /// The schema is not started yet.
+    /// The schema is not started yet. Give it a type, even for opaque events.
     pub fn new(dut: &'d Dut) -> Outcome<Self> {
         let mut dts = stage::dts(dut, with_files_if_ours(dut))?;
         dts.start()?;
@@ -143,5 +153,20 @@ impl<'d> DtsFiles<'d> {
         };
         self.dts
             .judge(Err(stop.during("in DTS's files")), last_seen)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rstest::rstest;
+
+    #[rstest]
+    #[case("nvcr.io/nvidia/doca/doca_telemetry:1.26.5-doca3.5.0-host", Some(true))]
+    #[case("doca_telemetry:1-doca3.3.0", Some(true))]
+    #[case("doca_telemetry:1-doca3.2.1", Some(false))]
+    #[case("doca_telemetry:1.14.2-doca2.2.0-host", Some(false))]
+    #[case("mirror-doca2.0:5000/doca_telemetry:latest", None)]
+    fn the_tag_says_whether_dts_takes_metrics(#[case] image: &str, #[case] takes: Option<bool>) {
+        assert_eq!(super::takes_metrics(image), takes);
     }
 }

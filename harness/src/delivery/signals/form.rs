@@ -4,15 +4,15 @@ use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 use std::time::{Duration, SystemTime};
 
-use doca_hil_receivers::prometheus::{Lint, MetricType};
+use doca_hil_receivers::prometheus::{Lint, MetricType, Value};
 
-use super::book::{Format, SeriesEntry};
+use super::book::{Format, SeriesEntry, has_digits};
 use super::point::Point;
 use super::publisher::Publisher;
 use super::sink::Sink;
 use super::surface::PREFIX;
 use super::{Delivery, Route, Surface};
-use crate::{Outcome, Stop, expect_that};
+use crate::{Outcome, Stop, expect_that, legal};
 
 /// Tells the caller's timestamp from the library's own clock.
 const BACKDATING: Duration = Duration::from_secs(60);
@@ -59,7 +59,7 @@ fn describe(point: &Point, own_labels: &[(&str, String)]) -> String {
 }
 
 impl Delivery<'_> {
-    fn arrived(&self) -> impl Iterator<Item = (&SeriesEntry, &Point)> {
+    pub(super) fn arrived(&self) -> impl Iterator<Item = (&SeriesEntry, &Point)> {
         self.book
             .series()
             .filter_map(|series| Some((series, series.first.as_ref()?)))
@@ -113,8 +113,9 @@ impl Delivery<'_> {
                 "a later one"
             },
         );
-        // Only the endpoint is known to keep the caller's.
-        if self.plan.route == Route::Endpoint && !series.surface.is_histogram() {
+        // Only the endpoint is known to keep the caller's, and only that of a metrics call.
+        if self.plan.route == Route::Endpoint && !series.surface.is_histogram() && !series.is_event
+        {
             expect_within(&what, time, &callers)?;
         }
         Ok(())
@@ -195,6 +196,21 @@ impl Delivery<'_> {
             );
         }
         self.observe_other_series();
+        self.close()
+    }
+
+    /// Records how many digits of a double arrive. Fewer than six make a changed value.
+    pub fn observe_digits(mut self) -> Outcome {
+        // It has 17 digits, and rounding to fewer never gains one.
+        const LONG: f64 = 12_345_678_912.345_678;
+        let mut series = self.series(Surface::Gauge)?;
+        legal(self.offer(&mut series, Value::Float(LONG))?)?;
+        self.expect_arrival()?;
+        for (_, point) in self.arrived() {
+            let is_right = |digits: &i32| has_digits(point.value.as_f64(), LONG, *digits);
+            let digits = (1..=17).take_while(is_right).count();
+            self.dut.observe("significant digits of a double", digits);
+        }
         self.close()
     }
 

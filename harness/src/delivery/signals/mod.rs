@@ -2,6 +2,7 @@
 //!
 //! A [`Surface`] publishes marked series whose values follow from their stamps, a [`Route`] carries
 //! them, and a book reconciles what comes out, in whatever shape the route gave it.
+//! On a release without the metrics API, typed events play the series.
 //!
 //! ```text
 //! let mut run = Route::OtlpHttp.open(dut)?;    // the receiver, a schema and a source
@@ -9,6 +10,7 @@
 //! run.finish()                                 // flushes, waits, reconciles and places the blame
 //! ```
 
+mod blame;
 mod book;
 mod delivery;
 mod dts;
@@ -22,11 +24,12 @@ mod route;
 mod sink;
 mod smoke;
 mod surface;
+mod typed;
 
 pub use delivery::Delivery;
-pub(crate) use dts::allow_time_to_attach;
 pub use dts::{DtsFiles, expect_ipc_status};
-pub use events::follow_events;
+pub(crate) use dts::{NEWER_DTS, allow_time_to_attach, takes_metrics};
+pub use events::{expect_bytes_as_numbers, follow_events};
 pub use outage::{Outage, expect_no_resend, observe_replies};
 pub use publisher::{Publisher, Series};
 pub use route::{OTLP_RECEIVER, PROMETHEUS_ENDPOINT, Plan, Route};

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use doca_hil_receivers::{Attempt, REFUSAL, Reply};
 
-use super::{Delivery, Plan};
+use super::{Delivery, Plan, Route};
 use crate::delivery::Hop;
 use crate::{Call, DocaError, Dut, Outcome, Stop, expect_that, legal, wait_until};
 
@@ -58,7 +58,7 @@ impl Delivery<'_> {
     pub(super) fn comes_back(&mut self) -> Outcome<bool> {
         let (first, mut offered) = (self.book.len(), None::<Instant>);
         let publisher = &mut self.publisher;
-        let carries_logs = self.plan.carries_logs;
+        let carries_logs = self.plan.carries_logs();
         self.sink.gather(|arrivals| {
             publisher.book.note(&arrivals);
             if publisher.book.has_any(first..publisher.book.len())
@@ -147,15 +147,17 @@ impl Outage {
     }
 
     /// Judges that a flush returns, and that delivery resumes once the receiver is there. No source
-    /// says that the link to DTS outlives an outage, so there the second is only observed.
+    /// says that a sender outlives an outage, so the second is only observed, except at the scrape
+    /// endpoint, which sends nothing.
     pub fn ends(self, dut: &Dut, plan: Plan) -> Outcome {
         let (mut run, batch) = self.begin(dut, plan)?;
         match self {
             Self::Paused => run.sink.resume()?,
             Self::Absent | Self::Stopped => run.sink.start()?,
         }
-        if plan.route.passes_dts() && !run.comes_back()? {
+        if plan.route != Route::Endpoint && !run.comes_back()? {
             run.sink.vouch()?;
+            run.check_dts_takes_the_signal()?;
             dut.observe("delivery", "does not resume");
         } else {
             run.expect_recovery("the receiver's return")?;

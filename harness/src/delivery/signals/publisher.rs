@@ -1,4 +1,4 @@
-//! Makes the metrics calls, and enters each in the book.
+//! Makes the metrics calls, or reports typed events in their place, and enters each in the book.
 
 use std::ops::Range;
 use std::time::Duration;
@@ -8,6 +8,7 @@ use doca_hil_receivers::prometheus::Value;
 use super::book::{Book, Content, Format, SeriesEntry, token};
 use super::logs::LogContext;
 use super::surface::{BOUNDS, Surface};
+use super::typed::{EventTypes, INDEX_FIELD, field_of};
 use crate::exporter::{BaseHistogram, EventSource, Exporter, Histogram, LabelSet, Metrics};
 use crate::ledger::Stamp;
 use crate::{Call, Dut, Outcome, Stop, legal};
@@ -23,6 +24,8 @@ pub struct Series {
     surface: Surface,
     name: String,
     labels: [String; 3],
+    /// The types and the text of the events that play it.
+    events: Option<(EventTypes, String)>,
     source: usize,
     steps: u64,
     histogram: Option<Histogram>,
@@ -44,6 +47,7 @@ pub(super) struct Outlet {
     /// It is there once the source has a metrics context.
     label_set: Option<LabelSet>,
     base: Option<BaseHistogram>,
+    has_events: bool,
 }
 
 /// The calls of a [`Delivery`](super::Delivery) that need no receiver. New series go to the newest
@@ -52,6 +56,8 @@ pub struct Publisher {
     pub(super) outlets: Vec<Outlet>,
     pub(super) book: Book,
     pub(super) log_context: Option<LogContext>,
+    /// While it is there, new series are played by typed events.
+    pub(super) events: Option<EventTypes>,
     exporter: Exporter,
     backdating_us: u64,
 }
@@ -62,6 +68,7 @@ impl Publisher {
             outlets: Vec::new(),
             book: Book::new(dut.marker(), format),
             log_context: None,
+            events: None,
             exporter: dut.exporter()?,
             backdating_us: 0,
         };
@@ -74,6 +81,7 @@ impl Publisher {
             source,
             label_set: None,
             base: None,
+            has_events: false,
         });
     }
 
@@ -140,6 +148,10 @@ impl Publisher {
         name: &str,
         note: Option<&str>,
     ) -> Outcome<Series> {
+        let field = field_of(surface).filter(|_| name == surface.name());
+        if let Some((types, field)) = self.events.zip(field) {
+            return Ok(self.event_series(types, surface, field, note));
+        }
         self.metrics()?;
         let stamp = self.book.next_stamp();
         let labels = [
@@ -161,10 +173,35 @@ impl Publisher {
             surface,
             name: name.into(),
             labels,
+            events: None,
             source: self.newest(),
             steps: 0,
             histogram: None,
         })
+    }
+
+    fn event_series(
+        &mut self,
+        types: EventTypes,
+        surface: Surface,
+        field: &str,
+        note: Option<&str>,
+    ) -> Series {
+        let stamp = self.book.next_stamp();
+        let text = token(stamp) + note.unwrap_or_default();
+        let mut entry = SeriesEntry::new(surface, field, vec![(INDEX_FIELD, text.clone())]);
+        entry.is_event = true;
+        self.book.add(Content::Series(entry));
+        Series {
+            stamp,
+            surface,
+            name: field.into(),
+            labels: Default::default(),
+            events: Some((types, text)),
+            source: self.newest(),
+            steps: 0,
+            histogram: None,
+        }
     }
 
     /// Publishes that many everyday series, of one to three values or a full histogram each.
@@ -237,6 +274,11 @@ impl Publisher {
 
     fn call(&mut self, series: &mut Series, time: u64, value: Value) -> Outcome<Call<()>> {
         let outlet = &mut self.outlets[series.source];
+        series.steps += 1;
+        if let Some((types, text)) = &series.events {
+            outlet.has_events = true;
+            return Ok(types.report(&outlet.source, time, text, value));
+        }
         let set = outlet
             .label_set
             .ok_or_else(|| Stop::inconclusive("the series' context has ended"))?;
@@ -246,7 +288,6 @@ impl Publisher {
             value.as_integer().unwrap_or_default() as u64,
             value.as_f64(),
         );
-        series.steps += 1;
         Ok(match series.surface {
             Surface::Counter => metrics.add_counter(time, name, integer, set, &labels),
             Surface::Increment => metrics.add_counter_increment(time, name, integer, set, &labels),
@@ -295,7 +336,7 @@ impl Publisher {
         series.histogram.map_or(Ok(()), flush)
     }
 
-    /// One flush for each context.
+    /// One flush for each context, and for each source of typed events.
     pub(super) fn flush_calls(&self) -> Vec<Call<()>> {
         let with_context = self
             .outlets
@@ -305,8 +346,10 @@ impl Publisher {
         let logs = self
             .log_context
             .iter()
-            .map(|_| self.source().logs().flush());
-        metrics.chain(logs).collect()
+            .map(|_| self.outlets[0].source.logs().flush());
+        let with_events = self.outlets.iter().filter(|outlet| outlet.has_events);
+        let events = with_events.map(|outlet| outlet.source.flush());
+        metrics.chain(logs).chain(events).collect()
     }
 
     pub fn flush(&self) -> Outcome {
@@ -318,7 +361,7 @@ impl Publisher {
         let logs = self
             .log_context
             .take()
-            .map(|_| self.source().logs().destroy_context());
+            .map(|_| self.outlets[0].source.logs().destroy_context());
         let mut calls: Vec<_> = logs.into_iter().collect();
         for Outlet {
             source, label_set, ..

@@ -1,5 +1,6 @@
 //! The ways from the library to a receiver, and how each is switched on.
 
+use doca_hil_ffi::Release;
 use doca_hil_receivers::Url;
 use doca_hil_receivers::dts::Outputs;
 use doca_hil_receivers::probe::Transport;
@@ -8,12 +9,20 @@ use super::Delivery;
 use super::book::Format;
 use super::publisher::Publisher;
 use super::sink::Sink;
+use super::typed::{EventTypes, INDEX_FIELD};
+use super::{Surface, dts};
 use crate::delivery::stage;
 use crate::exporter::PrivateSchema;
-use crate::{Dut, Outcome, legal};
+use crate::{Dut, Outcome, expect, legal};
 
 pub const PROMETHEUS_ENDPOINT: &str = "PROMETHEUS_ENDPOINT";
 pub const OTLP_RECEIVER: &str = "CLX_OPEN_TELEMETRY_RECEIVER";
+/// No source names it. It follows the pattern of the OTLP option and its variable.
+const REMOTE_WRITE_RECEIVER: &str = "CLX_REMOTE_WRITE_RECEIVER";
+
+/// The first release with the logs API, and whose DTS takes metrics and logs over IPC.
+pub(super) const WITH_LOGS: Release = Release::new(3, 3, 0);
+const WITH_OPTIONS: Release = Release::new(3, 6, 0);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Route {
@@ -32,10 +41,20 @@ pub enum Route {
 #[derive(Clone, Copy)]
 pub struct Plan {
     pub(super) route: Route,
-    pub(super) carries_logs: bool,
-    carries_events: bool,
+    pub(super) signal: Signal,
+    /// The case reports typed events of its own beside the signal.
+    has_own_events: bool,
+    takes_any_signal: bool,
     by_option: bool,
     starts_receiver: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Signal {
+    /// On a release without that API, typed events.
+    Metrics,
+    Logs,
+    Events,
 }
 
 /// Options for `schema_set_exporter_option`, and the exporter that they are for.
@@ -45,25 +64,34 @@ impl Route {
     pub fn metrics(self) -> Plan {
         Plan {
             route: self,
-            carries_logs: false,
-            carries_events: false,
-            // No source gives a variable for these two.
-            by_option: matches!(self, Self::RemoteWrite | Self::OtlpGrpc),
+            signal: Signal::Metrics,
+            has_own_events: false,
+            takes_any_signal: false,
+            by_option: false,
             starts_receiver: true,
         }
     }
 
     pub fn logs(self) -> Plan {
         Plan {
-            carries_logs: true,
+            signal: Signal::Logs,
             ..self.metrics()
         }
     }
 
-    pub(super) fn events(self) -> Plan {
+    /// Typed events play the series, on any release.
+    pub fn typed_events(self) -> Plan {
         Plan {
-            carries_events: true,
+            signal: Signal::Events,
             ..self.metrics()
+        }
+    }
+
+    /// For a case that reports typed events of its own, and checks arrival with something else.
+    pub(super) fn beside_events(self) -> Plan {
+        Plan {
+            has_own_events: true,
+            ..self.metrics().or_older_signal()
         }
     }
 
@@ -87,6 +115,10 @@ impl Route {
         }
     }
 
+    fn has_no_known_variable(self) -> bool {
+        matches!(self, Self::RemoteWrite | Self::OtlpGrpc)
+    }
+
     fn transport(self) -> Transport {
         match self {
             Self::OtlpGrpc | Self::DtsOtlpGrpc => Transport::Grpc,
@@ -104,6 +136,33 @@ impl Plan {
         }
     }
 
+    /// For a case that is about the route, and not about what it carries. Before DOCA 3.3, metrics
+    /// take the place of logs, and on the way through DTS typed events take the place of both.
+    pub fn or_older_signal(self) -> Self {
+        Self {
+            takes_any_signal: true,
+            ..self
+        }
+    }
+
+    pub(super) fn carries_logs(self) -> bool {
+        self.signal == Signal::Logs
+    }
+
+    /// Variables are set before DOCA is loaded, so these choices go by its version.
+    fn fitted_to(mut self, dut: &Dut) -> Self {
+        let release = dut.setup.platform.release();
+        let is_before = |first| release.is_some_and(|release| release < first);
+        if self.takes_any_signal && is_before(WITH_LOGS) {
+            self.signal = match self.route.passes_dts() {
+                true => Signal::Events,
+                false => Signal::Metrics,
+            };
+        }
+        self.by_option |= self.route.has_no_known_variable() && !is_before(WITH_OPTIONS);
+        self
+    }
+
     /// Leaves the receiver's endpoint closed.
     pub fn without_receiver(self) -> Self {
         Self {
@@ -119,10 +178,11 @@ impl Plan {
 
     /// `prepare` gets the schema just before it is started.
     pub fn open_with<T>(
-        self,
+        mut self,
         dut: &Dut,
         prepare: impl FnOnce(&PrivateSchema) -> Outcome<T>,
     ) -> Outcome<(Delivery<'_>, T)> {
+        self = self.fitted_to(dut);
         let (mut sink, mut relay, (plugin, options)) = self.bind(dut)?;
         if self.starts_receiver {
             sink.start()?;
@@ -137,21 +197,39 @@ impl Plan {
             legal(schema.set_exporter_enabled(plugin))?;
         }
         if let Some(dts) = relay.as_ref().or(sink.as_dts()) {
-            super::dts::connect(dut, &schema, dts)?;
+            dts::connect(dut, &schema, dts)?;
         }
-        if self.carries_logs {
+        if self.carries_logs() {
             legal(schema.set_opaque_events_enabled())?;
         }
+        if self.signal == Signal::Metrics && !Surface::Counter.is_in(dut)? {
+            self.signal = Signal::Events;
+        }
+        let carries_events = self.signal == Signal::Events;
         let prepared = prepare(&schema)?;
-        legal(schema.start())?;
-        // By convention only events have a tag.
-        let is_tagged = self.carries_logs || self.carries_events;
+        // IPC on a schema with no type has crashed the real library.
+        let event_types = (carries_events || self.route.passes_dts())
+            .then(|| EventTypes::register(dut, &schema))
+            .transpose()?;
+        let is_guessed = self.route.has_no_known_variable() && !self.by_option;
+        if is_guessed || (carries_events && self.route.format() != Format::Scrape) {
+            dut.leave_sources();
+        }
+        match is_guessed {
+            true => expect(schema.start()).succeeds()?,
+            false => legal(schema.start())?,
+        }
+        // In NVIDIA's samples only typed events have a tag.
+        let is_tagged = carries_events || self.has_own_events;
         let source = schema.started_source(if is_tagged { PrivateSchema::TAG } else { "" })?;
         if self.route.passes_dts() && self.starts_receiver {
-            super::dts::allow_time_to_attach(dut, &source)?;
+            dts::allow_time_to_attach(dut, &source)?;
         }
+        let mut publisher = Publisher::new(dut, source, self.route.format())?;
+        publisher.events = event_types.filter(|_| carries_events);
         let delivery = Delivery {
-            publisher: Publisher::new(dut, source, self.route.format())?,
+            publisher,
+            event_types,
             schema,
             relay,
             sink,
@@ -162,8 +240,13 @@ impl Plan {
     }
 
     /// Gives the last receiver, and the DTS before it if there is one.
-    fn bind(self, dut: &Dut) -> Outcome<(Sink<'_>, Option<super::dts::DtsStage<'_>>, Options)> {
-        let mut outputs = super::dts::with_files_if_ours(dut);
+    fn bind(self, dut: &Dut) -> Outcome<(Sink<'_>, Option<dts::DtsStage<'_>>, Options)> {
+        let mut outputs = dts::with_files_if_ours(dut);
+        if outputs.files {
+            outputs
+                .keys
+                .push(("prometheus-fset-indexes".into(), INDEX_FIELD.into()));
+        }
         let (sink, options): (Sink, Options) = match self.route.format() {
             Format::Scrape if self.route.passes_dts() => {
                 return Ok((
@@ -175,6 +258,7 @@ impl Plan {
             Format::Scrape => {
                 let scraper = stage::scraper(dut)?;
                 let url = format!("http://{}", scraper.address());
+                dut.set_variable("PROMETHEUS_FSET_INDEXES", INDEX_FIELD)?;
                 if !self.by_option {
                     dut.set_variable(PROMETHEUS_ENDPOINT, &url)?;
                 }
@@ -186,6 +270,9 @@ impl Plan {
             Format::RemoteWrite => {
                 let receiver = stage::remote_write(dut)?;
                 outputs.remote_write = Some(receiver.url());
+                if !self.by_option && !self.route.passes_dts() {
+                    dut.set_variable(REMOTE_WRITE_RECEIVER, receiver.url().as_str())?;
+                }
                 let options = vec![("remote-write-receiver", receiver.url().into())];
                 (
                     Sink::RemoteWrite(receiver.into()),
@@ -205,7 +292,7 @@ impl Plan {
 
     /// Uses the settings of the real programs that publish each signal.
     fn point_at_otlp(self, dut: &Dut, mut url: Url, outputs: &mut Outputs) -> Outcome<Options> {
-        let (path, switches): (_, &[&str]) = match self.carries_logs {
+        let (path, switches): (_, &[&str]) = match self.carries_logs() {
             true => ("/v1/logs", &["FAST_SERIALIZER"]),
             false => (
                 "/v1/metrics",

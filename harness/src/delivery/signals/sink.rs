@@ -87,6 +87,13 @@ impl<'d> Sink<'d> {
         }
     }
 
+    pub fn as_dts_mut(&mut self) -> Option<&mut DtsStage<'d>> {
+        match self {
+            Self::Dts(dts) => Some(dts),
+            _ => None,
+        }
+    }
+
     /// Gives this reply to the next request, and accepts all later ones.
     pub fn answer_next(&mut self, reply: Reply) -> Outcome {
         match self {

@@ -7,7 +7,9 @@ use std::time::Duration;
 
 use doca_hil_receivers::prometheus::Value;
 
-use super::delivery::TIME_PER_EVENT;
+use super::book::SeriesEntry;
+use super::delivery::{TIME_PER_EVENT, TYPED_EVENTS};
+use super::point::Point;
 use super::publisher::{Publisher, Series};
 use super::surface::AWKWARD_TEXTS;
 use super::{Delivery, Surface};
@@ -26,12 +28,16 @@ fn join<T>(thread: thread::ScopedJoinHandle<T>) -> T {
 }
 
 impl Delivery<'_> {
-    /// Those of the surfaces that this release has. With none, the case is unsupported.
+    /// Those of the surfaces that this release has. With none, the case is unsupported. Typed
+    /// events play the two gauges.
     pub fn available(&self, surfaces: &[Surface]) -> Outcome<Vec<Surface>> {
         let doca = self.dut.doca()?;
         let (present, absent): (Vec<Surface>, Vec<_>) =
-            surfaces.iter().partition(|it| doca.has(it.function()));
-        for surface in &absent {
+            surfaces.iter().partition(|it| match self.events {
+                Some(_) => matches!(it, Surface::Gauge | Surface::UnsignedGauge),
+                None => doca.has(it.function()),
+            });
+        for surface in absent.iter().filter(|it| !doca.has(it.function())) {
             self.dut.observe(surface, "not in this release");
         }
         match absent.first() {
@@ -133,6 +139,9 @@ impl Delivery<'_> {
     /// Awkward text in a label of each surface. The library may refuse a text, but not change it.
     pub fn awkward_labels(mut self) -> Outcome {
         self.publish_plain(1)?;
+        if self.events.is_some() && !self.shows_text_of_events()? {
+            return self.close();
+        }
         for surface in self.available(&Surface::ALL)? {
             for text in AWKWARD_TEXTS {
                 let mut series = self.special_series(surface, surface.name(), Some(text))?;
@@ -142,6 +151,21 @@ impl Delivery<'_> {
             }
         }
         self.finish()
+    }
+
+    /// No source says that it must, so a route that does not has nothing to be judged on.
+    fn shows_text_of_events(&mut self) -> Outcome<bool> {
+        self.expect_arrival()?;
+        let has_text = |(series, point): (&SeriesEntry, &Point)| {
+            let is_shown = |(_, text): &(_, String)| point.labels.values().any(|seen| seen == text);
+            series.labels.iter().all(is_shown)
+        };
+        let is_shown = self.arrived().all(has_text);
+        if !is_shown {
+            self.dut.leave_sources();
+            self.dut.observe(TYPED_EVENTS, "their text is no label");
+        }
+        Ok(is_shown)
     }
 
     /// Makes one call that the library may refuse, and records it if it does.

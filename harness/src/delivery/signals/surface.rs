@@ -5,6 +5,7 @@ use std::fmt;
 use doca_hil_receivers::prometheus::Value;
 
 use crate::ledger::Stamp;
+use crate::{Dut, Outcome};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Surface {
@@ -19,8 +20,8 @@ pub enum Surface {
 /// Every name that we publish starts with this.
 pub(super) const PREFIX: &str = "doca_hil_";
 
-/// The last is large enough to be printed with an exponent.
-pub(super) const BOUNDS: [f64; 5] = [0.5, 1.0, 2.5, 1000.0, 1e6];
+/// Small enough for a sum to have six digits.
+pub(super) const BOUNDS: [f64; 5] = [0.5, 1.0, 2.5, 10.0, 100.0];
 
 pub(super) const AWKWARD_TEXTS: [&str; 12] = [
     "plain",
@@ -53,16 +54,17 @@ pub(super) const UNSIGNED_EDGES: [u64; 13] = [
     u64::MAX,
 ];
 
-pub(super) const DOUBLE_EDGES: [f64; 12] = [
+pub(super) const DOUBLE_EDGES: [f64; 13] = [
     0.0,
     -1.0,
     0.1,
     1.0 + f64::EPSILON,
     1e-15,
-    f64::MAX,
-    f64::MIN,
+    1e-300,
     f64::MIN_POSITIVE,
     f64::from_bits(1),
+    f64::MAX,
+    f64::MIN,
     f64::INFINITY,
     f64::NEG_INFINITY,
     f64::NAN,
@@ -109,18 +111,26 @@ impl Surface {
         }
     }
 
+    /// Whether the release under test has it. This loads DOCA.
+    pub(super) fn is_in(self, dut: &Dut) -> Outcome<bool> {
+        Ok(dut.doca()?.has(self.function()))
+    }
+
     pub(super) fn is_histogram(self) -> bool {
         Self::HISTOGRAMS.contains(&self)
     }
 
-    /// The value of a series' `step`th call. It is exact in a double and in six decimals, so that
-    /// only the cases about edges depend on precision.
+    /// The value of a series' `step`th call. For a thousand steps it has at most six digits, and so
+    /// has the total, so that only the cases about edges depend on precision.
     pub(super) fn value(self, stamp: Stamp, step: u64) -> Value {
-        let word = stamp.word(step) >> 28;
+        let word = stamp.word(step);
+        // The stride is a prime, so no two steps of a series have one value.
+        let below = |limit: u64| (stamp.word(0) % limit + step * 7919) % limit;
         match self {
-            Self::Counter => Value::Integer(i128::from(step << 36 | word)),
-            Self::Increment | Self::UnsignedGauge => Value::Integer(i128::from(word) + 1),
-            Self::Gauge => Value::Float((word as f64 - (1u64 << 35) as f64) / 4.0),
+            Self::Counter => Value::Integer((step * 1000 + word % 999 + 1).into()),
+            Self::Increment => Value::Integer((below(999) + 1).into()),
+            Self::UnsignedGauge => Value::Integer((below(999_999) + 1).into()),
+            Self::Gauge => Value::Float((below(79_999) as f64 - 39_999.0) / 4.0),
             // First below, on and above each bound, and then anywhere among those.
             Self::Histogram | Self::BaseHistogram => {
                 let places = 3 * BOUNDS.len() as u64;
@@ -168,5 +178,36 @@ impl fmt::Display for Surface {
             Self::Histogram => "histogram",
             Self::BaseHistogram => "base histogram",
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn everyday_values_and_their_totals_survive_six_digits() {
+        let survives = |value: f64| format!("{value:.5e}").parse() == Ok(value);
+        for (surface, sequence) in Surface::ALL
+            .into_iter()
+            .flat_map(|it| (0..50).map(move |n| (it, n)))
+        {
+            let stamp = Stamp {
+                marker: 7,
+                sequence,
+            };
+            let steps = if surface.is_histogram() { 21 } else { 1000 };
+            let mut total = 0.0;
+            for step in 0..steps {
+                let value = surface.value(stamp, step).as_f64();
+                if surface == Surface::Increment || surface.is_histogram() {
+                    total += value;
+                }
+                assert!(
+                    survives(value) && survives(total),
+                    "{surface}: {value}, {total}"
+                );
+            }
+        }
     }
 }

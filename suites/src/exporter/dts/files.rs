@@ -45,6 +45,7 @@ fn typed_events_are_stored(dut: &Dut) -> Outcome {
 )]
 fn opaque_events_are_stored(dut: &Dut) -> Outcome {
     let mut dts = DtsFiles::new(dut)?;
+    dts.schema.register(RecordType::plain("unused"))?;
     legal(dts.schema.set_opaque_events_enabled())?;
     let (opaque, source) = (
         OpaqueType::new([OpaqueType::SMALLEST, 97, 900]),

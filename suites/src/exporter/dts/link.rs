@@ -1,10 +1,24 @@
 //! The IPC status, and a DTS that is away.
 
 use doca_hil_harness::delivery::signals::Route::{DtsScrape, Endpoint};
-use doca_hil_harness::delivery::signals::{Outage, Surface, expect_ipc_status};
+use doca_hil_harness::delivery::signals::{Outage, Plan, Surface, expect_ipc_status};
 use doca_hil_harness::delivery::stage::{DTS, PRIVATE_DTS, SCRAPER};
-use doca_hil_harness::exporter::{IpcStatus, PrivateSchema};
+use doca_hil_harness::exporter::{IpcStatus, PrivateSchema, RecordType};
 use doca_hil_harness::prelude::*;
+use doca_hil_harness::receivers::dts::SocketFolder;
+
+/// These cases are about the link, so it carries what any DTS of the release takes.
+fn link() -> Plan {
+    DtsScrape.metrics().or_older_signal()
+}
+
+/// Enables IPC through a folder with no DTS. The schema gets a type, which IPC has needed.
+fn connect_to_nothing(schema: &PrivateSchema) -> Outcome<SocketFolder> {
+    let sockets = SocketFolder::new()?;
+    schema.register(RecordType::plain("plain"))?;
+    schema.connect_through(sockets.path())?;
+    Ok(sockets)
+}
 
 /// The IPC status is `CONNECTED` while DTS gets what is published.
 #[case(
@@ -16,7 +30,7 @@ use doca_hil_harness::prelude::*;
     catches = ["dts-status-failed-when-connected", "dts-status-unwritten"],
 )]
 fn status_is_connected_while_data_flow(dut: &Dut) -> Outcome {
-    let mut run = DtsScrape.open(dut)?;
+    let mut run = link().open(dut)?;
     run.expect_connected()?;
     run.close()
 }
@@ -47,7 +61,7 @@ fn status_is_disabled_without_ipc(dut: &Dut) -> Outcome {
 )]
 fn status_is_failed_without_dts(dut: &Dut) -> Outcome {
     let schema = PrivateSchema::new(dut)?;
-    schema.connect_through(&dut.scratch("no-sockets")?)?;
+    let _sockets = connect_to_nothing(&schema)?;
     let source = schema.launch()?;
     expect_ipc_status(dut, IpcStatus::FAILED, || legal(source.ipc_status()))?;
     schema.finish([source])
@@ -62,7 +76,7 @@ fn status_is_failed_without_dts(dut: &Dut) -> Outcome {
     catches = ["dts-status-always-connected", "dts-crashes-when-gone"],
 )]
 fn status_turns_failed_when_dts_stops(dut: &Dut) -> Outcome {
-    DtsScrape.open(dut)?.expect_failure_to_show()
+    link().open(dut)?.expect_failure_to_show()
 }
 
 /// With IPC enabled and no DTS, the scrape endpoint still gets every value.
@@ -74,10 +88,7 @@ fn status_turns_failed_when_dts_stops(dut: &Dut) -> Outcome {
     catches = ["dts-absence-blocks-files"],
 )]
 fn other_outputs_work_without_dts(dut: &Dut) -> Outcome {
-    let sockets = dut.scratch("no-sockets")?;
-    let (mut run, ()) = Endpoint
-        .metrics()
-        .open_with(dut, |schema| schema.connect_through(&sockets))?;
+    let (mut run, _sockets) = Endpoint.metrics().open_with(dut, connect_to_nothing)?;
     run.publish_each(&Surface::NUMBERS, 3)?;
     run.finish()
 }
@@ -91,19 +102,19 @@ fn other_outputs_work_without_dts(dut: &Dut) -> Outcome {
     catches = ["dts-never-reconnects"],
 )]
 fn link_is_made_again_after_a_restart(dut: &Dut) -> Outcome {
-    DtsScrape.open(dut)?.expect_reconnection()
+    link().open(dut)?.expect_reconnection()
 }
 
 /// Flush and destroy return once DTS has gone.
 #[case(
     clause = "DTS-LINK-007",
-    standing = Required,
-    source = Source::MeaningOfData,
+    standing = Advised,
+    source = Source::Workflow("doca-telemetry-exporter"),
     needs = [PRIVATE_DTS],
     catches = ["dts-crashes-when-gone"],
 )]
 fn calls_return_once_dts_has_gone(dut: &Dut) -> Outcome {
-    Outage::Stopped.lasts(dut, DtsScrape.metrics())
+    Outage::Stopped.lasts(dut, link())
 }
 
 /// The socket timeout ends a flush and a destroy that DTS does not answer.
@@ -115,7 +126,7 @@ fn calls_return_once_dts_has_gone(dut: &Dut) -> Outcome {
     catches = ["dts-timeout-ignored"],
 )]
 fn calls_return_while_dts_is_paused(dut: &Dut) -> Outcome {
-    Outage::Paused.lasts(dut, DtsScrape.metrics())
+    Outage::Paused.lasts(dut, link())
 }
 
 /// What flush and destroy return when DTS never starts.
@@ -126,7 +137,7 @@ fn calls_return_while_dts_is_paused(dut: &Dut) -> Outcome {
     needs = [PRIVATE_DTS],
 )]
 fn calls_when_dts_never_starts(dut: &Dut) -> Outcome {
-    Outage::Absent.lasts(dut, DtsScrape.metrics())
+    Outage::Absent.lasts(dut, link())
 }
 
 /// Whether data reach a DTS that starts after the first flush, and what becomes of that flush.
@@ -137,7 +148,7 @@ fn calls_when_dts_never_starts(dut: &Dut) -> Outcome {
     needs = [PRIVATE_DTS],
 )]
 fn delivery_to_a_late_dts(dut: &Dut) -> Outcome {
-    Outage::Absent.ends(dut, DtsScrape.metrics())
+    Outage::Absent.ends(dut, link())
 }
 
 /// Whether delivery resumes after DTS missed a flush in a pause, and what becomes of that flush.
@@ -148,7 +159,7 @@ fn delivery_to_a_late_dts(dut: &Dut) -> Outcome {
     needs = [PRIVATE_DTS],
 )]
 fn delivery_after_a_pause_of_dts(dut: &Dut) -> Outcome {
-    Outage::Paused.ends(dut, DtsScrape.metrics())
+    Outage::Paused.ends(dut, link())
 }
 
 /// Whether delivery resumes after DTS was down for a flush, and what becomes of that flush.
@@ -159,5 +170,5 @@ fn delivery_after_a_pause_of_dts(dut: &Dut) -> Outcome {
     needs = [PRIVATE_DTS],
 )]
 fn delivery_after_an_outage_of_dts(dut: &Dut) -> Outcome {
-    Outage::Stopped.ends(dut, DtsScrape.metrics())
+    Outage::Stopped.ends(dut, link())
 }

@@ -3,9 +3,11 @@
 use doca_hil_harness::delivery::signals::Route::{
     DtsOtlpGrpc, DtsOtlpHttp, DtsRemoteWrite, DtsScrape,
 };
-use doca_hil_harness::delivery::signals::{Surface, follow_events};
+use doca_hil_harness::delivery::signals::{Surface, expect_bytes_as_numbers, follow_events};
 use doca_hil_harness::delivery::stage::{DTS, OTLP, PRIVATE_DTS, REMOTE_WRITE};
 use doca_hil_harness::prelude::*;
+
+use crate::exporter::prometheus::EXPOSITION_FORMAT;
 
 /// A counter, an incremented counter and two gauges appear in a scrape of DTS with their names,
 /// labels and values.
@@ -31,7 +33,7 @@ fn a_few_marked_series_are_scraped(dut: &Dut) -> Outcome {
     needs = [DTS],
 )]
 fn series_of_dts_itself(dut: &Dut) -> Outcome {
-    let mut run = DtsScrape.open(dut)?;
+    let mut run = DtsScrape.metrics().or_older_signal().open(dut)?;
     run.fence()?;
     run.observe_other_series();
     run.close()
@@ -62,7 +64,8 @@ fn many_metrics_are_scraped_while_published(dut: &Dut) -> Outcome {
     DtsScrape.open(dut)?.many_of_each()
 }
 
-/// Values at the edges of each type appear in a scrape of DTS as exactly as a double holds them.
+/// Values at the edges of each type appear in a scrape of DTS: an integer as exactly as a double
+/// holds it, and a double to six digits or more.
 #[case(
     clause = "DTS-OUTPUT-005",
     standing = Required,
@@ -233,4 +236,43 @@ fn metrics_are_passed_on_by_remote_write(dut: &Dut) -> Outcome {
     let mut run = DtsRemoteWrite.open(dut)?;
     run.fence()?;
     run.many_of_each()
+}
+
+/// How many significant digits of a double a scrape of DTS has.
+#[case(
+    clause = "DTS-OUTPUT-019",
+    standing = Unspecified,
+    source = Source::Silent,
+    needs = [PRIVATE_DTS],
+)]
+fn digits_of_a_scraped_double(dut: &Dut) -> Outcome {
+    DtsScrape
+        .metrics()
+        .or_older_signal()
+        .open(dut)?
+        .observe_digits()
+}
+
+/// Where a scrape of DTS has a typed event's text as a label, awkward text is unchanged.
+#[case(
+    clause = "DTS-OUTPUT-020",
+    standing = Required,
+    source = Source::Url(EXPOSITION_FORMAT),
+    needs = [PRIVATE_DTS],
+    catches = ["dts-drops-last-entry"],
+)]
+fn awkward_text_of_an_event_is_scraped_unchanged(dut: &Dut) -> Outcome {
+    DtsScrape.typed_events().open(dut)?.awkward_labels()
+}
+
+/// Where a scrape of DTS has a typed event's 8-bit fields, they are numbers.
+#[case(
+    clause = "DTS-OUTPUT-021",
+    standing = Required,
+    source = Source::Url(EXPOSITION_FORMAT),
+    needs = [PRIVATE_DTS],
+    catches = ["dts-flips-bit"],
+)]
+fn bytes_of_an_event_are_scraped_as_numbers(dut: &Dut) -> Outcome {
+    expect_bytes_as_numbers(dut, DtsScrape)
 }

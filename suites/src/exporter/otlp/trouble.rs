@@ -1,4 +1,7 @@
 //! A receiver that is away or unwilling. Metrics go over HTTP here, and logs over gRPC.
+//!
+//! No source promises that a sender recovers from an outage. A crash, a hang or a changed value
+//! fails a case of any standing.
 
 use std::time::Duration;
 
@@ -26,8 +29,8 @@ const FOR_NOW: [(&str, Reply); 2] = [
 /// Flush and destroy return when the HTTP receiver never starts.
 #[case(
     clause = "OTLP-TROUBLE-001",
-    standing = Required,
-    source = Source::MeaningOfData,
+    standing = Advised,
+    source = Source::Workflow("doca-telemetry-exporter"),
     needs = [OTLP],
     catches = ["otlp-destroy-hangs-without-receiver"],
 )]
@@ -35,11 +38,12 @@ fn calls_return_without_a_receiver_over_http(dut: &Dut) -> Outcome {
     Outage::Absent.lasts(dut, OtlpHttp.metrics())
 }
 
-/// A flush returns before the HTTP receiver has started, and data reach it once it has.
+/// Whether data reach the HTTP receiver when it starts after the first flush, and what becomes of
+/// that flush.
 #[case(
     clause = "OTLP-TROUBLE-002",
-    standing = Required,
-    source = Source::MeaningOfData,
+    standing = Unspecified,
+    source = Source::Silent,
     needs = [OTLP],
     catches = ["otlp-drops-label"],
 )]
@@ -47,11 +51,12 @@ fn late_receiver_is_reached_over_http(dut: &Dut) -> Outcome {
     Outage::Absent.ends(dut, OtlpHttp.metrics())
 }
 
-/// A flush returns while the HTTP receiver is paused, and delivery goes on afterwards.
+/// Whether delivery resumes after the HTTP receiver was paused for a flush, and what becomes of
+/// that flush.
 #[case(
     clause = "OTLP-TROUBLE-003",
-    standing = Required,
-    source = Source::MeaningOfData,
+    standing = Unspecified,
+    source = Source::Silent,
     needs = [OTLP],
     catches = ["otlp-drops-label"],
 )]
@@ -59,11 +64,12 @@ fn delivery_resumes_after_a_pause_over_http(dut: &Dut) -> Outcome {
     Outage::Paused.ends(dut, OtlpHttp.metrics())
 }
 
-/// A flush returns once the HTTP receiver has gone, and delivery goes on when it is back.
+/// Whether delivery resumes after the HTTP receiver was down for a flush, and what becomes of that
+/// flush.
 #[case(
     clause = "OTLP-TROUBLE-004",
-    standing = Required,
-    source = Source::MeaningOfData,
+    standing = Unspecified,
+    source = Source::Silent,
     needs = [OTLP],
     catches = ["otlp-drops-label"],
 )]
@@ -110,49 +116,49 @@ fn temporary_errors_over_http(dut: &Dut) -> Outcome {
 /// Flush and destroy return when the gRPC receiver never starts.
 #[case(
     clause = "OTLP-TROUBLE-008",
-    standing = Required,
-    source = Source::MeaningOfData,
+    standing = Advised,
+    source = Source::Workflow("doca-telemetry-exporter"),
     needs = [OTLP],
     catches = ["otlp-destroy-hangs-without-receiver"],
 )]
 fn calls_return_without_a_receiver_over_grpc(dut: &Dut) -> Outcome {
-    Outage::Absent.lasts(dut, OtlpGrpc.logs())
+    Outage::Absent.lasts(dut, OtlpGrpc.logs().or_older_signal())
 }
 
-/// A flush returns before the gRPC receiver has started, and data reach it once it has.
+/// Whether data reach the gRPC receiver when it starts after the first flush, and what becomes of
+/// that flush.
 #[case(
     clause = "OTLP-TROUBLE-009",
-    standing = Required,
-    source = Source::MeaningOfData,
+    standing = Unspecified,
+    source = Source::Silent,
     needs = [OTLP],
-    catches = ["otlp-grpc-drops-last"],
 )]
 fn late_receiver_is_reached_over_grpc(dut: &Dut) -> Outcome {
-    Outage::Absent.ends(dut, OtlpGrpc.logs())
+    Outage::Absent.ends(dut, OtlpGrpc.logs().or_older_signal())
 }
 
-/// A flush returns while the gRPC receiver is paused, and delivery goes on afterwards.
+/// Whether delivery resumes after the gRPC receiver was paused for a flush, and what becomes of
+/// that flush.
 #[case(
     clause = "OTLP-TROUBLE-010",
-    standing = Required,
-    source = Source::MeaningOfData,
+    standing = Unspecified,
+    source = Source::Silent,
     needs = [OTLP],
-    catches = ["otlp-grpc-drops-last"],
 )]
 fn delivery_resumes_after_a_pause_over_grpc(dut: &Dut) -> Outcome {
-    Outage::Paused.ends(dut, OtlpGrpc.logs())
+    Outage::Paused.ends(dut, OtlpGrpc.logs().or_older_signal())
 }
 
-/// A flush returns once the gRPC receiver has gone, and delivery goes on when it is back.
+/// Whether delivery resumes after the gRPC receiver was down for a flush, and what becomes of that
+/// flush.
 #[case(
     clause = "OTLP-TROUBLE-011",
-    standing = Required,
-    source = Source::MeaningOfData,
+    standing = Unspecified,
+    source = Source::Silent,
     needs = [OTLP],
-    catches = ["otlp-grpc-drops-last"],
 )]
 fn delivery_resumes_after_a_restart_over_grpc(dut: &Dut) -> Outcome {
-    Outage::Stopped.ends(dut, OtlpGrpc.logs())
+    Outage::Stopped.ends(dut, OtlpGrpc.logs().or_older_signal())
 }
 
 /// A request that was refused for good over gRPC is not sent again, and later ones flow.
@@ -164,7 +170,7 @@ fn delivery_resumes_after_a_restart_over_grpc(dut: &Dut) -> Outcome {
     catches = ["otlp-retries-permanent-error", "otlp-stops-after-refusal"],
 )]
 fn refused_request_is_not_sent_again_over_grpc(dut: &Dut) -> Outcome {
-    expect_no_resend(dut, OtlpGrpc.logs(), &FOR_GOOD)
+    expect_no_resend(dut, OtlpGrpc.logs().or_older_signal(), &FOR_GOOD)
 }
 
 /// A request that was partly accepted over gRPC is not sent again, and later ones flow.
@@ -176,7 +182,7 @@ fn refused_request_is_not_sent_again_over_grpc(dut: &Dut) -> Outcome {
     catches = ["otlp-resends-partial-success", "otlp-stops-after-refusal"],
 )]
 fn partly_accepted_request_is_not_sent_again_over_grpc(dut: &Dut) -> Outcome {
-    expect_no_resend(dut, OtlpGrpc.logs(), &IN_PART)
+    expect_no_resend(dut, OtlpGrpc.logs().or_older_signal(), &IN_PART)
 }
 
 /// Whether a request that is refused for now over gRPC is lost or repeated, and whether its retry
@@ -188,14 +194,14 @@ fn partly_accepted_request_is_not_sent_again_over_grpc(dut: &Dut) -> Outcome {
     needs = [SCRIPTED],
 )]
 fn temporary_errors_over_grpc(dut: &Dut) -> Outcome {
-    observe_replies(dut, OtlpGrpc.logs(), &FOR_NOW)
+    observe_replies(dut, OtlpGrpc.logs().or_older_signal(), &FOR_NOW)
 }
 
 /// Flush and destroy return while the receiver takes connections and answers nothing.
 #[case(
     clause = "OTLP-TROUBLE-015",
-    standing = Required,
-    source = Source::MeaningOfData,
+    standing = Advised,
+    source = Source::Workflow("doca-telemetry-exporter"),
     profile = Qualification,
     needs = [OTLP],
     catches = ["otlp-destroy-hangs-without-receiver"],
@@ -215,7 +221,7 @@ fn destroy_returns_while_the_receiver_is_paused(dut: &Dut) -> Outcome {
 fn request_that_gets_no_reply(dut: &Dut) -> Outcome {
     observe_replies(
         dut,
-        OtlpHttp.logs(),
+        OtlpHttp.logs().or_older_signal(),
         &[("a withheld reply", Reply::Withhold)],
     )
 }

@@ -3,14 +3,15 @@
 use std::net::TcpListener;
 
 use doca_hil_harness::delivery::signals::{
-    Outage, PROMETHEUS_ENDPOINT, Route::Endpoint, Surface, follow_events,
+    Outage, PROMETHEUS_ENDPOINT, Route::Endpoint, Surface, expect_bytes_as_numbers, follow_events,
 };
 use doca_hil_harness::delivery::stage::SCRAPER;
-use doca_hil_harness::exporter::PrivateSchema;
+use doca_hil_harness::exporter::{PrivateSchema, RecordType};
 use doca_hil_harness::prelude::*;
 use doca_hil_harness::receiver_can;
 
-const EXPOSITION_FORMAT: &str = "https://prometheus.io/docs/instrumenting/exposition_formats/";
+use super::EXPOSITION_FORMAT;
+
 const STOPPABLE: Need = receiver_can!(Prometheus, Stop);
 const KEEPS_TYPES: Need = receiver_can!(Prometheus, Metadata);
 
@@ -51,7 +52,8 @@ fn many_metrics_are_scraped_while_published(dut: &Dut) -> Outcome {
     Endpoint.open(dut)?.many_of_each()
 }
 
-/// Values at the edges of each type are scraped as exactly as a double holds them.
+/// Values at the edges of each type are scraped: an integer as exactly as a double holds it, and a
+/// double to six digits or more.
 #[case(
     clause = "PROM-ENDPOINT-003",
     standing = Required,
@@ -73,7 +75,12 @@ fn edge_values_are_scraped_exactly(dut: &Dut) -> Outcome {
     standing = Required,
     source = Source::Url(EXPOSITION_FORMAT),
     needs = [SCRAPER],
-    catches = ["prometheus-label-unescaped", "prometheus-label-cut-short"],
+    catches = [
+        "prometheus-label-unescaped",
+        "prometheus-only-quotes-escaped",
+        "prometheus-nothing-escaped",
+        "prometheus-label-cut-short",
+    ],
 )]
 fn awkward_labels_are_scraped_unchanged(dut: &Dut) -> Outcome {
     Endpoint.open(dut)?.awkward_labels()
@@ -152,7 +159,7 @@ fn endpoint_option_opens_the_endpoint(dut: &Dut) -> Outcome {
 #[case(
     clause = "PROM-ENDPOINT-010",
     standing = Required,
-    source = Source::MeaningOfData,
+    source = Source::Guide("doca-telemetry-exporter"),
     needs = [STOPPABLE],
     catches = ["prometheus-flush-does-nothing"],
 )]
@@ -164,7 +171,7 @@ fn late_scraper_gets_the_values(dut: &Dut) -> Outcome {
 #[case(
     clause = "PROM-ENDPOINT-011",
     standing = Required,
-    source = Source::MeaningOfData,
+    source = Source::Guide("doca-telemetry-exporter"),
     needs = [receiver_can!(Prometheus, Pause)],
     catches = ["prometheus-flush-does-nothing"],
 )]
@@ -176,7 +183,7 @@ fn paused_scraper_gets_the_values(dut: &Dut) -> Outcome {
 #[case(
     clause = "PROM-ENDPOINT-012",
     standing = Required,
-    source = Source::MeaningOfData,
+    source = Source::Guide("doca-telemetry-exporter"),
     needs = [STOPPABLE],
     catches = ["prometheus-flush-does-nothing"],
 )]
@@ -250,6 +257,46 @@ fn start_on_a_port_in_use(dut: &Dut) -> Outcome {
         format!("http://{}", occupant.local_addr()?),
     )?;
     let schema = PrivateSchema::new(dut)?;
+    schema.register(RecordType::plain("plain"))?;
     dut.leave_contract();
     dut.observe_call("schema_start", schema.start()).map(drop)
+}
+
+/// How many significant digits of a double a scrape has.
+#[case(
+    clause = "PROM-ENDPOINT-018",
+    standing = Unspecified,
+    source = Source::Silent,
+    needs = [SCRAPER],
+)]
+fn digits_of_a_scraped_double(dut: &Dut) -> Outcome {
+    Endpoint.open(dut)?.observe_digits()
+}
+
+/// Where a typed event's text is scraped as a label, awkward text is scraped unchanged.
+#[case(
+    clause = "PROM-ENDPOINT-019",
+    standing = Required,
+    source = Source::Url(EXPOSITION_FORMAT),
+    needs = [SCRAPER],
+    catches = [
+        "prometheus-label-unescaped",
+        "prometheus-only-quotes-escaped",
+        "prometheus-nothing-escaped",
+    ],
+)]
+fn awkward_text_of_an_event_is_scraped_unchanged(dut: &Dut) -> Outcome {
+    Endpoint.typed_events().open(dut)?.awkward_labels()
+}
+
+/// Where a typed event's 8-bit fields are scraped, they are numbers.
+#[case(
+    clause = "PROM-ENDPOINT-020",
+    standing = Required,
+    source = Source::Url(EXPOSITION_FORMAT),
+    needs = [SCRAPER],
+    catches = ["prometheus-byte-as-character"],
+)]
+fn bytes_of_an_event_are_scraped_as_numbers(dut: &Dut) -> Outcome {
+    expect_bytes_as_numbers(dut, Endpoint)
 }

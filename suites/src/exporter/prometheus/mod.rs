@@ -5,3 +5,6 @@ mod histograms;
 mod metrics;
 mod remote_write;
 mod throughput;
+
+pub(super) const EXPOSITION_FORMAT: &str =
+    "https://prometheus.io/docs/instrumenting/exposition_formats/";

@@ -87,8 +87,8 @@ fn written_times_are_those_of_publishing(dut: &Dut) -> Outcome {
 /// Flush and destroy return when the remote-write receiver never starts.
 #[case(
     clause = "PROM-WRITE-007",
-    standing = Required,
-    source = Source::MeaningOfData,
+    standing = Advised,
+    source = Source::Workflow("doca-telemetry-exporter"),
     needs = [REMOTE_WRITE],
     catches = ["otlp-destroy-hangs-without-receiver"],
 )]
@@ -96,37 +96,37 @@ fn calls_return_without_a_write_receiver(dut: &Dut) -> Outcome {
     Outage::Absent.lasts(dut, RemoteWrite.metrics())
 }
 
-/// A flush returns before the remote-write receiver has started, and writes reach it once it has.
+/// Whether data reach the remote-write receiver when it starts after the first flush, and what
+/// becomes of that flush.
 #[case(
     clause = "PROM-WRITE-008",
-    standing = Required,
-    source = Source::MeaningOfData,
+    standing = Unspecified,
+    source = Source::Silent,
     needs = [REMOTE_WRITE],
-    catches = ["prometheus-flush-does-nothing"],
 )]
 fn writes_reach_a_late_receiver(dut: &Dut) -> Outcome {
     Outage::Absent.ends(dut, RemoteWrite.metrics())
 }
 
-/// A flush returns while the remote-write receiver is paused, and writes go on afterwards.
+/// Whether delivery resumes after the remote-write receiver was paused for a flush, and what
+/// becomes of that flush.
 #[case(
     clause = "PROM-WRITE-009",
-    standing = Required,
-    source = Source::MeaningOfData,
+    standing = Unspecified,
+    source = Source::Silent,
     needs = [REMOTE_WRITE],
-    catches = ["prometheus-flush-does-nothing"],
 )]
 fn writes_resume_after_a_pause(dut: &Dut) -> Outcome {
     Outage::Paused.ends(dut, RemoteWrite.metrics())
 }
 
-/// A flush returns once the remote-write receiver has gone, and writes go on when it is back.
+/// Whether delivery resumes after the remote-write receiver was down for a flush, and what becomes
+/// of that flush.
 #[case(
     clause = "PROM-WRITE-010",
-    standing = Required,
-    source = Source::MeaningOfData,
+    standing = Unspecified,
+    source = Source::Silent,
     needs = [REMOTE_WRITE],
-    catches = ["prometheus-flush-does-nothing"],
 )]
 fn writes_resume_after_a_restart(dut: &Dut) -> Outcome {
     Outage::Stopped.ends(dut, RemoteWrite.metrics())

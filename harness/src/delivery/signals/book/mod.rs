@@ -1,5 +1,6 @@
 //! Every series and log record that was published, and what has been seen of each.
 
+mod events;
 mod log;
 mod series;
 #[cfg(test)]
@@ -15,6 +16,9 @@ use crate::ledger::{Ledger, Stamp};
 pub(super) use log::{LogEntry, SEVERITIES};
 pub(super) use series::SeriesEntry;
 
+/// What the real library prints of a double. No source promises more.
+const SCRAPED_DIGITS: i32 = 6;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Format {
     Scrape,
@@ -24,15 +28,28 @@ pub(super) enum Format {
 
 impl Format {
     /// Whether `seen` is `published`, as exactly as the format allows. Prometheus has only doubles,
-    /// and OTLP's integers are signed.
+    /// a scrape prints six digits of one, and OTLP's integers are signed.
     pub fn carries(self, seen: Value, published: Value) -> bool {
         match published {
             Value::Integer(exact) if self == Self::Otlp && i64::try_from(exact).is_ok() => {
                 seen.as_integer() == Some(exact)
             }
+            Value::Float(double) if self == Self::Scrape => {
+                has_digits(seen.as_f64(), double, SCRAPED_DIGITS)
+            }
             _ => is_same_double(seen.as_f64(), published.as_f64()),
         }
     }
+}
+
+/// Whether `seen` is no further from `published` than rounding to that many digits would take it.
+pub(super) fn has_digits(seen: f64, published: f64, digits: i32) -> bool {
+    if is_same_double(seen, published) || !published.is_normal() {
+        return is_same_double(seen, published);
+    }
+    let last_place = 10f64.powf(published.abs().log10().floor() + f64::from(1 - digits));
+    // A tie lies half a place away, give or take this arithmetic's own rounding.
+    (seen - published).abs() <= last_place * 0.500_001
 }
 
 fn is_same_double(a: f64, b: f64) -> bool {
@@ -81,7 +98,8 @@ pub(super) struct Book {
     marker: u64,
     format: Format,
     entries: Vec<Entry>,
-    may_repeat: bool,
+    pub may_repeat: bool,
+    merging: events::Merging,
     /// The first point under each name that we did not publish.
     pub unasked: BTreeMap<String, Point>,
     /// A log record held one of our stamps in a form that we cannot take apart.
@@ -113,6 +131,7 @@ impl Book {
             format,
             entries: Vec::new(),
             may_repeat: false,
+            merging: events::Merging::default(),
             unasked: BTreeMap::new(),
             met_unknown_form: false,
         }
@@ -196,8 +215,9 @@ impl Book {
         self.may_repeat = true;
     }
 
+    /// A typed event has more text after its stamp.
     fn index_of(&self, text: &str) -> Option<usize> {
-        let stamp: Stamp = text.strip_suffix('_')?.parse().ok()?;
+        let stamp: Stamp = text.split_once('_')?.0.parse().ok()?;
         let index = usize::try_from(stamp.sequence).ok()?;
         (stamp.marker == self.marker && index < self.len()).then_some(index)
     }
@@ -208,20 +228,28 @@ impl Book {
                 self.series_mut(index).map(SeriesEntry::begin_scrape);
             }
         }
+        self.merging.begin_look();
         for point in &arrivals.points {
             let (index, format) = (
                 point.labels.values().find_map(|it| self.index_of(it)),
                 self.format,
             );
-            let sighting =
-                index.and_then(|index| Some((index, self.series_mut(index)?.see(point, format))));
+            let sighting = match index {
+                Some(index) => self
+                    .series_mut(index)
+                    .map(|it| (index, it.see(point, format))),
+                None => self.see_unlabelled_event(point),
+            };
             match sighting {
                 None | Some((_, Ok(Sighting::Unrelated))) => {
                     if !self.unasked.contains_key(&point.name) {
                         self.unasked.insert(point.name.clone(), point.clone());
                     }
                 }
-                Some((index, sighting)) => self.entries[index].record(sighting),
+                Some((place, sighting)) => {
+                    self.entries[place].record(sighting);
+                    self.note_event(place, index.is_some());
+                }
             }
         }
         for item in &arrivals.logs {
@@ -244,8 +272,10 @@ impl Book {
 
     /// Nothing is left to wait for: all is here, or something is wrong for good.
     pub fn is_settled(&self) -> bool {
-        let is_done = |entry: &Entry| entry.is_excused || entry.progress() == Progress::Whole;
-        self.is_spoilt() || self.entries.iter().all(is_done)
+        let is_done = |(index, entry): (usize, &Entry)| {
+            entry.is_excused || self.is_replaced(index) || entry.progress() == Progress::Whole
+        };
+        self.is_spoilt() || self.entries.iter().enumerate().all(is_done)
     }
 
     /// Waiting ends here, so what has not come by then is not known to be lost.
@@ -262,6 +292,12 @@ impl Book {
         self.entries[entries]
             .iter()
             .any(|entry| entry.progress() == Progress::Whole)
+    }
+
+    /// Not even a part or a changed form of any entry has come.
+    pub fn has_nothing(&self) -> bool {
+        let is_unseen = |entry: &Entry| entry.progress() == Progress::Unseen;
+        !self.has_wrong_values() && self.entries.iter().all(is_unseen)
     }
 
     /// What became of these, in words that do not depend on counts.
@@ -288,9 +324,10 @@ impl Book {
             "series"
         };
         let (mut ledger, is_spoilt) = (Ledger::new(self.marker, noun), self.is_spoilt());
-        for entry in &self.entries {
+        for (index, entry) in self.entries.iter().enumerate() {
             let stamp = ledger.issue();
             let name = match &entry.content {
+                Content::Series(series) if series.is_event => "(typed event) ".into(),
                 Content::Series(series) => format!("({}) ", series.surface),
                 Content::Log(_) => String::new(),
             };
@@ -300,7 +337,7 @@ impl Book {
                     let repeats = if self.may_repeat { 0 } else { entry.repeats };
                     (0..=repeats).for_each(|_| ledger.see_intact(stamp));
                 }
-                (None, _) if entry.is_excused || is_spoilt => {
+                (None, _) if entry.is_excused || is_spoilt || self.is_replaced(index) => {
                     ledger.excuse(stamp.sequence..stamp.sequence + 1)
                 }
                 (None, Progress::Partial(lack)) => {

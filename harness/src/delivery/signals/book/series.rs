@@ -33,6 +33,8 @@ struct Line {
 #[derive(Clone)]
 pub struct SeriesEntry {
     pub surface: Surface,
+    /// Typed events play it, and `name` is their field.
+    pub is_event: bool,
     pub name: String,
     pub labels: Vec<(&'static str, String)>,
     /// The timestamp of its last call.
@@ -92,6 +94,10 @@ impl Line {
         self.set(self.history.last().map_or(by, |&last| sum(last, by)));
     }
 
+    fn has_had(&self, value: Value, format: Format) -> bool {
+        self.history.iter().any(|it| format.carries(value, *it))
+    }
+
     fn see(&mut self, point: &Point, format: Format) -> Result<Sighting, String> {
         let sighting = (point.time_ns, point.value.as_f64().to_bits());
         let is_repeat = match format {
@@ -135,6 +141,7 @@ impl SeriesEntry {
         };
         Self {
             surface,
+            is_event: false,
             name: name.into(),
             labels,
             time_us: 0,
@@ -202,12 +209,7 @@ impl SeriesEntry {
             return Err(format!("has {}, which it was not given", part.words()));
         };
         let has_our_name = point.name.contains(self.name.trim_end_matches("_total"));
-        let has_our_value = || {
-            line.history
-                .iter()
-                .any(|it| format.carries(point.value, *it))
-        };
-        if !has_our_name && !has_our_value() {
+        if !has_our_name && !line.has_had(point.value, format) {
             return Ok(Sighting::Unrelated);
         }
         if let Some(defect) = point.defect {
@@ -221,6 +223,10 @@ impl SeriesEntry {
             return Err(format!("is named {}, not {}", point.name, self.name));
         }
         for (name, published) in &self.labels {
+            // No source says under which name an event's text goes.
+            if self.is_event && point.labels.values().any(|seen| seen == published) {
+                continue;
+            }
             match point.labels.get(*name) {
                 Some(seen) if seen == published => {}
                 Some(seen) => {
@@ -233,6 +239,16 @@ impl SeriesEntry {
         }
         self.first.get_or_insert_with(|| point.clone());
         line.see(point, format)
+    }
+
+    pub(super) fn has_had(&self, value: Value, format: Format) -> bool {
+        self.lines.iter().any(|line| line.has_had(value, format))
+    }
+
+    /// For a series of one number, whatever the point's name and labels.
+    pub(super) fn see_value(&mut self, point: &Point, format: Format) -> Result<Sighting, String> {
+        self.first.get_or_insert_with(|| point.clone());
+        self.lines[0].see(point, format)
     }
 
     pub(super) fn progress(&self) -> Progress {

@@ -131,3 +131,74 @@ fn a_wait_that_a_repeat_ended_proves_no_loss() {
         "{verdict}"
     );
 }
+
+#[rstest]
+#[case(Format::Scrape, 1.23457e10, 12345678901.25, true)]
+#[case(Format::Scrape, 1.2345679e10, 12345678901.25, true)]
+#[case(Format::Scrape, 1.23456e10, 12345678901.25, false)]
+#[case(Format::Scrape, 1e6, 999999.5, true)]
+#[case(Format::Scrape, 1e6, 999999.0, false)]
+#[case(Format::Scrape, 9999.76, 9999.75, false)]
+#[case(Format::Scrape, 1.79769e308, f64::MAX, true)]
+#[case(Format::Scrape, f64::INFINITY, f64::MAX, false)]
+#[case(Format::Scrape, 2.22507e-308, f64::MIN_POSITIVE, true)]
+#[case(Format::Scrape, 0.0, f64::MIN_POSITIVE, false)]
+#[case(Format::RemoteWrite, 1.23457e10, 12345678901.25, false)]
+#[case(Format::Otlp, 1.23457e10, 12345678901.25, false)]
+fn only_a_scrape_may_round_a_double_and_only_to_six_digits(
+    #[case] format: Format,
+    #[case] seen: f64,
+    #[case] published: f64,
+    #[case] carries: bool,
+) {
+    assert_eq!(format.carries(Float(seen), Float(published)), carries);
+}
+
+#[test]
+fn a_scrape_may_not_round_an_integer_to_six_digits() {
+    assert!(!Format::Scrape.carries(Float(1.23457e6), Integer(1_234_567)));
+}
+
+/// Three events with the values 10, 11 and 12, and one scrape. A label is a record's number, or
+/// else the id of a source.
+#[rstest]
+#[case::apart(&[("0", 10), ("1", 11), ("2", 12)], "even")]
+#[case::apart_with_a_loss(&[("0", 10), ("2", 12)], "1 missing")]
+#[case::only_the_latest(&[("2", 12)], "even")]
+#[case::only_an_earlier_one(&[("1", 11)], "1 missing")]
+#[case::swapped(&[("2", 11)], "has 11 for 12")]
+#[case::without_text(&[("hil-0000000000000007", 12)], "even")]
+#[case::without_text_and_changed(&[("hil-0000000000000007", 13)], "has 13 for 12")]
+#[case::of_another_run(&[("hil-0000000000000008", 12)], "3 missing")]
+fn a_route_may_merge_typed_events_but_not_change_them(
+    #[case] seen: &[(&str, i128)],
+    #[case] words: &str,
+) {
+    let mut book = Book::new(7, Format::Scrape);
+    for value in 10..13 {
+        let labels = vec![("record", token(book.next_stamp()))];
+        let mut event = SeriesEntry::new(Surface::Counter, "doca_hil_field", labels);
+        event.is_event = true;
+        event.apply(Integer(value));
+        book.add(Content::Series(event));
+    }
+    let point = |&(label, value): &(&str, i128)| {
+        let label = match label.parse() {
+            Ok(sequence) => (
+                "record".into(),
+                token(Stamp {
+                    marker: 7,
+                    sequence,
+                }),
+            ),
+            Err(_) => ("source".into(), label.into()),
+        };
+        Point::new("doca_hil_field", [label].into(), Integer(value))
+    };
+    book.note(&Arrivals {
+        points: seen.iter().map(point).collect(),
+        logs: Vec::new(),
+    });
+    let verdict = verdict(book, Vec::new());
+    assert!(verdict.contains(words), "{verdict}");
+}
