@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::reading::{History, Reading, Timed};
 use super::timing::{Durations, Metronome};
-use crate::{Call, DocaError, Dut, Outcome, Stop, expect_that, ffi::Status, read_patiently};
+use crate::{Call, DocaError, Dut, Outcome, ffi::Status, read_patiently};
 
 /// A slow device gets fewer reads, so that a run of them ends in about this time.
 const BUDGET: Duration = Duration::from_secs(5);
@@ -149,17 +149,12 @@ impl Run {
         ));
     }
 
-    /// Expects these reads to keep the pace that the same reads kept in the `idle` run.
-    pub(super) fn expect_pace_of(&self, idle: &Self) -> Outcome {
+    /// How long these reads took and how long they might have, unless they kept the `idle` run's pace.
+    pub(super) fn behind(&self, idle: &Self) -> Option<(Duration, Duration)> {
         // A busy host delays many reads, but hardly three in four by this much.
         let allowed = (20 * idle.interval).max(Duration::from_millis(20));
         let usual = self.latency.quantile(0.25);
-        expect_that(usual <= allowed, || {
-            Stop::broken("reads no longer keep their cadence under load").values(
-                format!("a quarter of the reads within {allowed:?}"),
-                format!("{usual:?}"),
-            )
-        })
+        (usual > allowed).then_some((usual, allowed))
     }
 }
 

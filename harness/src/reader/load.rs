@@ -2,8 +2,9 @@
 
 use super::cadence::{Cadence, Run, Turn, judge, timed};
 use super::reading::{History, Reading, Timed};
+use super::refresh::{Refresh, note_second_try};
 use crate::load::{self, Bracket, Quantity, Traffic, Witness};
-use crate::{Dut, Outcome};
+use crate::{Dut, Outcome, Stop, expect_that};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Phase {
@@ -35,6 +36,7 @@ pub struct Phases {
     edges: Vec<Edge>,
     before: Run,
     loaded: Run,
+    refresh: Refresh,
 }
 
 impl Cadence {
@@ -44,13 +46,23 @@ impl Cadence {
     pub fn idle_load_idle(
         self,
         dut: &Dut,
+        read: impl FnMut(&Turn) -> Outcome<Reading>,
+    ) -> Outcome<Phases> {
+        self.phases(dut, Refresh::AT_ONCE, read)
+    }
+
+    fn phases(
+        self,
+        dut: &Dut,
+        refresh: Refresh,
         mut read: impl FnMut(&Turn) -> Outcome<Reading>,
     ) -> Outcome<Phases> {
         let witness = Witness::of(dut, dut.port()?)?;
         let (mut readings, mut edges) = (Vec::new(), Vec::new());
         let mut close = |run: Option<&Run>, read: &mut _| -> Outcome {
             readings.extend(run.into_iter().flat_map(|run| run.readings.iter().cloned()));
-            let (witnessed, reading) = witness.bracket(|| timed(&self.turn(), read))?;
+            let (witnessed, reading) =
+                witness.bracket(|| refresh.wait().and_then(|()| timed(&self.turn(), read)))?;
             edges.push(Edge {
                 position: readings.len(),
                 witnessed,
@@ -85,22 +97,55 @@ impl Cadence {
             edges,
             before,
             loaded,
+            refresh,
         })
     }
 
-    /// Expects every read under traffic to succeed, evolve lawfully and keep its pace.
+    /// Expects every read under traffic to succeed and evolve lawfully.
+    ///
+    /// No source promises a pace, so whether the reads kept theirs is recorded for the baseline.
     pub fn holds_under_load(
         self,
         dut: &Dut,
         read: impl FnMut(&Turn) -> Outcome<Reading>,
     ) -> Outcome {
-        self.idle_load_idle(dut, read)?.expect_cadence_held()
+        let phases = self.idle_load_idle(dut, read)?;
+        let behind = phases.loaded.behind(&phases.before);
+        dut.observe("pace under load", behind.map_or("kept", |_| "lost"));
+        Ok(())
+    }
+
+    /// Expects the counter that is named after each [`Quantity`] to move as the port's witness does.
+    pub fn follows_the_traffic(
+        self,
+        dut: &Dut,
+        mut read: impl FnMut(&Turn) -> Outcome<Reading>,
+    ) -> Outcome {
+        let judge = |phases: Phases| {
+            let mut quantities = Quantity::ALL.into_iter();
+            quantities.try_for_each(|it| phases.expect_follows(dut, it.name(), it))
+        };
+        match judge(self.phases(dut, Refresh::AT_ONCE, &mut read)?) {
+            Err(stop) if stop.blames_product() => {
+                note_second_try(dut, &stop.finding().message);
+                judge(self.phases(dut, Refresh::DELAYED, read)?)
+            }
+            outcome => outcome,
+        }
     }
 }
 
 impl Phases {
+    /// For a clause that has a source for the pace.
     pub fn expect_cadence_held(&self) -> Outcome {
-        self.loaded.expect_pace_of(&self.before)
+        let behind = self.loaded.behind(&self.before);
+        expect_that(behind.is_none(), || {
+            let (usual, allowed) = behind.unwrap_or_default();
+            Stop::broken("reads no longer keep their cadence under load").values(
+                format!("a quarter of the reads within {allowed:?}"),
+                format!("{usual:?}"),
+            )
+        })
     }
 
     /// How far a counter rose in one phase.
@@ -119,6 +164,13 @@ impl Phases {
                     format!("{counter}, {}", phase.label()),
                     self.moved(counter, phase),
                 );
+                // Edges that wait are longer than an idle phase, so there it is enough to fit.
+                let has_wide_edges = self.refresh != Refresh::AT_ONCE && phase != Phase::Loaded;
+                if has_wide_edges
+                    && load::follows(quantity, counted, &start.witnessed, &end.witnessed)
+                {
+                    return Ok(());
+                }
                 load::expect_follows(
                     dut,
                     &label,

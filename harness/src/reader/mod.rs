@@ -20,9 +20,11 @@ pub mod pcc;
 pub mod pci;
 pub mod phy;
 mod reading;
+mod refresh;
 pub(crate) mod timing;
 
 pub use cadence::{Cadence, Run, Turn};
 pub use load::{Phase, Phases};
 pub use reading::{Reading, advance};
+pub use refresh::{Refresh, allowing_for_refresh};
 pub use timing::rounds;

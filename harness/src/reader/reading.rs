@@ -5,10 +5,8 @@ use std::fmt::Display;
 use std::ops::RangeInclusive;
 use std::time::{Duration, Instant};
 
+use super::refresh::STALENESS;
 use crate::{Outcome, Stop, expect_that};
-
-/// Firmware may serve a counter from a copy that is this old.
-const STALENESS: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Debug, PartialEq)]
 enum Value {

@@ -145,6 +145,11 @@ pub fn set(port: &Port, rates: Rates) -> Answer {
     })
 }
 
+/// Whether built-in traffic flows.
+pub fn is_sending(port: &Port) -> Answer<bool> {
+    port.shared(|script: &mut Script, _| Ok(script.sender.is_some()))
+}
+
 /// The counters of a port at this moment.
 pub fn totals(port: &Port) -> Answer<Totals> {
     match &port.interface {

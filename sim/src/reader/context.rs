@@ -1,17 +1,20 @@
 //! The life of a context in every domain but diag: stopped or started.
 
+use std::cell::RefCell;
 use std::time::Duration;
 
 use doca_hil_ffi::sys::{DOCA_ERROR_BAD_STATE, DOCA_ERROR_DRIVER, DOCA_ERROR_NOT_SUPPORTED};
 
 use crate::abi::{Answer, require};
-use crate::card::{Feature, Port};
+use crate::card::{Feature, Port, clock, traffic};
 use crate::{Fault, log};
 
 crate::catalogue::quirks! {
     "reader" {
         CREATE_IGNORES_SUPPORT = "reader-create-ignores-support": "Outside diag, create succeeds on a device that lacks the domain; its reads are refused.",
         SLOW_READS = "reader-slow-reads": "Outside diag, each read takes 2 ms, as a firmware command may.",
+        SLOW_UNDER_LOAD = "reader-slow-under-load": "Outside diag, a read takes 30 ms while the port sends.",
+        REFRESHED_EACH_SECOND = "reader-refreshed-each-second": "The firmware refreshes the PHY and PCIe counters once a second.",
     }
 }
 
@@ -35,6 +38,24 @@ impl Domain {
             DOCA_ERROR_NOT_SUPPORTED,
             "the device lacks the domain",
         )
+    }
+}
+
+/// The copy from which the firmware may serve some counters.
+pub struct Cached<T>(RefCell<Option<(u64, T)>>);
+
+impl<T: Clone> Cached<T> {
+    pub fn new() -> Self {
+        Self(RefCell::new(None))
+    }
+
+    pub fn read(&self, fresh: impl FnOnce() -> Answer<T>) -> Answer<T> {
+        let second = clock::now() / clock::SECOND;
+        match &mut *self.0.borrow_mut() {
+            _ if !REFRESHED_EACH_SECOND.active() => fresh(),
+            Some((taken, value)) if *taken == second => Ok(value.clone()),
+            copy => Ok(copy.insert((second, fresh()?)).1.clone()),
+        }
     }
 }
 
@@ -105,6 +126,9 @@ impl Context {
         self.port.offers(feature)?;
         if SLOW_READS.active() {
             std::thread::sleep(Duration::from_millis(2));
+        }
+        if SLOW_UNDER_LOAD.active() && traffic::is_sending(self.port)? {
+            std::thread::sleep(Duration::from_millis(30));
         }
         require(
             !self.domain.driver_error.one_in(20),

@@ -1,5 +1,6 @@
 //! What the PCI domain supplies to the reader verbs.
 
+mod links;
 mod readings;
 
 use doca_hil_ffi::Status;
@@ -9,7 +10,8 @@ pub use doca_hil_ffi::reader::pci::{Feature, Link, Pci};
 use super::cap::Questions;
 use super::fields::capability;
 use crate::rig::Domain;
-use crate::{Call, Capability, DocaError, Dut, Layer, Need, Outcome, Stop, legal};
+use crate::{Call, Capability, DocaError, Dut, Need, Outcome, legal};
+pub use links::HOST_SIDE;
 pub use readings::{FLAGS, GATED_FIELDS, buckets, counter_fields, counters_reading};
 
 const HAS_MANAGEMENT: Capability = capability!("pci.management_info", Management);
@@ -107,57 +109,5 @@ impl Reader {
                 .unwrap_or(Feature::Latency),
             link,
         )
-    }
-
-    /// The rig's links must answer. Without any, the usual triple is a guess, as is the address.
-    fn find_links(&self, dut: &Dut) -> Outcome<Vec<Link>> {
-        const NO_SUCH_LINK: [DocaError; 3] = [
-            DocaError::DRIVER,
-            DocaError::INVALID_VALUE,
-            DocaError::NOT_FOUND,
-        ];
-        // Twice, so that a rare error is left for the case to meet.
-        let answers = |link: &Link| {
-            (0..2).any(|_| match self.any_read(&self.pci, link).status {
-                Status::Returned(code) => !NO_SUCH_LINK.contains(&code),
-                status => status != Status::Missing,
-            })
-        };
-        let no_link = |which: String| {
-            Stop::blocked(
-                Layer::Rig,
-                format!("the card has no PCIe link at {which}"),
-                "set `pcie_link` in the rig from `mlxlink -d DEVICE --port_type PCIE --show_links`",
-            )
-        };
-        let named = dut.lab().card().map_or(&[][..], |card| &card.pcie_links);
-        let mut links: Vec<Link> = named
-            .iter()
-            .map(|link| Link::Triple {
-                depth: link.depth,
-                index: link.index,
-                node: link.node,
-            })
-            .collect();
-        if let Some(silent) = links.iter().find(|link| !answers(link)) {
-            return Err(no_link(silent.to_string()));
-        }
-        let usual = Link::Triple {
-            depth: 0,
-            index: 0,
-            node: 0,
-        };
-        let guesses = named
-            .is_empty()
-            .then_some(usual)
-            .into_iter()
-            .chain([Link::at(dut.port()?)]);
-        links.extend(guesses.filter(answers));
-        match links.is_empty() {
-            true => Err(no_link(
-                "the port's address, nor at depth 0, index 0, node 0".into(),
-            )),
-            false => Ok(links),
-        }
     }
 }

@@ -96,19 +96,42 @@ fn normal_refusals(area: Area) -> &'static [DocaError] {
     }
 }
 
-/// Expects a read to succeed, or to say that the port has nothing of the kind to read.
-pub fn read_if_present(dut: &Dut, phy: &Phy, area: Area) -> Outcome<Option<Record<'static>>> {
-    let call = phy.read(area);
-    let reads_eeprom = matches!(
+fn reads_eeprom(area: Area) -> bool {
+    matches!(
         area,
         Area::CablePage(_) | Area::CableDump | Area::CableMonitoring
-    );
+    )
+}
+
+fn reads_module(area: Area) -> bool {
+    reads_eeprom(area) || matches!(area, Area::Module)
+}
+
+/// A module may clear its latched alarms when they are read, and others may be watching for those.
+pub fn may_read(dut: &Dut, area: Area) -> bool {
+    !reads_module(area) || dut.lab().allows_destruction().is_ok()
+}
+
+/// Expects a read to succeed, or to say that the port has nothing of the kind to read.
+pub fn read_if_present(dut: &Dut, phy: &Phy, area: Area) -> Outcome<Option<Record<'static>>> {
+    if !may_read(dut, area) {
+        dut.unexercised("the module and its cable (the card is shared)");
+        return Ok(None);
+    }
+    let call = phy.read(area);
     match call.status {
         Status::Returned(code) if normal_refusals(area).contains(&code) => {
             dut.unexercised(format!("{} ({code})", call.function));
             expect(call).fails_with(code).map(|()| None)
         }
-        Status::Returned(DocaError::IO_FAILED) if reads_eeprom => Err(Stop::blocked(
+        // Documented for a value that the library does not know, which another maker's module may hold.
+        // A library that comes to refuse the same module differs from the baseline.
+        Status::Returned(code @ DocaError::INVALID_VALUE) if reads_module(area) => {
+            dut.unexercised(format!("{} ({code})", call.function));
+            dut.observe(call.function, code);
+            expect(call).fails_with(code).map(|()| None)
+        }
+        Status::Returned(DocaError::IO_FAILED) if reads_eeprom(area) => Err(Stop::blocked(
             Layer::Device,
             "the module's EEPROM did not answer",
             "reseat the cable, and see whether `mlxlink --cable --dump` can read it",

@@ -10,7 +10,7 @@ use std::mem::offset_of;
 
 use doca_hil_ffi::sys::{self, DOCA_ERROR_NOT_SUPPORTED};
 
-use super::context::{Context, Domain};
+use super::context::{Cached, Context, Domain};
 use crate::abi::{Answer, Opaque, Out, Owned, exports, require};
 use crate::card::{Feature, Port};
 use crate::common::device::{Device, parse_address};
@@ -29,6 +29,7 @@ static DOMAIN: Domain = Domain {
 
 pub struct Pci {
     context: Context,
+    counters: Cached<Counters>,
 }
 
 impl Opaque for Pci {
@@ -42,6 +43,13 @@ enum Name<'a> {
     Address(&'a CStr),
 }
 
+impl Name<'_> {
+    fn is_idle_port(self) -> bool {
+        let is_first = |dpn: Dpn| (dpn.depth, dpn.pci_index, dpn.node) == (0, 0, 0);
+        quirks::IDLE_SWITCH_PORT.active() && matches!(self, Self::Triple(dpn) if is_first(dpn))
+    }
+}
+
 impl Pci {
     /// Checks that `name` is the card's one link, and gives the port to read it through.
     fn begin_read(&self, feature: Feature, name: Name) -> Answer<&'static Port> {
@@ -49,18 +57,19 @@ impl Pci {
         let port = self.context.port;
         match name {
             Name::Triple(dpn) => {
-                let depth = if quirks::LINK_BEHIND_SWITCH.active() {
-                    3
-                } else {
-                    0
-                };
+                let depth =
+                    if quirks::LINK_BEHIND_SWITCH.active() || quirks::IDLE_SWITCH_PORT.active() {
+                        3
+                    } else {
+                        0
+                    };
                 let code = if quirks::BAD_LINK_IS_INVALID_VALUE.active() {
                     sys::DOCA_ERROR_INVALID_VALUE
                 } else {
                     sys::DOCA_ERROR_DRIVER
                 };
                 require(
-                    (dpn.depth, dpn.pci_index, dpn.node) == (depth, 0, 0),
+                    (dpn.depth, dpn.pci_index, dpn.node) == (depth, 0, 0) || name.is_idle_port(),
                     code,
                     "the triple names no link",
                 )?;
@@ -69,6 +78,7 @@ impl Pci {
                 let address = parse_address(text)?;
                 let is_short = text.count_bytes() < sys::DOCA_DEVINFO_PCI_BDF_SIZE as usize;
                 let own = port.card().ports.iter().any(|port| port.address == address)
+                    && !quirks::ANOTHER_LINK.active()
                     && !(is_short && faults::SHORT_ADDRESS_REFUSED.active());
                 require(
                     own || faults::UNKNOWN_ADDRESS_ACCEPTED.active(),
@@ -82,8 +92,13 @@ impl Pci {
 
     fn read_info(&self, name: Name, out: Out<Info>) -> Answer {
         let mut info = structs::info(self.begin_read(Feature::PciManagement, name)?);
-        if matches!(name, Name::Address(_)) && faults::ADDRESS_READS_OTHER_LINK.active() {
+        let is_misread =
+            matches!(name, Name::Address(_)) && faults::ADDRESS_READS_OTHER_LINK.active();
+        if is_misread || quirks::ANOTHER_LINK.active() {
             info.link_width_active /= 4;
+        }
+        if name.is_idle_port() {
+            (info.link_width_active, info.link_speed_active) = (0, 0);
         }
         if faults::INFO_TAIL_UNWRITTEN.active() {
             return out.set_start(info, offset_of!(Info, correctable_error_detected));
@@ -101,7 +116,7 @@ impl Pci {
         if faults::COUNTERS_OVERRUN.active() {
             out.bytes().set_at(size_of::<Counters>(), &[0; 8])?;
         }
-        out.set(structs::counters(port)?)
+        out.set(self.counters.read(|| structs::counters(port))?)
     }
 
     fn read_dimensions(&self, name: Name, count: Out<u32>, width_ns: Out<u32>) -> Answer {
@@ -112,7 +127,10 @@ impl Pci {
 
     fn read_histogram(&self, name: Name, buckets: Out<u64>) -> Answer {
         let port = self.begin_read(Feature::PciLatency, name)?;
-        let reads = if faults::FROZEN_HISTOGRAM.active() {
+        let reads = if faults::FROZEN_HISTOGRAM.active()
+            || quirks::ANOTHER_LINK.active()
+            || name.is_idle_port()
+        {
             link::READS_AT_BOOT
         } else {
             link::reads(port)?
@@ -176,6 +194,7 @@ exports!(
     ) -> Answer {
         created.create(Pci {
             context: Context::create(device.0, &DOMAIN)?,
+            counters: Cached::new(),
         })
     }
 

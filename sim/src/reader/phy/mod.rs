@@ -7,9 +7,12 @@ pub mod link;
 pub mod quirks;
 mod structs;
 
-use doca_hil_ffi::sys::{self, DOCA_ERROR_NOT_SUPPORTED};
+use std::borrow::Borrow;
+use std::rc::Rc;
 
-use super::context::{Context, Domain};
+use doca_hil_ffi::sys::{self, DOCA_ERROR_INVALID_VALUE, DOCA_ERROR_NOT_SUPPORTED};
+
+use super::context::{Cached, Context, Domain};
 use crate::abi::{Answer, Opaque, Out, Owned, exports, require};
 use crate::card::{Feature, Port};
 use crate::catalogue::crash;
@@ -27,6 +30,7 @@ static DOMAIN: Domain = Domain {
 
 pub struct Phy {
     context: Context,
+    counters: Cached<Rc<Fields>>,
 }
 
 impl Opaque for Phy {
@@ -34,11 +38,11 @@ impl Opaque for Phy {
 }
 
 impl Phy {
-    fn read(
+    fn read<F: Borrow<Fields>>(
         &self,
         feature: Feature,
         out: Out<u8>,
-        fill: impl FnOnce(&Port) -> Answer<Fields>,
+        fill: impl FnOnce(&Port) -> Answer<F>,
     ) -> Answer {
         self.context.begin_read(feature)?;
         if faults::READ_CRASHES.rarely() {
@@ -50,7 +54,17 @@ impl Phy {
             DOCA_ERROR_NOT_SUPPORTED,
             "the device lacks the feature",
         )?;
-        fill(self.context.port)?.write(&out)
+        let is_of_the_module = matches!(feature, Feature::PhyModule | Feature::PhyCable);
+        let is_unknown = match is_of_the_module {
+            true => quirks::UNKNOWN_MODULE_VALUE.active() && self.context.port.has_cable(),
+            false => feature == Feature::PhyOperation && quirks::UNKNOWN_LINK_VALUE.active(),
+        };
+        require(
+            !is_unknown,
+            DOCA_ERROR_INVALID_VALUE,
+            "the device gave an unknown value",
+        )?;
+        fill(self.context.port)?.borrow().write(&out)
     }
 }
 
@@ -102,6 +116,7 @@ exports!(
     ) -> Answer {
         created.create(Phy {
             context: Context::create(device.0, &DOMAIN)?,
+            counters: Cached::new(),
         })
     }
 
@@ -137,7 +152,9 @@ exports!(
         phy: &Phy,
         info: Out<sys::doca_telemetry_phy_counter_and_ber_info>,
     ) -> Answer {
-        phy.read(Feature::PhyCounters, info.bytes(), structs::counters)
+        phy.read(Feature::PhyCounters, info.bytes(), |port| {
+            phy.counters.read(|| structs::counters(port).map(Rc::new))
+        })
     }
 
     fn doca_telemetry_phy_get_supported_info(

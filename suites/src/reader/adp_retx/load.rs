@@ -10,7 +10,7 @@ const CADENCE: Cadence = Cadence {
     ..Cadence::of("adp_retx.histogram")
 };
 
-/// Under load every read succeeds and keeps its pace, and no bin falls.
+/// Under load every read succeeds, and no bin falls.
 #[case(
     clause = "ADP-RETX-LOAD-001",
     standing = Required,

@@ -202,7 +202,7 @@ fn disabled_counters_are_refused(dut: &Dut) -> Outcome {
 #[case(
     clause = "PCC-LIFECYCLE-011",
     standing = Required,
-    source = Source::MeaningOfData,
+    source = Source::Function("doca_telemetry_pcc_destroy"),
     needs = [PCC],
     catches = ["pcc-destroy-breaks-dpa"],
 )]

@@ -5,11 +5,11 @@ use doca_hil_harness::prelude::*;
 use doca_hil_harness::reader::Cadence;
 use doca_hil_harness::reader::pcc::{PCC, expect_events_counted, on_steady_image};
 
-/// Under load every read of a slot that counts succeeds and keeps its pace.
+/// Under load every read of a slot that counts succeeds.
 #[case(
     clause = "PCC-LOAD-001",
     standing = Required,
-    source = Source::MeaningOfData,
+    source = Source::Function("doca_telemetry_pcc_get_counters"),
     needs = [PCC, TRAFFIC, Need::Alone],
     catches = ["pcc-read-driver-error"],
 )]

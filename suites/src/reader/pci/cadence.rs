@@ -4,7 +4,7 @@ use doca_hil_harness::ffi::reader::Fill;
 use doca_hil_harness::load::{STIMULI, second_reading, stimulate};
 use doca_hil_harness::prelude::*;
 use doca_hil_harness::reader::pci::{self, COUNTERS, Reader};
-use doca_hil_harness::reader::{Cadence, advance};
+use doca_hil_harness::reader::{Cadence, advance, allowing_for_refresh};
 
 /// Every read of the counters succeeds, and no counter falls except by wrapping.
 #[case(
@@ -42,16 +42,22 @@ fn counters_never_fall(dut: &Dut) -> Outcome {
 fn link_errors_are_counted(dut: &Dut) -> Outcome {
     const ERRORS: u64 = 1000;
     let reader = Reader::start(dut)?;
-    let read = || expect(reader.pci.counters(reader.link(), Fill::Usual)).succeeds();
     let truth = || -> Outcome<u64> { Ok(second_reading(dut, "pci_rx_errors")?.unwrap_or(0)) };
-    let (first, before) = (truth()?, read()?);
-    stimulate(dut, "pci_errors", ERRORS)?;
-    let (after, last) = (read()?, truth()?);
-    let rise = |path| -> Outcome<u64> { Ok(advance(before.get(path)?, after.get(path)?, 32)) };
-    let (counted, most) = (rise("rx_errors")?, advance(first, last, 32));
-    expect_that((ERRORS..=most).contains(&counted), || {
-        Stop::broken("rx_errors did not count the errors")
-            .values(format!("{ERRORS} to {most}"), counted)
-    })?;
-    expect_eq("the rise of tx_errors", rise("tx_errors")?, 0)
+    let counted = allowing_for_refresh(dut, |refresh| {
+        let read = || {
+            refresh.wait()?;
+            expect(reader.pci.counters(reader.link(), Fill::Usual)).succeeds()
+        };
+        let (first, before) = (truth()?, read()?);
+        stimulate(dut, "pci_errors", ERRORS)?;
+        let (after, last) = (read()?, truth()?);
+        let rise = |path| -> Outcome<u64> { Ok(advance(before.get(path)?, after.get(path)?, 32)) };
+        let (counted, most) = (rise("rx_errors")?, advance(first, last, 32));
+        expect_that((ERRORS..=most).contains(&counted), || {
+            Stop::broken("rx_errors did not count the errors")
+                .values(format!("{ERRORS} to {most}"), counted)
+        })?;
+        expect_eq("the rise of tx_errors", rise("tx_errors")?, 0)
+    });
+    reader.if_link_is_the_ports(dut, counted)
 }

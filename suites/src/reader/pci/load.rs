@@ -4,10 +4,10 @@ use doca_hil_harness::ffi::reader::Fill;
 use doca_hil_harness::load::{TRAFFIC, Traffic};
 use doca_hil_harness::prelude::*;
 use doca_hil_harness::reader::Cadence;
-use doca_hil_harness::reader::pci::{self, COUNTERS, LATENCY, Reader};
+use doca_hil_harness::reader::pci::{self, COUNTERS, HOST_SIDE, LATENCY, Reader};
 use doca_hil_harness::wait_until;
 
-/// Under load every read of the counters succeeds, keeps its pace and gives lawful values.
+/// Under load every read of the counters succeeds and gives lawful values.
 #[case(
     clause = "PCI-LOAD-001",
     standing = Required,
@@ -34,7 +34,7 @@ fn cadence_holds(dut: &Dut) -> Outcome {
     clause = "PCI-LOAD-002",
     standing = Required,
     source = Source::MeaningOfData,
-    needs = [LATENCY, TRAFFIC],
+    needs = [LATENCY, TRAFFIC, HOST_SIDE],
     catches = ["pci-frozen-histogram"],
 )]
 fn traffic_shows_in_the_latency_histogram(dut: &Dut) -> Outcome {
@@ -52,8 +52,9 @@ fn traffic_shows_in_the_latency_histogram(dut: &Dut) -> Outcome {
         Ok((histograms()? != idle).then_some(()))
     })?;
     traffic.stop()?;
-    expect_that(changed.is_some(), || {
+    let moved = expect_that(changed.is_some(), || {
         Stop::broken("the latency histogram stood still under traffic")
             .next_step("check that `pcie_link` in the rig lists the link that carries the traffic")
-    })
+    });
+    reader.if_link_is_the_ports(dut, moved)
 }

@@ -6,9 +6,9 @@ use doca_hil_harness::reader::fields::{
     expect_as_witnessed, expect_at_most, expect_enumerator, expect_written, require_some_witness,
 };
 use doca_hil_harness::reader::pci::{
-    self, BY_ADDRESS, COUNTERS, FLAGS, LATENCY, Link, MANAGEMENT, PCI, Reader,
+    self, BY_ADDRESS, COUNTERS, FLAGS, HOST_SIDE, LATENCY, Link, MANAGEMENT, PCI, Reader,
 };
-use doca_hil_harness::reader::rounds;
+use doca_hil_harness::reader::{allowing_for_refresh, rounds};
 
 /// Each enum of the management info has a listed value, and the link is no better than it may be.
 #[case(
@@ -135,18 +135,22 @@ fn addresses_name_links(dut: &Dut) -> Outcome {
     clause = "PCI-READ-006",
     standing = Advised,
     source = Source::Workflow("doca-telemetry"),
-    needs = [MANAGEMENT, COUNTERS],
+    needs = [MANAGEMENT, COUNTERS, HOST_SIDE],
     catches = ["pci-address-reads-other-link", "pci-errors-swapped"],
 )]
 fn values_agree_with_the_kernel(dut: &Dut) -> Outcome {
     let reader = Reader::start(dut)?;
     let link = reader.links.last().unwrap_or(reader.link());
     let compare = |read: fn(&_, &_, _) -> Call<_>, path, quantity| {
-        expect_as_witnessed(dut, path, quantity, || {
-            let record: doca_hil_harness::ffi::Record =
-                legal(read(&reader.pci, link, Fill::Usual))?;
-            Ok(record.get(path)?)
-        })
+        let compared = allowing_for_refresh(dut, |refresh| {
+            expect_as_witnessed(dut, path, quantity, || {
+                refresh.wait()?;
+                let record: doca_hil_harness::ffi::Record =
+                    legal(read(&reader.pci, link, Fill::Usual))?;
+                Ok(record.get(path)?)
+            })
+        });
+        reader.if_link_is_the_ports(dut, compared)
     };
     require_some_witness([
         compare(pci::Pci::management, "link_width_active", "pci_link_width")?,

@@ -7,7 +7,7 @@ use doca_hil_harness::prelude::*;
 use doca_hil_harness::reader::phy::{
     self, Area, COUNTERS, Counters, FEC_HISTOGRAM, OPERATION, PHY,
 };
-use doca_hil_harness::reader::{Cadence, advance};
+use doca_hil_harness::reader::{Cadence, advance, allowing_for_refresh};
 use doca_hil_harness::wait_until;
 
 /// Every read of the counters succeeds, and no counter falls unless they were cleared.
@@ -56,7 +56,8 @@ fn fec_bins_never_fall(dut: &Dut) -> Outcome {
     catches = ["phy-clear-time-in-seconds"],
 )]
 fn clear_time_counts_milliseconds(dut: &Dut) -> Outcome {
-    // Firmware may refresh the value only every second or two.
+    // No source says how often the firmware refreshes the value, so time is taken from a change.
+    const PATIENCE: Duration = Duration::from_secs(15);
     const STALE_MS: u64 = 2000;
     const ENOUGH_MS: u64 = 100;
     let phy = phy::started(dut)?;
@@ -65,18 +66,26 @@ fn clear_time_counts_milliseconds(dut: &Dut) -> Outcome {
             .succeeds()?
             .get("time_since_last_clear")?)
     };
-    let (started, first) = (Instant::now(), age()?);
+    let rise_from = |earlier| {
+        let cleared = || Stop::inconclusive("another program cleared the counters");
+        age()?.checked_sub(earlier).ok_or_else(cleared)
+    };
+    let stands_still = || Stop::inconclusive("time_since_last_clear was not refreshed for 15 s");
+    let first = age()?;
     if first == 0 {
         dut.unexercised("time_since_last_clear");
         return Ok(());
     }
-    let mut rise = 0;
-    wait_until(Duration::from_millis(2 * STALE_MS), || {
-        let cleared = || Stop::inconclusive("another program cleared the counters");
-        rise = age()?.checked_sub(first).ok_or_else(cleared)?;
-        Ok((rise >= ENOUGH_MS).then_some(()))
+    let change = wait_until(PATIENCE, || {
+        Ok(Some(rise_from(first)?).filter(|rise| *rise > 0))
     })?;
-    let elapsed = started.elapsed().as_millis() as u64;
+    let (started, refreshed) = (Instant::now(), first + change.ok_or_else(stands_still)?);
+    let measured = wait_until(PATIENCE, || {
+        let (rise, elapsed) = (rise_from(refreshed)?, started.elapsed().as_millis() as u64);
+        let is_enough = rise >= ENOUGH_MS || (rise > 0 && elapsed > 2 * STALE_MS);
+        Ok(is_enough.then_some((rise, elapsed)))
+    })?;
+    let (rise, elapsed) = measured.ok_or_else(stands_still)?;
     expect_that(
         rise >= ENOUGH_MS && rise.abs_diff(elapsed) <= STALE_MS,
         || {
@@ -98,20 +107,26 @@ fn raw_errors_are_counted(dut: &Dut) -> Outcome {
     const LANE: &str = "raw_errors.raw_errors_per_lane[0]";
     const ERRORS: u64 = 1_000_000;
     let phy = phy::started(dut)?;
-    let before = expect(phy.read(Area::Counters)).succeeds()?;
-    if !phy::is_up(dut, &legal(phy.read(Area::Operation))?)?
-        || !stimulate(dut, "phy_errors", ERRORS)?
-    {
-        dut.unexercised(LANE);
-        return Ok(());
-    }
-    let after = expect(phy.read(Area::Counters)).succeeds()?;
-    if after.get("time_since_last_clear")? < before.get("time_since_last_clear")? {
-        return Err(Stop::inconclusive("another program cleared the counters"));
-    }
-    // A live link adds a few errors of its own.
-    let rise = advance(before.get(LANE)?, after.get(LANE)?, 64);
-    expect_that((ERRORS..ERRORS + ERRORS / 100).contains(&rise), || {
-        Stop::broken(format!("{LANE} did not count the errors")).values(ERRORS, rise)
+    allowing_for_refresh(dut, |refresh| {
+        let read = || {
+            refresh.wait()?;
+            expect(phy.read(Area::Counters)).succeeds()
+        };
+        let before = read()?;
+        if !phy::is_up(dut, &legal(phy.read(Area::Operation))?)?
+            || !stimulate(dut, "phy_errors", ERRORS)?
+        {
+            dut.unexercised(LANE);
+            return Ok(());
+        }
+        let after = read()?;
+        if after.get("time_since_last_clear")? < before.get("time_since_last_clear")? {
+            return Err(Stop::inconclusive("another program cleared the counters"));
+        }
+        // A live link adds a few errors of its own.
+        let rise = advance(before.get(LANE)?, after.get(LANE)?, 64);
+        expect_that((ERRORS..ERRORS + ERRORS / 100).contains(&rise), || {
+            Stop::broken(format!("{LANE} did not count the errors")).values(ERRORS, rise)
+        })
     })
 }

@@ -64,7 +64,10 @@ fn destroy_needs_a_stop(dut: &Dut) -> Outcome {
 )]
 fn null_arguments_are_refused(dut: &Dut) -> Outcome {
     let mut supported = Vec::new();
-    for area in Area::ALL {
+    for area in Area::ALL
+        .into_iter()
+        .filter(|area| phy::may_read(dut, *area))
+    {
         supported.extend((phy::claims(dut, area)? == Some(true)).then_some(area));
     }
     lifecycle::null_arguments_are_refused(

@@ -10,7 +10,7 @@ const CADENCE: Cadence = Cadence {
     ..Cadence::of("phy.counter_and_ber_info")
 };
 
-/// Under load every read of the counters succeeds, keeps its pace and gives lawful values.
+/// Under load every read of the counters succeeds and gives lawful values.
 #[case(
     clause = "PHY-LOAD-001",
     standing = Required,
@@ -43,10 +43,7 @@ fn ethernet_counters_follow_the_traffic(dut: &Dut) -> Outcome {
     for quantity in Quantity::ALL {
         first.get(&format!("ethernet_counter_info.{quantity}"))?;
     }
-    let phases = CADENCE.idle_load_idle(dut, |turn| {
+    CADENCE.follows_the_traffic(dut, |turn| {
         counters.reading(dut, &turn.call(|| phy.read(Area::Counters))?)
-    })?;
-    Quantity::ALL
-        .into_iter()
-        .try_for_each(|quantity| phases.expect_follows(dut, quantity.name(), quantity))
+    })
 }

@@ -8,7 +8,7 @@ use doca_hil_harness::reader::phy::{
     self, Area, CABLE, COUNTERS, Counters, FEC_HISTOGRAM, MODULE, OPERATION, PHY, SAMPLES,
     SUPPORTED, Samples, TROUBLESHOOTING,
 };
-use doca_hil_harness::reader::rounds;
+use doca_hil_harness::reader::{allowing_for_refresh, rounds};
 
 const PROTOCOL: &str = "doca_telemetry_phy_protocol";
 
@@ -76,12 +76,12 @@ fn speed_is_the_ports(dut: &Dut) -> Outcome {
 fn values_agree_with_mlxlink(dut: &Dut) -> Outcome {
     let phy = phy::started(dut)?;
     let compare = |area, path, quantity| {
-        expect_as_witnessed(
-            dut,
-            path,
-            quantity,
-            || Ok(legal(phy.read(area))?.get(path)?),
-        )
+        allowing_for_refresh(dut, |refresh| {
+            expect_as_witnessed(dut, path, quantity, || {
+                refresh.wait()?;
+                Ok(legal(phy.read(area))?.get(path)?)
+            })
+        })
     };
     require_some_witness([
         compare(Area::Operation, "link_width", "link_lanes")?,
@@ -183,7 +183,7 @@ fn troubleshooting_message_is_text(dut: &Dut) -> Outcome {
     clause = "PHY-READ-008",
     standing = Required,
     source = Source::Struct("doca_telemetry_phy_module_info"),
-    needs = [PHY, MODULE],
+    needs = [PHY, MODULE, Need::Reserved],
     catches = ["phy-module-lanes-unwritten"],
 )]
 fn module_info_is_plausible(dut: &Dut) -> Outcome {
@@ -199,7 +199,7 @@ fn module_info_is_plausible(dut: &Dut) -> Outcome {
     clause = "PHY-READ-009",
     standing = Required,
     source = Source::Function("doca_telemetry_phy_get_management_cable_single_page_info"),
-    needs = [PHY, CABLE],
+    needs = [PHY, CABLE, Need::Reserved],
     catches = ["phy-page-ignored"],
 )]
 fn cable_pages_are_the_ones_asked_for(dut: &Dut) -> Outcome {
