@@ -1,9 +1,11 @@
 //! A run that is stopped, killed or out of disk keeps what it finished, and can be resumed.
 
+use std::ffi::OsString;
 use std::fs;
 use std::process::{Child, Stdio};
 use std::time::Duration;
 
+use doca_hil_ffi::TraceLog;
 use doca_hil_harness::wait_until;
 use rstest::rstest;
 use rustix::process::{Pid, Signal, kill_process};
@@ -61,7 +63,7 @@ fn finished(ran: &Ran) -> Vec<(Value, Value, Value)> {
 
 #[rstest]
 fn a_signal_ends_even_a_hung_case_and_leaves_no_process(
-    #[values(Signal::INT, Signal::TERM, Signal::KILL)] signal: Signal,
+    #[values(Signal::INT, Signal::TERM, Signal::HUP, Signal::KILL)] signal: Signal,
 ) {
     let bench = Bench::new();
     let hung = case_that_catches("diag-stop-hangs");
@@ -82,12 +84,79 @@ fn a_signal_ends_even_a_hung_case_and_leaves_no_process(
     assert_eq!(ran.exits(3).with_verdict("not-run").len(), 1);
 }
 
-/// With the run stopped and the worker killed, nobody is left to end their process group.
-#[test]
-fn the_stand_in_dts_dies_with_a_killed_worker() {
+/// Starts a long measurement, and returns once its worker holds the sampler.
+fn sampling(bench: &Bench) -> Child {
+    let soak = "--sim --profile qualification --soak 600 survives_a_soak --out out";
+    let mut command = bench.command(&format!("run --rig rig.toml {soak}"));
+    let child = command.envs(one_card(bench)).stdout(Stdio::piped());
+    let child = child.stderr(Stdio::piped()).spawn().unwrap();
+    eventually("sampling starts", || {
+        let mut cases = fs::read_dir(bench.path("out/evidence"))
+            .into_iter()
+            .flatten();
+        cases.any(|case| {
+            let trace = TraceLog::read(case.unwrap().path().join("trace.ring"));
+            trace.is_ok_and(|it| {
+                it.calls
+                    .iter()
+                    .any(|it| it.function.ends_with("query_counters"))
+            })
+        })
+    });
+    child
+}
+
+/// Gives all runs of a test the same card, which does not notice that an owner has died.
+fn one_card(bench: &Bench) -> [(&'static str, OsString); 2] {
+    [
+        ("DOCA_SIM_STATE", bench.path("cards").into()),
+        ("DOCA_SIM_QUIRKS", "diag-owner-outlives-process".into()),
+    ]
+}
+
+/// The next run may not take the sampler by force, so it passes only if that was given back.
+#[rstest]
+#[case(Signal::INT, 0)]
+#[case(Signal::TERM, 0)]
+#[case(Signal::HUP, 0)]
+#[case(Signal::KILL, 3)]
+fn an_interrupted_run_gives_the_sampler_back(#[case] signal: Signal, #[case] next_code: i32) {
     let bench = Bench::new();
-    let waiting = "a_few_marked_series --fault dts-drops-first-page --delivery-timeout 600";
-    let mut run = start(&bench, &format!("run --sim {waiting} --out out"));
+    bench.write("rig.toml", "[[card]]\npci = \"03:00\"\nreserved = false\n");
+    let mut run = sampling(&bench);
+    // As when the terminal has gone.
+    drop((run.stdout.take(), run.stderr.take()));
+    kill_process(Pid::from_child(&run), signal).unwrap();
+    let ran = bench.finished(run.wait_with_output().unwrap(), "out");
+    eventually("the worker ends", || processes_in(&bench) == 0);
+    if signal != Signal::KILL {
+        assert_eq!(ran.exits(3).with_verdict("not-run").len(), 2);
+    }
+    let mut next =
+        bench.command("run --sim --rig rig.toml --profile smoke reader::diag --out next");
+    let next = next.envs(one_card(&bench)).output().unwrap();
+    bench.finished(next, "next").exits(next_code);
+}
+
+#[test]
+fn a_run_under_nohup_outlives_its_terminal() {
+    let bench = Bench::new();
+    let mut command = bench.program("nohup");
+    command
+        .arg(BINARY)
+        .args("run --sim --jobs 1 exporter::lifecycle --out out".split(' '));
+    let run = command.stdout(Stdio::piped()).stderr(Stdio::piped());
+    let run = run.spawn().unwrap();
+    eventually("a case starts", || journal_lines(&bench, "out") > 0);
+    kill_process(Pid::from_child(&run), Signal::HUP).unwrap();
+    let ran = bench.finished(run.wait_with_output().unwrap(), "out");
+    assert_eq!(ran.exits(0).with_verdict("not-run").len(), 0);
+}
+
+const WAITING_FOR_DTS: &str =
+    "run --sim a_few_marked_series --fault dts-drops-first-page --delivery-timeout 600 --out out";
+
+fn worker_with_a_stand_in(bench: &Bench) -> Pid {
     let dir = bench.path("").canonicalize().unwrap();
     let parent_of_stand_in = || {
         let mut processes = fs::read_dir("/proc").unwrap().flatten();
@@ -101,7 +170,41 @@ fn the_stand_in_dts_dies_with_a_killed_worker() {
         Pid::from_raw(parent.trim().parse().ok()?)
     };
     let worker = wait_until(PATIENCE, || Ok(parent_of_stand_in()));
-    let worker = worker.unwrap().expect("the case starts a DTS");
+    worker.unwrap().expect("the case starts a DTS")
+}
+
+/// A stopped worker cannot leave by itself, as one that hangs in the library cannot.
+#[rstest]
+fn an_interrupted_run_removes_its_receivers_folders(#[values(false, true)] stopped: bool) {
+    let bench = Bench::new();
+    let run = start(&bench, WAITING_FOR_DTS);
+    let worker = worker_with_a_stand_in(&bench);
+    let folders = || {
+        let entries = [bench.path(""), "/dev/shm".into()].map(|it| fs::read_dir(it).unwrap());
+        let entries = entries.into_iter().flatten().flatten();
+        let owners = entries.filter_map(|it| fs::read_to_string(it.path().join("owner")).ok());
+        let process = worker.as_raw_nonzero().to_string();
+        owners
+            .filter(|it| it.split('/').nth(2) == Some(&process))
+            .count()
+    };
+    assert_ne!(folders(), 0);
+    if stopped {
+        kill_process(worker, Signal::STOP).unwrap();
+    }
+    kill_process(Pid::from_child(&run), Signal::HUP).unwrap();
+    bench
+        .finished(run.wait_with_output().unwrap(), "out")
+        .exits(3);
+    assert_eq!(folders(), 0);
+}
+
+/// With the run stopped and the worker killed, nobody is left to end their process group.
+#[test]
+fn the_stand_in_dts_dies_with_a_killed_worker() {
+    let bench = Bench::new();
+    let mut run = start(&bench, WAITING_FOR_DTS);
+    let worker = worker_with_a_stand_in(&bench);
     kill_process(Pid::from_child(&run), Signal::STOP).unwrap();
     kill_process(worker, Signal::KILL).unwrap();
     let only_the_run = wait_until(PATIENCE, || Ok((processes_in(&bench) == 1).then_some(())));

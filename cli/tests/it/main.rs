@@ -14,6 +14,8 @@ mod layouts;
 mod limits;
 mod nextest;
 mod otlp_send;
+mod own_trouble;
+mod readers;
 mod real_load;
 mod released;
 mod reports;

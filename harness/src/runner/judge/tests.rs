@@ -200,3 +200,55 @@ fn an_open_question_is_answered_by_its_own_observations() {
         (Verdict::Observed, "code: 7")
     );
 }
+
+fn ended_with(exit: Exit, parent: &tempfile::TempDir) -> Ended {
+    let call = TracedCall {
+        sequence: 1,
+        function: "doca_call".into(),
+        arguments: Vec::new(),
+        result: None,
+    };
+    Ended {
+        exit,
+        full_folder: None,
+        account: Account::default(),
+        trace: Some(TraceLog {
+            calls: vec![call],
+            ..TraceLog::default()
+        }),
+        dir: WorkDir::create(parent.path(), "case").unwrap(),
+    }
+}
+
+#[rstest]
+#[case(
+    "memory allocation of 64 bytes failed\nnote: run with",
+    Cause::Inconclusive
+)]
+#[case("free(): invalid pointer", Cause::Malfunction)]
+fn an_abort_for_lack_of_our_own_memory_is_no_crash(#[case] output: &str, #[case] cause: Cause) {
+    let parent = tempfile::tempdir().unwrap();
+    let ended = ended_with(Exit::Signal(libc::SIGABRT), &parent);
+    std::fs::write(ended.dir.output(), output).unwrap();
+    assert_eq!(outcome(&ended).unwrap_err().cause, cause);
+}
+
+#[rstest]
+#[case(Err(Stop::broken("x")), Required, true, Some(Cause::Inconclusive))]
+#[case(Err(Stop::broken("x")), Required, false, Some(Cause::Broken))]
+#[case(Ok(()), Unspecified, true, Some(Cause::Inconclusive))]
+#[case(Ok(()), Required, true, None)]
+fn a_full_folder_voids_only_what_a_receiver_may_have_lost(
+    #[case] outcome: Outcome,
+    #[case] standing: Standing,
+    #[case] used_a_receiver: bool,
+    #[case] cause: Option<Cause>,
+) {
+    let parent = tempfile::tempdir().unwrap();
+    let mut ended = ended_with(Exit::Code(0), &parent);
+    ended.full_folder = Some("/tmp".into());
+    let receiver = used_a_receiver.then(|| ("dts".into(), "1".into()));
+    ended.account.evidence.receivers.extend(receiver);
+    let outcome = unless_starved(outcome, standing, &ended);
+    assert_eq!(outcome.err().map(|stop| stop.cause), cause);
+}
