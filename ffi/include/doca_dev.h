@@ -20,6 +20,7 @@ struct doca_dev_rep;
 #define DOCA_DEVINFO_IFACE_NAME_SIZE 256
 #define DOCA_DEVINFO_MAC_ADDR_SIZE 6
 #define DOCA_DEVINFO_VUID_SIZE 128
+#define DOCA_DEVINFO_REP_VUID_SIZE 128
 
 enum doca_devinfo_rep_filter {
     DOCA_DEVINFO_REP_FILTER_ALL = 0,

@@ -1,9 +1,13 @@
 /* Log backends, and the macros through which a program logs. */
 #pragma once
 
+#include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
+/* NVIDIA's samples use these without including them. */
+#include <stdbool.h>
 #include <stdio.h>
+#include <string.h>
 
 #include <doca_error.h>
 
@@ -37,21 +41,28 @@ doca_error_t doca_log_backend_set_sdk_level(struct doca_log_backend *backend, ui
 doca_error_t doca_log_level_set_global_sdk_limit(uint32_t level);
 uint32_t doca_log_level_get_global_sdk_limit(void);
 
+/* Hands a program's message to its backends. Only the simulator has this, for the macros below. */
+void hil_sim_log(uint32_t level, const char *source, const char *message);
+
+__attribute__((format(printf, 3, 4))) static inline void hil_sim_log_formatted(
+    uint32_t level, const char *source, const char *format, ...)
+{
+    char message[4096];
+    va_list values;
+
+    va_start(values, format);
+    vsnprintf(message, sizeof(message), format, values);
+    va_end(values);
+    hil_sim_log(level, source, message);
+}
+
+/* Names the source of one file's messages. */
 #define DOCA_LOG_REGISTER(source) static const char doca_log_source_name[] __attribute__((unused)) = #source
 
-/* The macros print directly, to the streams and at the level that the standard backend uses. */
-#define DOCA_LOG_LINE(shown, stream, label, ...)                            \
-    do {                                                                    \
-        if (shown) {                                                        \
-            fprintf(stream, "[%s][%s] ", label, doca_log_source_name);      \
-            fprintf(stream, __VA_ARGS__);                                   \
-            fputc('\n', stream);                                            \
-        }                                                                   \
-    } while (0)
-
-#define DOCA_LOG_CRIT(...) DOCA_LOG_LINE(1, stderr, "CRT", __VA_ARGS__)
-#define DOCA_LOG_ERR(...) DOCA_LOG_LINE(1, stderr, "ERR", __VA_ARGS__)
-#define DOCA_LOG_WARN(...) DOCA_LOG_LINE(1, stderr, "WRN", __VA_ARGS__)
-#define DOCA_LOG_INFO(...) DOCA_LOG_LINE(1, stdout, "INF", __VA_ARGS__)
-#define DOCA_LOG_DBG(...) DOCA_LOG_LINE(0, stdout, "DBG", __VA_ARGS__)
-#define DOCA_LOG_TRC(...) DOCA_LOG_LINE(0, stdout, "TRC", __VA_ARGS__)
+#define HIL_SIM_LOG(level, ...) hil_sim_log_formatted(level, doca_log_source_name, __VA_ARGS__)
+#define DOCA_LOG_CRIT(...) HIL_SIM_LOG(DOCA_LOG_LEVEL_CRIT, __VA_ARGS__)
+#define DOCA_LOG_ERR(...) HIL_SIM_LOG(DOCA_LOG_LEVEL_ERROR, __VA_ARGS__)
+#define DOCA_LOG_WARN(...) HIL_SIM_LOG(DOCA_LOG_LEVEL_WARNING, __VA_ARGS__)
+#define DOCA_LOG_INFO(...) HIL_SIM_LOG(DOCA_LOG_LEVEL_INFO, __VA_ARGS__)
+#define DOCA_LOG_DBG(...) HIL_SIM_LOG(DOCA_LOG_LEVEL_DEBUG, __VA_ARGS__)
+#define DOCA_LOG_TRC(...) HIL_SIM_LOG(DOCA_LOG_LEVEL_TRACE, __VA_ARGS__)

@@ -66,3 +66,7 @@ doca_error_t doca_telemetry_pcc_get_histo_edges(
     struct doca_telemetry_pcc *ctx, uint32_t histogram_id, uint32_t *count_out, uint32_t *edges);
 doca_error_t doca_telemetry_pcc_get_histo_bins(
     struct doca_telemetry_pcc *ctx, uint32_t histogram_id, uint32_t *count_out, uint32_t *bins);
+
+/* The reference names this function and no source gives its parameters. The harness calls it only where a release's own headers have these. */
+doca_error_t doca_telemetry_pcc_get_and_clear_histo_bins(
+    struct doca_telemetry_pcc *ctx, uint32_t histogram_id, uint32_t *count_out, uint32_t *bins);

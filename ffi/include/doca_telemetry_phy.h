@@ -16,6 +16,11 @@ struct doca_telemetry_phy;
 
 #define HIL_PHY_LAYOUT_3_6 (DOCA_VERSION_MAJOR * 100 + DOCA_VERSION_MINOR >= 306)
 
+#define DOCA_TELEMETRY_PHY_MAX_LANES 8
+#define DOCA_TELEMETRY_PHY_FEC_MAX_BINS_RANGE 16
+#define DOCA_TELEMETRY_PHY_MAX_PAGES 256
+#define DOCA_TELEMETRY_PHY_TS_INFO_STATUS_MSG_STRING_SIZE 237
+
 enum doca_telemetry_phy_protocol {
     DOCA_TELEMETRY_PHY_PROTOCOL_IB = 1,
     DOCA_TELEMETRY_PHY_PROTOCOL_ETH = 4,
@@ -261,6 +266,7 @@ struct doca_telemetry_phy_management_cable_raw_info {
     struct doca_telemetry_phy_page_info page_info[256];
 };
 
+#if HIL_PHY_LAYOUT_3_6
 struct doca_telemetry_phy_module_info {
     uint8_t number_of_lanes;
     float nominal_bit_rate;
@@ -272,6 +278,9 @@ struct doca_telemetry_phy_management_cable_ddm_info {
     uint8_t number_of_lanes;
     uint8_t unknown_tail[0];
 };
+#else
+#include <hil_phy_module.h>
+#endif
 
 /* No field of these is known. */
 struct doca_telemetry_phy_pre_fec_ber_samples_info;

@@ -9,9 +9,10 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicPtr, Ordering};
 
 use crate::functions::index_of;
+use crate::layout::UNCONFIRMED;
 use crate::load::Opened;
 use crate::{
-    Call, DocaError, Function, Install, LayoutError, Layouts, Library, LoadError, Out, Raw,
+    Call, DocaError, Function, Install, LayoutError, Layouts, Library, LoadError, Origin, Out, Raw,
     Release, Simulator, Status, Trace, TraceLog, sys,
 };
 
@@ -145,9 +146,15 @@ impl Doca {
             .map(String::as_str)
     }
 
+    /// False for a capture of the simulator's headers under a real DOCA, whatever version it states.
+    pub fn may_trust(&self, layouts: &Layouts) -> bool {
+        let is_carried = !matches!(layouts.origin, Origin::Headers(_));
+        self.simulator.is_some() || !(layouts.simulated && is_carried)
+    }
+
     /// Applies [`Layouts::choose`] to the loaded version, and refuses each function that the result declares
-    /// otherwise than we do. Only the first choice counts, so make it before anything asks for [`Self::layouts`].
-    pub fn choose_layouts(&self, candidates: Vec<Layouts>) -> Result<&Layouts, LayoutError> {
+    /// otherwise than we do, or that needs a declaration and has none. Only the first choice counts, so make it before anything asks for [`Self::layouts`].
+    pub fn choose_layouts(&self, mut candidates: Vec<Layouts>) -> Result<&Layouts, LayoutError> {
         let choose = || {
             let version = self
                 .runtime_version()
@@ -155,7 +162,17 @@ impl Doca {
             if self.libraries.is_empty() && self.simulator.is_some() {
                 return Ok(Layouts::of_simulator(&version));
             }
-            let layouts = Layouts::choose(&version, candidates)?;
+            candidates.retain(|candidate| self.may_trust(candidate));
+            let layouts = Layouts::choose(&version, candidates);
+            for function in UNCONFIRMED {
+                if !layouts
+                    .as_ref()
+                    .is_ok_and(|layouts| layouts.confirms(function))
+                {
+                    self.refuse(function, "no source gives its prototype, and no header of this release confirms ours");
+                }
+            }
+            let layouts = layouts?;
             for difference in layouts.differences_from_ours() {
                 let reason = format!("{} and ours differ in {difference}", layouts.origin);
                 difference

@@ -25,6 +25,8 @@ pub const HEADERS: &[(&str, &str)] = headers![
     "doca_telemetry_phy.h",
     "doca_types.h",
     "doca_version.h",
+    "hil_phy_codes.h",
+    "hil_phy_module.h",
     "hil_sim.h",
 ];
 

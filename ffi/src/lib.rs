@@ -35,7 +35,7 @@ pub use functions::{FUNCTIONS, Function, Library, signatures};
 pub use guarded::{Guarded, Out, Scalar};
 pub use headers::{HEADERS, headers_for};
 pub use layout::{
-    Difference, Field, FieldKind, LayoutError, Layouts, Origin, Place, Record, RecordLayout,
+    Basis, Difference, Field, FieldKind, LayoutError, Layouts, Origin, Place, Record, RecordLayout,
     RecordView, Subject, c_compiler,
 };
 pub use load::{Install, LoadError, exported_functions, tool};

@@ -218,3 +218,121 @@ fn stale_headers_give_way_to_the_built_in_layout_or_to_none() {
         ["blocked", "blocked"]
     );
 }
+
+fn remove_headers(bench: &Bench, is_removed: impl Fn(&str) -> bool) {
+    for entry in fs::read_dir(bench.path("doca/include")).unwrap() {
+        let entry = entry.unwrap();
+        if is_removed(&entry.file_name().to_string_lossy()) {
+            fs::remove_file(entry.path()).unwrap();
+        }
+    }
+}
+
+fn without_headers(release: &str) -> Bench {
+    let bench = installed(&format!("--release {release}"));
+    remove_headers(&bench, |_| true);
+    bench
+}
+
+#[test]
+fn the_common_headers_alone_block_nothing_and_confirm_nothing() {
+    let bench = installed("--release 3.4");
+    remove_headers(&bench, |name| name.starts_with("doca_telemetry_"));
+    let ran = bench
+        .run("out", &format!("match_the_headers {OPERATION_CASES}"))
+        .exits(0);
+    assert_eq!(verdicts(&ran), ["pass", "pass"]);
+    assert_mentions(
+        &only_case(&ran, "operation_info_is_whole", "pass"),
+        "used this release's built-in layouts of",
+    );
+    assert!(
+        ran.file("results.json")
+            .contains("the install has only DOCA's common headers")
+    );
+    bench
+        .doca_hil("doctor --doca-prefix doca")
+        .says("doca_telemetry_phy.h: not found in the headers")
+        .says("those prototypes are compared with nothing");
+}
+
+#[test]
+fn a_missing_header_leaves_the_comparison_open() {
+    let bench = installed("--release 3.4");
+    remove_headers(&bench, |name| name == "doca_telemetry_dpa.h");
+    let ran = bench
+        .run("out", "match_the_headers --doca-prefix doca")
+        .exits(3);
+    for case in ["prototypes_match", "enums_match"] {
+        assert_mentions(
+            &only_case(&ran, case, "inconclusive"),
+            "nothing was compared for doca_telemetry_dpa.h:",
+        );
+    }
+}
+
+#[rstest]
+#[case::healthy("3.3", "", "pass")]
+#[case::wrong_value_in_a_shared_layout("3.3", "--fault pci-width-outside-enum", "inconclusive")]
+#[case::wrong_value_in_a_built_in_layout("3.4", "--fault pci-width-outside-enum", "fail")]
+fn a_failure_that_rests_on_a_shared_layout_is_inconclusive(
+    #[case] release: &str,
+    #[case] fault: &str,
+    #[case] verdict: &str,
+) {
+    let arguments = format!("link_is_plausible@03:00.0 --doca-prefix doca {fault}");
+    let case = only_case(
+        &without_headers(release).run("out", &arguments),
+        "",
+        verdict,
+    );
+    let says_so = case
+        .to_string()
+        .contains("the layouts that the known releases share");
+    assert_eq!(says_so, release == "3.3", "{case}");
+}
+
+#[test]
+fn a_wrong_code_fails_whatever_the_layout() {
+    let arguments = "every_sample_arrives_once@03:00.0 --doca-prefix doca --fault diag-query-driver-error";
+    let case = only_case(&without_headers("3.3").run("out", arguments), "", "fail");
+    assert_mentions(&case, "the layouts that the known releases share");
+}
+
+#[test]
+fn doctor_names_the_shared_and_the_unknown_structs() {
+    without_headers("3.3")
+        .doca_hil("doctor --doca-prefix doca")
+        .says("is inconclusive: diag_data_sample_format_0, ")
+        .says("phy_counter_and_ber_info, phy_module_info, phy_operation_info");
+}
+
+#[test]
+fn the_former_phy_tags_are_read_like_ours() {
+    let bench = installed("--release 3.3");
+    let tag = "struct doca_telemetry_phy_";
+    edit(
+        &bench,
+        PHY_HEADER,
+        &format!("{tag}operation"),
+        &format!("{tag}pddr_operation"),
+    );
+    let ran = bench.run("out", &format!("prototypes_match {OPERATION_CASES}"));
+    assert_eq!(verdicts(&ran.exits(0)), ["pass"; 3]);
+}
+
+#[test]
+fn a_prototype_that_no_source_gives_needs_a_header_that_confirms_it() {
+    let bench = installed("");
+    let arguments = "empties_a_histogram@03:00.0 prototypes_match --doca-prefix doca";
+    assert_eq!(verdicts(&bench.run("same", arguments)), ["pass", "pass"]);
+
+    let (header, start) = ("doca/include/doca_telemetry_pcc.h", "clear_histo_bins(");
+    edit(&bench, header, start, &format!("{start}int flags, "));
+    let ran = bench.run("other", arguments).exits(0);
+    assert_eq!(verdicts(&ran), ["pass"]);
+    assert!(
+        ran.file("results.json")
+            .contains("no header of this release confirms ours")
+    );
+}

@@ -14,6 +14,10 @@ const FIXED_RECORDS: [&str; 2] = [
     "doca_telemetry_exporter_otlp_attribute_value",
 ];
 
+/// Functions whose prototypes no source gives. A release that declares one otherwise than we do
+/// only leaves it uncalled, which is no difference.
+pub(crate) const UNCONFIRMED: [&str; 1] = ["doca_telemetry_pcc_get_and_clear_histo_bins"];
+
 /// Enums that these functions take as a plain integer.
 const UNTYPED_ENUMS: [(&str, &str); 3] = [
     ("doca_devinfo_rep_filter", "doca_devinfo_rep_create_list"),
@@ -56,6 +60,9 @@ impl Layouts {
                 .collect()
         };
         let functions = ours.prototypes.iter().filter_map(|(name, our)| {
+            if UNCONFIRMED.contains(&name.as_str()) {
+                return None;
+            }
             let detail = self.prototype_difference(our, self.prototypes.get(name)?)?;
             Some(Difference {
                 subject: Subject::Function,
@@ -91,6 +98,13 @@ impl Layouts {
             })
         });
         functions.chain(enums).chain(records).collect()
+    }
+
+    /// Whether the headers declare a function, and as we do.
+    pub fn confirms(&self, function: &str) -> bool {
+        let ours = Self::ours().prototypes.get(function);
+        ours.zip(self.prototypes.get(function))
+            .is_some_and(|(ours, theirs)| self.prototype_difference(ours, theirs).is_none())
     }
 
     fn prototype_difference(&self, ours: &Prototype, theirs: &Prototype) -> Option<String> {
@@ -163,7 +177,7 @@ impl Prototype {
             .map(String::as_str)
     }
 
-    fn records(&self) -> impl Iterator<Item = &str> {
+    pub(super) fn records(&self) -> impl Iterator<Item = &str> {
         self.types()
             .filter_map(|c_type| split_stars(c_type).0.strip_prefix("struct "))
     }

@@ -222,6 +222,7 @@ impl Types {
             aliases: aliases.collect(),
             enums: enums.collect(),
             prototypes: prototypes.collect(),
+            ..Layouts::none()
         }
     }
 

@@ -23,7 +23,7 @@ pub enum LayoutError {
     #[error("cannot write the layout capture {}: {problem}", .path.display())]
     Unsaved { path: PathBuf, problem: String },
 
-    #[error("no struct layouts are known for DOCA {runtime_version}{}. {CAPTURE_ADVICE}", stale(.passed_over))]
+    #[error("no struct layouts are known for DOCA {runtime_version} but those that all known releases share{}. {CAPTURE_ADVICE}", stale(.passed_over))]
     UnknownRelease {
         runtime_version: String,
         passed_over: Vec<String>,

@@ -1,10 +1,11 @@
 //! Struct layouts, enums and prototypes of one DOCA release.
 //!
 //! Layouts change under unchanged function names, so wrappers read structs by field name, through the
-//! [`Layouts`] that [`Layouts::choose`] picks for the loaded library. Without a match, nothing is decoded.
+//! [`Layouts`] that [`Layouts::choose`] puts together for the loaded library. A struct outside them is not decoded.
 
 mod built_in;
 mod capture;
+mod choice;
 mod compare;
 pub(crate) mod dwarf;
 mod error;
@@ -16,6 +17,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::path::PathBuf;
 
+pub use choice::Basis;
+pub(crate) use compare::UNCONFIRMED;
 pub use compare::{Difference, Subject};
 pub use error::LayoutError;
 pub use probe::c_compiler;
@@ -23,8 +26,19 @@ pub use record::{Record, RecordView};
 use serde::{Deserialize, Serialize};
 pub use shape::{Field, FieldKind, Place, RecordLayout};
 
-use crate::Release;
 use crate::release::version_numbers;
+
+/// Our tags, and those that 3.1 and 3.2.0 have in their place.
+const FORMER_TAGS: [(&str, &str); 2] = [
+    (
+        "doca_telemetry_phy_module_info",
+        "doca_telemetry_phy_pddr_module_info",
+    ),
+    (
+        "doca_telemetry_phy_operation_info",
+        "doca_telemetry_phy_pddr_operation_info",
+    ),
+];
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Layouts {
@@ -36,6 +50,15 @@ pub struct Layouts {
     aliases: BTreeMap<String, String>,
     enums: BTreeMap<String, BTreeMap<String, i64>>,
     prototypes: BTreeMap<String, Prototype>,
+    /// Whether the headers were the simulator's, which borrow layouts that no source gives.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) simulated: bool,
+    /// The records and enums that `origin` lacked, and what was taken in their place.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    added: BTreeMap<String, Basis>,
+    /// Why a struct is missing, if nothing at all describes this very release.
+    #[serde(skip)]
+    unknown_release: Option<LayoutError>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -59,21 +82,18 @@ struct Prototype {
 }
 
 impl Layouts {
-    /// The first candidate of exactly `runtime_version`, or else our built-in layouts for that release.
-    pub fn choose(runtime_version: &str, candidates: Vec<Self>) -> Result<Self, LayoutError> {
-        let mut passed_over = Vec::new();
-        for candidate in candidates {
-            if candidate.describes(runtime_version) {
-                return Ok(candidate);
-            }
-            passed_over.push(format!("{} ({})", candidate.origin, candidate.version));
+    fn none() -> Self {
+        Self {
+            version: String::new(),
+            origin: Origin::BuiltIn,
+            records: BTreeMap::new(),
+            aliases: BTreeMap::new(),
+            enums: BTreeMap::new(),
+            prototypes: BTreeMap::new(),
+            simulated: false,
+            added: BTreeMap::new(),
+            unknown_release: None,
         }
-        Release::parse(runtime_version)
-            .and_then(Self::built_in)
-            .ok_or_else(|| LayoutError::UnknownRelease {
-                runtime_version: runtime_version.to_owned(),
-                passed_over,
-            })
     }
 
     /// Whether these are of the same version, build number included.
@@ -90,17 +110,22 @@ impl Layouts {
                 self.records
                     .get(self.tag_of(name.strip_suffix("_t").unwrap_or(name)))
             })
-            .ok_or_else(|| LayoutError::NoRecord {
-                record: name.to_owned(),
-                origin: self.origin.clone(),
+            .ok_or_else(|| {
+                self.unknown_release
+                    .clone()
+                    .unwrap_or_else(|| LayoutError::NoRecord {
+                        record: name.to_owned(),
+                        origin: self.origin.clone(),
+                    })
             })
     }
 
     /// A guarded buffer for one struct.
     pub fn record(&self, name: &str) -> Result<Record<'_>, LayoutError> {
+        let layout = self.layout(name)?;
         Ok(Record::new(
-            self.layout(name)?,
-            self.origin == Origin::BuiltIn,
+            layout,
+            self.basis(&layout.name) != Basis::Declared,
         ))
     }
 
@@ -114,6 +139,10 @@ impl Layouts {
             name: enumerator.to_owned(),
             origin: self.origin.clone(),
         })
+    }
+
+    pub fn has_enum(&self, enum_name: &str) -> bool {
+        self.enums.contains_key(enum_name)
     }
 
     /// The full name that `enum_name` gives to `value`.
@@ -137,7 +166,13 @@ impl Layouts {
     }
 
     fn tag_of<'a>(&'a self, name: &'a str) -> &'a str {
-        self.aliases.get(name).map_or(name, String::as_str)
+        let former = FORMER_TAGS.iter().find(|(current, former)| {
+            *current == name
+                && !self.records.contains_key(name)
+                && self.records.contains_key(*former)
+        });
+        let alias = self.aliases.get(name).map(String::as_str);
+        alias.or(former.map(|(_, former)| *former)).unwrap_or(name)
     }
 }
 

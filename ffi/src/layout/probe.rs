@@ -48,7 +48,7 @@ impl Layouts {
         let mut source: String = HEADERS
             .iter()
             .filter(|(name, _)| {
-                !["hil_sim.h", "doca_argp.h"].contains(name) && folder.join(name).exists()
+                name.starts_with("doca_") && *name != "doca_argp.h" && folder.join(name).exists()
             })
             .map(|(name, _)| format!("#include <{name}>\n"))
             .collect();
@@ -80,8 +80,12 @@ impl Layouts {
             "-nostdlib",
         ];
         let library = probe.compile(&source, &flags)?;
-        dwarf::read(&library, version, Origin::Headers(folder.to_owned()))
-            .map_err(|error| failure(folder, error))
+        let layouts = dwarf::read(&library, version, Origin::Headers(folder.to_owned()))
+            .map_err(|error| failure(folder, error))?;
+        Ok(Self {
+            simulated: folder.join("hil_sim.h").exists(),
+            ..layouts
+        })
     }
 }
 

@@ -38,6 +38,7 @@ pub const DOCA_DEVINFO_IBDEV_NAME_SIZE: u32 = 64;
 pub const DOCA_DEVINFO_IFACE_NAME_SIZE: u32 = 256;
 pub const DOCA_DEVINFO_MAC_ADDR_SIZE: u32 = 6;
 pub const DOCA_DEVINFO_VUID_SIZE: u32 = 128;
+pub const DOCA_DEVINFO_REP_VUID_SIZE: u32 = 128;
 pub const DOCA_TELEMETRY_DPA_PROCESS_NAME_SIZE: u32 = 17;
 pub const DOCA_TELEMETRY_DPA_THREAD_NAME_SIZE: u32 = 17;
 pub const DOCA_GUID_SIZE: u32 = 16;
@@ -115,6 +116,10 @@ pub const DOCA_VERSION_MAJOR: u32 = 3;
 pub const DOCA_VERSION_MINOR: u32 = 6;
 pub const DOCA_VERSION_PATCH: u32 = 0;
 pub const DOCA_VERSION_STRING: &::core::ffi::CStr = c"3.6.0000";
+pub const DOCA_TELEMETRY_PHY_MAX_LANES: u32 = 8;
+pub const DOCA_TELEMETRY_PHY_FEC_MAX_BINS_RANGE: u32 = 16;
+pub const DOCA_TELEMETRY_PHY_MAX_PAGES: u32 = 256;
+pub const DOCA_TELEMETRY_PHY_TS_INFO_STATUS_MSG_STRING_SIZE: u32 = 237;
 pub const DOCA_SUCCESS: doca_error = 0;
 pub const DOCA_ERROR_UNKNOWN: doca_error = 1;
 pub const DOCA_ERROR_NOT_PERMITTED: doca_error = 2;
@@ -155,11 +160,30 @@ unsafe extern "C" {
 unsafe extern "C" {
     pub fn doca_error_get_descr(error: doca_error_t) -> *const ::core::ffi::c_char;
 }
+#[repr(C)]
+#[derive(Debug)]
+pub struct doca_argp_param {
+    _unused: [u8; 0],
+}
+pub const DOCA_ARGP_TYPE_UNKNOWN: doca_argp_type = 0;
+pub const DOCA_ARGP_TYPE_STRING: doca_argp_type = 1;
+pub const DOCA_ARGP_TYPE_INT: doca_argp_type = 2;
+pub const DOCA_ARGP_TYPE_BOOLEAN: doca_argp_type = 3;
+pub type doca_argp_type = ::core::ffi::c_uint;
+pub type doca_argp_param_cb_t = ::core::option::Option<
+    unsafe extern "C" fn(
+        value: *mut ::core::ffi::c_void,
+        config: *mut ::core::ffi::c_void,
+    ) -> doca_error_t,
+>;
 unsafe extern "C" {
     pub fn doca_argp_init(
         program_name: *const ::core::ffi::c_char,
         config: *mut ::core::ffi::c_void,
     ) -> doca_error_t;
+}
+unsafe extern "C" {
+    pub fn doca_argp_register_param(param: *mut doca_argp_param) -> doca_error_t;
 }
 unsafe extern "C" {
     pub fn doca_argp_start(
@@ -168,7 +192,52 @@ unsafe extern "C" {
     ) -> doca_error_t;
 }
 unsafe extern "C" {
+    pub fn doca_argp_usage();
+}
+unsafe extern "C" {
     pub fn doca_argp_destroy() -> doca_error_t;
+}
+unsafe extern "C" {
+    pub fn doca_argp_param_create(param_out: *mut *mut doca_argp_param) -> doca_error_t;
+}
+unsafe extern "C" {
+    pub fn doca_argp_param_set_short_name(
+        param: *mut doca_argp_param,
+        name: *const ::core::ffi::c_char,
+    );
+}
+unsafe extern "C" {
+    pub fn doca_argp_param_set_long_name(
+        param: *mut doca_argp_param,
+        name: *const ::core::ffi::c_char,
+    );
+}
+unsafe extern "C" {
+    pub fn doca_argp_param_set_arguments(
+        param: *mut doca_argp_param,
+        arguments: *const ::core::ffi::c_char,
+    );
+}
+unsafe extern "C" {
+    pub fn doca_argp_param_set_description(
+        param: *mut doca_argp_param,
+        description: *const ::core::ffi::c_char,
+    );
+}
+unsafe extern "C" {
+    pub fn doca_argp_param_set_callback(
+        param: *mut doca_argp_param,
+        callback: doca_argp_param_cb_t,
+    );
+}
+unsafe extern "C" {
+    pub fn doca_argp_param_set_type(param: *mut doca_argp_param, kind: doca_argp_type);
+}
+unsafe extern "C" {
+    pub fn doca_argp_param_set_mandatory(param: *mut doca_argp_param);
+}
+unsafe extern "C" {
+    pub fn doca_argp_param_set_multiplicity(param: *mut doca_argp_param);
 }
 pub const DOCA_PCI_FUNC_TYPE_PF: doca_pci_func_type = 0;
 pub const DOCA_PCI_FUNC_TYPE_VF: doca_pci_func_type = 1;
@@ -425,6 +494,13 @@ unsafe extern "C" {
 }
 unsafe extern "C" {
     pub fn doca_log_level_get_global_sdk_limit() -> u32;
+}
+unsafe extern "C" {
+    pub fn hil_sim_log(
+        level: u32,
+        source: *const ::core::ffi::c_char,
+        message: *const ::core::ffi::c_char,
+    );
 }
 #[repr(C)]
 #[derive(Debug)]
@@ -2009,6 +2085,14 @@ unsafe extern "C" {
 }
 unsafe extern "C" {
     pub fn doca_telemetry_pcc_get_histo_bins(
+        ctx: *mut doca_telemetry_pcc,
+        histogram_id: u32,
+        count_out: *mut u32,
+        bins: *mut u32,
+    ) -> doca_error_t;
+}
+unsafe extern "C" {
+    pub fn doca_telemetry_pcc_get_and_clear_histo_bins(
         ctx: *mut doca_telemetry_pcc,
         histogram_id: u32,
         count_out: *mut u32,

@@ -46,6 +46,7 @@ fn bindings_are_current() {
     let names: Vec<&str> = doca_hil_ffi::HEADERS
         .iter()
         .map(|(name, _)| *name)
+        .filter(|name| !name.starts_with("hil_phy_"))
         .collect();
     let generated = bindings(headers_of("3.6.0000").path(), &names)
         .allowlist_item("(doca|DOCA|hil_sim)_.*")

@@ -126,6 +126,8 @@ fn stale_headers_are_passed_over() {
     );
 
     let error = Layouts::choose("3.5.0031", vec![probed("3.5.0030")])
+        .unwrap()
+        .layout(COUNTERS)
         .unwrap_err()
         .to_string();
     assert!(

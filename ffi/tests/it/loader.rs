@@ -24,7 +24,7 @@ fn every_header_is_shipped_and_every_function_has_its_library() {
     };
     assert_eq!(
         (count(Library::Exporter), count(Library::Telemetry)),
-        (106, 173)
+        (106, 174)
     );
     assert_eq!(Library::of("doca_dev_open"), Some(Library::Common));
     assert_eq!(Library::of("hil_sim_marker"), None);

@@ -2,6 +2,7 @@
 
 mod bindings;
 mod built_in;
+mod choice;
 mod differences;
 mod layouts;
 mod loader;

@@ -1,24 +1,56 @@
 //! The loaded release's own declarations, to compare with ours.
 
-use doca_hil_ffi::{LayoutError, Layouts, c_compiler};
+use doca_hil_ffi::{Doca, FUNCTIONS, HEADERS, LayoutError, Layouts, c_compiler};
 use doca_hil_reports::Layer;
 
 use super::tool;
-use crate::{Dut, Need, Outcome, Stop};
+use crate::{Dut, Lab, Need, Outcome, Stop};
 
 /// Headers and a compiler, or a layout capture in their place.
 pub const DECLARATIONS: Need = Need::Provided(|lab| {
-    match (
-        &lab.rig().layouts,
-        &lab.setup.options.target.install.include_dir,
-    ) {
-        (Some(_), _) => Ok(()),
-        (None, Some(_)) => has_compiler(),
-        (None, None) => {
-            Err("the install has no headers, and the rig names no layout capture".into())
-        }
+    if lab.rig().layouts.is_some() {
+        return Ok(());
     }
+    let lack = match &lab.setup.options.target.install.include_dir {
+        Some(folder) if telemetry_headers().any(|name| folder.join(name).exists()) => {
+            return has_compiler();
+        }
+        Some(_) => "only DOCA's common headers",
+        None => "no headers",
+    };
+    Err(format!(
+        "the install has {lack}, and the rig names no layout capture"
+    ))
 });
+
+fn telemetry_headers() -> impl Iterator<Item = &'static str> {
+    let names = HEADERS.iter().map(|(name, _)| *name);
+    names.filter(|name| name.starts_with("doca_telemetry_"))
+}
+
+/// The headers whose functions the loaded libraries have, and of which `layouts` declare none.
+pub fn missing_headers(doca: &Doca, layouts: &Layouts) -> Vec<&'static str> {
+    let is_missing = |header: &&str| {
+        let prefix = header.replace(".h", "_");
+        let names = FUNCTIONS.iter().map(|function| function.name);
+        let mut own = names.filter(|name| name.starts_with(&prefix));
+        own.clone().any(|name| doca.has(name)) && !own.any(|name| layouts.declares(name))
+    };
+    telemetry_headers().filter(is_missing).collect()
+}
+
+/// For a function whose prototype no source gives. The error is the reason for leaving its cases out.
+pub fn has_confirmed_prototype(lab: &Lab, function: &str) -> Result<(), String> {
+    let (options, platform) = (&lab.setup.options, &lab.setup.platform);
+    let version = platform.doca_version.as_deref().unwrap_or_default();
+    let confirms = |layouts: &Layouts| layouts.describes(version) && layouts.confirms(function);
+    match options.target.linked || options.layouts.iter().any(confirms) {
+        true => Ok(()),
+        false => Err(format!(
+            "no source gives the prototype of {function}, and no header of this release confirms ours"
+        )),
+    }
+}
 
 pub(super) fn has_compiler() -> Result<(), String> {
     tool::on_path(c_compiler().get_program())
@@ -26,22 +58,25 @@ pub(super) fn has_compiler() -> Result<(), String> {
         .ok_or("no C compiler is installed".into())
 }
 
-/// Never the built-in layouts: those are our own declarations, and would agree with themselves.
+/// Fails without headers or a capture: the built-in layouts are our own declarations, and would agree with themselves.
 pub fn release_declarations(dut: &Dut) -> Outcome<Layouts> {
-    let version = dut
-        .doca()?
+    let doca = dut.doca()?;
+    let version = doca
         .runtime_version()
         .ok_or_else(|| Stop::lacking("doca_version_runtime"))?;
     let captured = dut.rig().layouts.as_ref().map(Layouts::load);
     let candidates = [Layouts::from_headers(dut.install())]
         .into_iter()
         .chain(captured);
-    let mut problems = Vec::new();
+    let (mut usable, mut problems) = (Vec::new(), Vec::new());
     for candidate in candidates {
         match candidate {
+            Ok(layouts) if !doca.may_trust(&layouts) => {
+                problems.push(format!("{} is of the simulator", layouts.origin));
+            }
             Ok(layouts) if layouts.describes(&version) => {
                 dut.note(format!("compared with {}", layouts.origin));
-                return Ok(layouts);
+                usable.push(layouts);
             }
             Ok(stale) => problems.push(format!(
                 "{} is the version of {}",
@@ -50,6 +85,9 @@ pub fn release_declarations(dut: &Dut) -> Outcome<Layouts> {
             Err(LayoutError::NoHeaders) => {}
             Err(error) => problems.push(error.to_string()),
         }
+    }
+    if !usable.is_empty() {
+        return Ok(Layouts::choose(&version, usable)?);
     }
     Err(Stop::blocked(
         Layer::Install,

@@ -4,11 +4,12 @@ pub(crate) mod doca_env;
 mod exports;
 mod headers;
 mod program;
+pub(crate) mod stand_ins;
 pub(crate) mod tool;
 pub(crate) mod versions;
 
 pub use exports::uncalled_exports;
-pub use headers::{DECLARATIONS, release_declarations};
+pub use headers::{DECLARATIONS, has_confirmed_prototype, missing_headers, release_declarations};
 pub use program::{build_program, has_module_header};
 pub use versions::{Reading, Survey, Way, version_sources};
 

@@ -1,7 +1,7 @@
 //! Checks on the fields of a struct that a read has filled.
 
-use doca_hil_ffi::Record;
 use doca_hil_ffi::reader::Fill;
+use doca_hil_ffi::{LayoutError, Record};
 
 use crate::load::second_reading;
 use crate::{Dut, Outcome, Stop, expect_that};
@@ -40,14 +40,14 @@ pub fn expect_written(paths: &[&str], read: impl Fn(Fill) -> Outcome<Record<'sta
 
 /// Expects a value that the release's own declaration of the enum lists.
 pub fn expect_enumerator(dut: &Dut, record: &Record, path: &str, enum_name: &str) -> Outcome {
-    let value = record.view().signed(path)?;
-    expect_that(
-        dut.layouts()?.enumerator(enum_name, value).is_some(),
-        || {
-            Stop::broken(format!("{path} is outside its enum"))
-                .values(format!("a {enum_name}"), value)
-        },
-    )
+    let (value, layouts) = (record.view().signed(path)?, dut.layouts()?);
+    if !layouts.has_enum(enum_name) {
+        let (name, origin) = (enum_name.to_owned(), layouts.origin.clone());
+        return Err(LayoutError::NoEnumerator { name, origin }.into());
+    }
+    expect_that(layouts.enumerator(enum_name, value).is_some(), || {
+        Stop::broken(format!("{path} is outside its enum")).values(format!("a {enum_name}"), value)
+    })
 }
 
 pub fn expect_at_most(record: &Record, path: &str, most: u64) -> Outcome<u64> {

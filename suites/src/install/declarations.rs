@@ -1,5 +1,5 @@
 use doca_hil_harness::ffi::{FUNCTIONS, Layouts, Subject};
-use doca_hil_harness::install::{DECLARATIONS, release_declarations};
+use doca_hil_harness::install::{DECLARATIONS, missing_headers, release_declarations};
 use doca_hil_harness::prelude::*;
 
 const API_REFERENCE: Source = Source::Url("https://docs.nvidia.com/doca/api/");
@@ -28,7 +28,8 @@ fn prototypes_match_the_headers(dut: &Dut) -> Outcome {
             "the headers declare no function that we call",
         ));
     }
-    no_difference_in(&theirs, &[Subject::Function, Subject::Record])
+    no_difference_in(&theirs, &[Subject::Function, Subject::Record])?;
+    all_were_compared(dut, &theirs)
 }
 
 /// The release's headers give each enumerator that we know the value that we know it by.
@@ -46,7 +47,20 @@ fn enums_match_the_headers(dut: &Dut) -> Outcome {
             "the headers do not even declare DOCA_SUCCESS",
         ));
     }
-    no_difference_in(&theirs, &[Subject::Enum])
+    no_difference_in(&theirs, &[Subject::Enum])?;
+    all_were_compared(dut, &theirs)
+}
+
+/// Finding no difference says nothing of a header that is not there.
+fn all_were_compared(dut: &Dut, theirs: &Layouts) -> Outcome {
+    match missing_headers(dut.doca()?, theirs).join(", ") {
+        none if none.is_empty() => Ok(()),
+        missing => Err(Stop::inconclusive(format!(
+            "nothing was compared for {missing}: not found in {}",
+            theirs.origin
+        ))
+        .next_step("install the development packages of both telemetry libraries")),
+    }
 }
 
 /// A difference shows that we are out of date, and not that the release is wrong.

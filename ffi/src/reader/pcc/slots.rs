@@ -112,12 +112,21 @@ impl Pcc {
 
     /// `most` is the number of entries that the library states for such a list.
     pub fn list(&self, list: List, most: usize) -> Call<Vec<u32>> {
-        let (mut count, mut buffer) = (Out::new(), Guarded::new(most * size_of::<u32>()));
         // SAFETY: the buffer has the stated size, and is guarded.
-        let call = unsafe { self.fill_list(list, count.as_mut_ptr(), buffer.as_mut_ptr()) };
-        call.out(&count)
-            .with_defect(buffer.overrun())
-            .try_map(|count| buffer.items(count as usize))
+        guarded_list(most, |count, array| unsafe {
+            self.fill_list(list, count, array)
+        })
+    }
+
+    /// Zeroes a histogram's bins on the device. It is refused unless the release's headers confirm its prototype.
+    pub fn get_and_clear_histo_bins(&self, id: u32, most: usize) -> Call<Vec<u32>> {
+        // The refusal is made when the layouts are chosen.
+        let _ = self.doca().layouts();
+        // SAFETY: the context is live or NULL, and the buffer has the stated size and is guarded.
+        guarded_list(most, |count, bins| unsafe {
+            self.raw()
+                .doca_telemetry_pcc_get_and_clear_histo_bins(self.as_ptr(), id, count, bins)
+        })
     }
 
     /// Zeroes the counters on the device, with a NULL array.
@@ -249,4 +258,13 @@ impl Pcc {
             }
         }
     }
+}
+
+/// Gives `read` a count and a guarded array of `most` entries.
+fn guarded_list(most: usize, read: impl FnOnce(*mut u32, *mut u32) -> Call<()>) -> Call<Vec<u32>> {
+    let (mut count, mut buffer) = (Out::new(), Guarded::new(most * size_of::<u32>()));
+    read(count.as_mut_ptr(), buffer.as_mut_ptr())
+        .out(&count)
+        .with_defect(buffer.overrun())
+        .try_map(|count| buffer.items(count as usize))
 }

@@ -1,10 +1,12 @@
 //! What only the loaded library can say. It is asked in workers, since it may crash or hang.
 
+mod headers;
+
 use std::io;
 use std::path::Path;
 
 use doca_hil_ffi::reader::diag;
-use doca_hil_ffi::{DocaError, Layouts, Library, Origin, Release, Status};
+use doca_hil_ffi::{DocaError, Library, Release, Status};
 
 use super::Checks;
 use crate::install::Reading;
@@ -12,8 +14,6 @@ use crate::rig::PciAddress;
 use crate::runner::{Setup, judge};
 use crate::worker::{Job, Task, WorkDir, Worker};
 use crate::{Dut, Layer, Outcome, Role, legal, role};
-
-const CAPTURE: &str = "install this release's headers and a C compiler, or run `doca-hil layouts` on a machine that has both";
 
 role!(EXAMINE_INSTALL = examine_install);
 role!(ASK_PORT = ask_port);
@@ -106,7 +106,7 @@ fn examine_install(dut: &Dut, _: &str) -> Outcome<String> {
         );
     }
     versions(&mut checks, dut, &version)?;
-    headers(&mut checks, dut, &version)?;
+    headers::examine(&mut checks, dut, &version)?;
     Ok(serde_json::to_string(&checks).map_err(io::Error::from)?)
 }
 
@@ -147,61 +147,6 @@ fn versions(checks: &mut Checks, dut: &Dut, version: &str) -> Outcome {
             message,
             "install that release, or change `doca_release` in the rig",
         );
-    }
-    Ok(())
-}
-
-fn headers(checks: &mut Checks, dut: &Dut, version: &str) -> Outcome {
-    for stale in dut
-        .options()
-        .layouts
-        .iter()
-        .filter(|layouts| !layouts.describes(version))
-    {
-        let message = format!(
-            "{} is the version of {}, but the loaded library is {version}",
-            stale.version, stale.origin
-        );
-        match dut
-            .options()
-            .layouts
-            .iter()
-            .any(|layouts| layouts.describes(version))
-        {
-            true => checks.advice("headers", message, "remove what is stale"),
-            false => checks.problem("headers", message, CAPTURE),
-        }
-    }
-    let why_not_headers = || match Layouts::from_headers(dut.install()) {
-        Ok(_) => String::new(),
-        Err(error) => format!("; {error}"),
-    };
-    match dut.doca()?.layouts() {
-        Err(_) => checks.problem(
-            "headers",
-            format!(
-                "no struct layouts are known for DOCA {version}{}",
-                why_not_headers()
-            ),
-            CAPTURE,
-        ),
-        Ok(layouts) if layouts.origin == Origin::BuiltIn => {
-            let message = format!(
-                "only the built-in layouts are at hand, and a case that reads a field outside them is blocked{}",
-                why_not_headers()
-            );
-            checks.advice("headers", message, CAPTURE);
-        }
-        Ok(layouts) => {
-            checks.ok(
-                "headers",
-                format!("struct layouts come from {}", layouts.origin),
-            );
-            for difference in layouts.differences_from_ours() {
-                let message = format!("the release and our declarations differ in {difference}");
-                checks.problem("headers", message, "use a doca-hil that knows this release");
-            }
-        }
     }
     Ok(())
 }
