@@ -70,6 +70,7 @@ const FIRST_SEEN: &[(Number, &[&str])] = &[
             "pcc_get_max_histo",
             "pcc_get_counter_group",
             "pcc_get_and_clear_counter_group",
+            "pcc_get_and_clear_histo",
             "pcc_get_histo",
             "*_samples_info",
             "*_samples_info_is_supported",
@@ -212,7 +213,7 @@ mod tests {
     /// The figures are counted from NVIDIA's samples, headers and reference.
     #[rstest]
     #[case("diag", [24, 35, 36, 36, 36, 36])]
-    #[case("pcc", [0, 18, 18, 18, 22, 38])]
+    #[case("pcc", [0, 18, 18, 18, 22, 39])]
     #[case("dpa", [0, 23, 23, 23, 23, 23])]
     #[case("adp_retx", [0, 0, 17, 17, 27, 27])]
     #[case("pci", [0, 0, 17, 17, 21, 21])]

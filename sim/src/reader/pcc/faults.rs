@@ -37,6 +37,8 @@ crate::catalogue::faults! {
         SLOT_COUNT_FLICKERS = "pcc-slot-count-flickers": "One query in a hundred of a context's slots gives half of them.",
         CAP_DENIES_GROUPS = "pcc-cap-denies-groups": "A context denies having the counter groups that it then gives.",
         FROZEN_HISTOGRAM = "pcc-frozen-histogram": "The bins of a histogram never move.",
+        HISTOGRAM_CLEAR_IGNORED = "pcc-histogram-clear-ignored": "get_and_clear_histo_bins does not clear.",
+        HISTOGRAM_CLEARS_BEFORE_READING = "pcc-histogram-clears-before-reading": "get_and_clear_histo_bins clears first, and so loses the counts.",
         DESTROY_BREAKS_DPA = "pcc-destroy-breaks-dpa": "Destroying a PCC context breaks the DPA contexts of the process.",
         CAP_SUPPORT_FLICKERS = "pcc-cap-support-flickers": "Every second query of the domain's support gives NOT_SUPPORTED.",
         CONTEXT_LEAKS = "pcc-context-leaks": "Each create leaks a file descriptor.",

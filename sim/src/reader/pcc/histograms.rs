@@ -29,6 +29,33 @@ impl Pcc {
         all.find(|row| row.0 == id)
             .map_or_else(|| refuse(unknown, "no such histogram"), |row| Ok(row.1))
     }
+
+    fn read_bins(&self, id: u32, clearing: bool, count: Out<u32>, array: Out<u32>) -> Answer {
+        self.context.begin_read(Feature::PccHistograms)?;
+        require(
+            self.histogram(id, DOCA_ERROR_DRIVER)?,
+            DOCA_ERROR_DRIVER,
+            "the histogram is disabled",
+        )?;
+        let events = image::with(self.context.port, |image, events| {
+            let counted = image.events_in_histogram(id, events);
+            if clearing && !faults::HISTOGRAM_CLEAR_IGNORED.active() {
+                image.cleared_histograms.insert(id, events);
+            }
+            counted
+        })?;
+        let is_lost = clearing && faults::HISTOGRAM_CLEARS_BEFORE_READING.active();
+        let events = if is_lost || faults::FROZEN_HISTOGRAM.active() {
+            0
+        } else {
+            events
+        };
+        let bins: Vec<_> = (0..BINS)
+            .map(|bin| events.saturating_sub(bin).div_ceil(BINS) as u32)
+            .collect();
+        array.set_all(&bins)?;
+        count.set(BINS as u32)
+    }
 }
 
 fn edges() -> &'static [u32] {
@@ -110,24 +137,15 @@ exports!(
         count: Out<u32>,
         array: Out<u32>,
     ) -> Answer {
-        pcc.context.begin_read(Feature::PccHistograms)?;
-        require(
-            pcc.histogram(id, DOCA_ERROR_DRIVER)?,
-            DOCA_ERROR_DRIVER,
-            "the histogram is disabled",
-        )?;
-        let events = image::with(pcc.context.port, |image, events| {
-            image.events_since_loading(events)
-        })?;
-        let events = if faults::FROZEN_HISTOGRAM.active() {
-            0
-        } else {
-            events
-        };
-        let bins: Vec<_> = (0..BINS)
-            .map(|bin| events.saturating_sub(bin).div_ceil(BINS) as u32)
-            .collect();
-        array.set_all(&bins)?;
-        count.set(BINS as u32)
+        pcc.read_bins(id, false, count, array)
+    }
+
+    fn doca_telemetry_pcc_get_and_clear_histo_bins(
+        pcc: &Pcc,
+        id: u32,
+        count: Out<u32>,
+        array: Out<u32>,
+    ) -> Answer {
+        pcc.read_bins(id, true, count, array)
     }
 );

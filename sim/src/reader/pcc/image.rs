@@ -1,5 +1,7 @@
 //! The PCC image that runs on a port: its algorithms, and what they have counted.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::{faults, quirks};
@@ -98,6 +100,8 @@ pub struct Image {
     short_life: u64,
     /// The slot, the group, and the events there had been when it was last cleared.
     cleared: Vec<(u8, u32, u64)>,
+    /// By a histogram's id, the events there had been when it was last cleared.
+    pub cleared_histograms: BTreeMap<u32, u64>,
 }
 
 impl Shared for Image {
@@ -122,6 +126,7 @@ impl Image {
         self.generation += 1;
         self.loaded_at = Some(events);
         self.cleared.clear();
+        self.cleared_histograms.clear();
     }
 
     pub fn clear(&mut self, slot: u8, group: u32, events: u64) {
@@ -129,8 +134,9 @@ impl Image {
         self.cleared.push((slot, group, events));
     }
 
-    pub fn events_since_loading(&self, events: u64) -> u64 {
-        events.saturating_sub(self.loaded_at.unwrap_or_default())
+    pub fn events_in_histogram(&self, id: u32, events: u64) -> u64 {
+        let since = self.cleared_histograms.get(&id).copied().or(self.loaded_at);
+        events.saturating_sub(since.unwrap_or_default())
     }
 
     pub fn counters(&self, slot: u8, group: u32, size: u32, events: u64) -> Vec<u32> {

@@ -1,11 +1,15 @@
 //! How the values evolve over many reads. An algorithm defines what its counters mean, so only provoked events are added up.
 
+use doca_hil_harness::install::has_confirmed_prototype;
 use doca_hil_harness::load::STIMULI;
 use doca_hil_harness::prelude::*;
 use doca_hil_harness::reader::Cadence;
 use doca_hil_harness::reader::pcc::{
     self, Feature, GROUPS, HISTOGRAMS, List, PCC, Size, expect_events_counted, on_steady_image,
 };
+
+const CLEAR_BINS: &str = "doca_telemetry_pcc_get_and_clear_histo_bins";
+const CONFIRMED_CLEAR_BINS: Need = Need::Provided(|lab| has_confirmed_prototype(lab, CLEAR_BINS));
 
 /// Every read of a slot that counts succeeds, and gives the same number of counters.
 #[case(
@@ -134,6 +138,47 @@ fn histograms_follow_events(dut: &Dut) -> Outcome {
             expect_that((EVENTS..EVENTS + EVENTS / 100).contains(&gained), || {
                 Stop::broken(format!("histogram {id} does not follow the events"))
                     .values(EVENTS, gained)
+            })?;
+        }
+        Ok(())
+    })
+}
+
+/// A clearing read of a histogram gives the counts that it held, and takes them out of it.
+#[case(
+    clause = "PCC-CADENCE-007",
+    standing = Required,
+    source = Source::MeaningOfData,
+    needs = [PCC, Need::Symbol(CLEAR_BINS), CONFIRMED_CLEAR_BINS, STIMULI, Need::Reserved],
+    catches = ["pcc-histogram-clear-ignored", "pcc-histogram-clears-before-reading"],
+)]
+fn a_clearing_read_empties_a_histogram(dut: &Dut) -> Outcome {
+    // More than other traffic can cause between two calls.
+    const EVENTS: u64 = 10_000_000;
+    let total = |bins: Vec<u32>| bins.into_iter().map(u64::from).sum::<u64>();
+    on_steady_image(dut, |reader| {
+        reader.require(Feature::Histograms)?;
+        let most = reader.size(Size::Bins)?;
+        for (id, _) in reader
+            .histograms()?
+            .into_iter()
+            .filter(|(_, flag)| *flag != 0)
+        {
+            let read = || legal(reader.pcc.list(List::Bins { id }, most)).map(total);
+            pcc::provoke_events(dut, EVENTS)?;
+            let held = read()?;
+            if held == 0 {
+                dut.unexercised(format!("histogram {id}"));
+                continue;
+            }
+            let taken = total(expect(reader.pcc.get_and_clear_histo_bins(id, most)).succeeds()?);
+            expect_that(taken >= held, || {
+                Stop::broken(format!("the clearing read lost counts of histogram {id}"))
+                    .values(format!("at least {held}"), taken)
+            })?;
+            let left = read()?;
+            expect_that(left < held, || {
+                Stop::broken(format!("histogram {id} was not cleared")).values("nearly 0", left)
             })?;
         }
         Ok(())
