@@ -1,6 +1,6 @@
-//! The SDK log: what the libraries say to the backends that a program has created.
+//! Log backends. Those of the SDK take what the libraries say, and the others a program's own messages.
 
-use std::ffi::{CString, c_char, c_int};
+use std::ffi::{CStr, CString, c_char, c_int};
 use std::fmt::Display;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Mutex, PoisonError};
@@ -14,22 +14,28 @@ const MAX_BACKENDS: usize = 64;
 
 static BACKENDS: Mutex<Vec<&'static Backend>> = Mutex::new(Vec::new());
 static SDK_LIMIT: AtomicU32 = AtomicU32::new(sys::DOCA_LOG_LEVEL_INFO);
+static PROGRAM_LIMIT: AtomicU32 = AtomicU32::new(sys::DOCA_LOG_LEVEL_INFO);
+
+unsafe extern "C" {
+    static stdout: *mut libc::FILE;
+    static stderr: *mut libc::FILE;
+}
 
 type Flush = Option<unsafe extern "C" fn(*mut c_char)>;
 
 /// Records a change of state.
 pub fn debug(message: impl Display) {
-    write(sys::DOCA_LOG_LEVEL_DEBUG, "DBG", &message);
+    write(sys::DOCA_LOG_LEVEL_DEBUG, None, &message);
 }
 
 /// Records trouble that no return code shows.
 pub fn warning(message: impl Display) {
-    write(sys::DOCA_LOG_LEVEL_WARNING, "WRN", &message);
+    write(sys::DOCA_LOG_LEVEL_WARNING, None, &message);
 }
 
 /// Records a failure.
 pub fn error(message: impl Display) {
-    write(sys::DOCA_LOG_LEVEL_ERROR, "ERR", &message);
+    write(sys::DOCA_LOG_LEVEL_ERROR, None, &message);
 }
 
 /// Records why a function did not give success.
@@ -42,20 +48,35 @@ pub fn refusal(function: &str, code: sys::doca_error_t, why: &str) {
     }
 }
 
-fn write(level: u32, label: &str, message: &dyn Display) {
+/// `source` is that of a program's message, and `None` for one of the libraries.
+fn write(level: u32, source: Option<&str>, message: &dyn Display) {
     let backends = BACKENDS.lock().unwrap_or_else(PoisonError::into_inner);
-    for backend in backends.iter().filter(|backend| backend.takes(level)) {
+    for backend in backends
+        .iter()
+        .filter(|backend| backend.takes(level, source))
+    {
         let time = chrono::Utc::now().format("%H:%M:%S:%6f");
-        backend.sink.write(&format!(
-            "[{time}][{}][DOCA][{label}] {message}\n",
-            std::process::id()
-        ));
+        let (process, label) = (std::process::id(), label(level));
+        let source = source.map(|name| format!("[{name}]")).unwrap_or_default();
+        let line = format!("[{time}][{process}][DOCA][{label}]{source} {message}\n");
+        backend.sink.write(level, &line);
+    }
+}
+
+fn label(level: u32) -> &'static str {
+    match level {
+        sys::DOCA_LOG_LEVEL_CRIT => "CRT",
+        sys::DOCA_LOG_LEVEL_ERROR => "ERR",
+        sys::DOCA_LOG_LEVEL_WARNING => "WRN",
+        sys::DOCA_LOG_LEVEL_INFO => "INF",
+        sys::DOCA_LOG_LEVEL_DEBUG => "DBG",
+        _ => "TRC",
     }
 }
 
 struct Backend {
     sink: Sink,
-    /// `None` for a backend of the application's messages, which the header's macros print.
+    /// `None` for a backend of the program's messages.
     sdk_level: Option<AtomicU32>,
 }
 
@@ -64,10 +85,13 @@ impl Opaque for Backend {
 }
 
 impl Backend {
-    fn takes(&self, level: u32) -> bool {
-        self.sdk_level
-            .as_ref()
-            .is_some_and(|limit| level <= limit.load(Ordering::Relaxed))
+    fn takes(&self, level: u32, source: Option<&str>) -> bool {
+        let limit = match (&self.sdk_level, source) {
+            (Some(limit), None) => limit,
+            (None, Some(_)) => &PROGRAM_LIMIT,
+            _ => return false,
+        };
+        level <= limit.load(Ordering::Relaxed)
     }
 }
 
@@ -80,6 +104,8 @@ enum Sink {
         flush: Flush,
     },
     Syslog,
+    /// Warnings and worse go to standard error, and the rest to standard output.
+    Standard,
 }
 
 // SAFETY: a sink is written only under the lock of `BACKENDS`, and its owner keeps it valid for
@@ -121,7 +147,7 @@ impl Sink {
         })
     }
 
-    fn write(&self, line: &str) {
+    fn write(&self, level: u32, line: &str) {
         // SAFETY: each pointer is the program's promise to a backend, and no length exceeds its buffer.
         unsafe {
             match *self {
@@ -129,6 +155,10 @@ impl Sink {
                     libc::fwrite(line.as_ptr().cast(), 1, line.len(), file);
                     libc::fflush(file);
                 }
+                Self::Standard if level <= sys::DOCA_LOG_LEVEL_WARNING => {
+                    Self::File(stderr).write(level, line)
+                }
+                Self::Standard => Self::File(stdout).write(level, line),
                 Self::Descriptor(fd) => {
                     libc::write(fd, line.as_ptr().cast(), line.len());
                 }
@@ -176,9 +206,36 @@ fn check_level(level: u32) -> Answer {
     require(known, sys::DOCA_ERROR_INVALID_VALUE, "no such log level")
 }
 
+pub(crate) fn set_sdk_limit(level: u32) -> Answer {
+    check_level(level)?;
+    SDK_LIMIT.store(level, Ordering::Relaxed);
+    let backends = BACKENDS.lock().unwrap_or_else(PoisonError::into_inner);
+    for limit in backends
+        .iter()
+        .filter_map(|backend| backend.sdk_level.as_ref())
+    {
+        limit.store(level, Ordering::Relaxed);
+    }
+    Ok(())
+}
+
+pub(crate) fn set_program_limit(level: u32) -> Answer {
+    check_level(level)?;
+    PROGRAM_LIMIT.store(level, Ordering::Relaxed);
+    Ok(())
+}
+
 exports!(
+    fn hil_sim_log(level: u32, source: &CStr, message: &CStr) {
+        write(
+            level,
+            Some(&source.to_string_lossy()),
+            &message.to_string_lossy(),
+        )
+    }
+
     fn doca_log_backend_create_standard() -> Answer {
-        Ok(())
+        add(Sink::Standard, false, None)
     }
 
     fn doca_log_backend_create_with_file(file: *mut libc::FILE, created: Created) -> Answer {
@@ -215,11 +272,11 @@ exports!(
         add(Sink::buffer(start, capacity, flush)?, true, created)
     }
 
-    fn doca_log_backend_create_with_syslog(_name: &std::ffi::CStr, created: Created) -> Answer {
+    fn doca_log_backend_create_with_syslog(_name: &CStr, created: Created) -> Answer {
         add(Sink::Syslog, false, created)
     }
 
-    fn doca_log_backend_create_with_syslog_sdk(_name: &std::ffi::CStr, created: Created) -> Answer {
+    fn doca_log_backend_create_with_syslog_sdk(_name: &CStr, created: Created) -> Answer {
         add(Sink::Syslog, true, created)
     }
 
@@ -232,16 +289,7 @@ exports!(
     }
 
     fn doca_log_level_set_global_sdk_limit(level: u32) -> Answer {
-        check_level(level)?;
-        SDK_LIMIT.store(level, Ordering::Relaxed);
-        let backends = BACKENDS.lock().unwrap_or_else(PoisonError::into_inner);
-        for limit in backends
-            .iter()
-            .filter_map(|backend| backend.sdk_level.as_ref())
-        {
-            limit.store(level, Ordering::Relaxed);
-        }
-        Ok(())
+        set_sdk_limit(level)
     }
 
     fn doca_log_level_get_global_sdk_limit() -> u32 {

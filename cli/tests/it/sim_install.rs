@@ -10,11 +10,15 @@ use crate::support::{Bench, Ran};
 
 const PREFIX: &str = "my doca's #1";
 
-/// An install, and `sim_install.c` built against it with nothing but pkg-config's flags.
+/// An install, and a C program built against it with nothing but pkg-config's flags.
 struct Installed(Bench);
 
 impl Installed {
     fn new(options: &str) -> Self {
+        Self::with_program(options, include_str!("sim_install.c"))
+    }
+
+    fn with_program(options: &str, source: &str) -> Self {
         let bench = Bench::new();
         bench
             .doca_hil(&format!("sim install \"{PREFIX}\" {options}"))
@@ -32,7 +36,7 @@ impl Installed {
             .finished(pkg_config.output().unwrap(), "")
             .exits(0)
             .text;
-        bench.write("program.c", include_str!("sim_install.c"));
+        bench.write("program.c", source);
         let mut cc = bench.program("cc");
         cc.args(["-Wall", "-Werror", "-o", "program", "program.c"])
             .args(shlex::split(&flags).unwrap());
@@ -40,22 +44,23 @@ impl Installed {
         Self(bench)
     }
 
-    fn command(&self, mode: &str, variables: &[(&str, &str)]) -> Command {
+    fn command(&self, arguments: &str, variables: &[(&str, &str)]) -> Command {
         let mut command = self.0.program(self.0.path("program"));
         command
-            .arg(mode)
+            .args(arguments.split_whitespace())
             .env_remove("LD_LIBRARY_PATH")
             .envs(variables.iter().copied());
         command
     }
 
-    fn run(&self, mode: &str, variables: &[(&str, &str)]) -> Ran {
+    fn run(&self, arguments: &str, variables: &[(&str, &str)]) -> Ran {
         self.0
-            .finished(self.command(mode, variables).output().unwrap(), "")
+            .finished(self.command(arguments, variables).output().unwrap(), "")
     }
 }
 
 #[rstest]
+#[case("--release 3.3", "headers 3.3.0109, library 3.3.0109, 2 devices")]
 #[case("--release 3.0", "headers 3.0.0058, library 3.0.0058, 2 devices")]
 #[case(
     "--release 3.4 --card bluefield3 --card partial",
@@ -69,6 +74,59 @@ fn a_c_program_reads_every_domain(#[case] options: &str, #[case] found: &str) {
         .says(found)
         .says("diag on 0000:03:00.0: started")
         .says("doca_telemetry_diag_destroy: DOCA_ERROR_BAD_STATE: the context is not stopped");
+}
+
+fn sample() -> Installed {
+    Installed::with_program("--release 3.4", include_str!("sim_install_sample.c"))
+}
+
+#[test]
+fn the_argument_parser_gives_each_value_to_its_callback_or_says_what_is_wrong() {
+    let sample = sample();
+    for (arguments, code, words) in [
+        ("-p 03:00.0", 0, "address 03:00.0, sum 0, module 0"),
+        (
+            "-n 0x10 --pci-addr a --number -3 -mi",
+            0,
+            "address a, sum 13, module 1",
+        ),
+        ("--help", 0, "-p, --pci-addr <address>"),
+        ("-v", 0, "DOCA Version: 3.4.0012"),
+        ("", 1, "-p, --pci-addr is missing"),
+        ("-p", 1, "-p needs a value"),
+        ("-p a -p b", 1, "may be given only once"),
+        ("-p a -m", 1, "gave DOCA_ERROR_NOT_SUPPORTED"),
+        ("-p a -n 1x", 1, "not `1x`"),
+        ("-p a -n 4294967296", 1, "a number of 32 bits"),
+        ("-p a -l 5", 1, "no such log level"),
+        ("-p 0000:0000:03:00.0", 1, "gave DOCA_ERROR_TOO_BIG"),
+    ] {
+        sample.run(arguments, &[]).exits(code).says(words);
+    }
+}
+
+#[test]
+fn a_programs_messages_reach_its_backends_at_the_chosen_level() {
+    let sample = sample();
+    let usual = sample
+        .run("-p a", &[])
+        .says("[INF][SAMPLE::MAIN] address a");
+    assert_eq!(usual.text.lines().count(), 1, "{}", usual.text);
+    sample
+        .run("-p a --log-level 60", &[])
+        .says("[DBG][SAMPLE::MAIN] a memory map gives DOCA_ERROR_NOT_SUPPORTED");
+    assert_eq!(sample.run("-p a -l 40", &[]).exits(0).text, "");
+}
+
+#[test]
+fn the_module_is_where_the_headers_of_3_4_say() {
+    let readings = "45 C up to 75, 3300 mV, 7.5 mA, rx -1.5 from -11.0, tx 0.5";
+    sample()
+        .run("-p a --module", &[])
+        .exits(0)
+        .says("doca-hil SIM-OPTIC, optical 1, 850 nm, active 1")
+        .says(&format!("module: {readings}"))
+        .says(&format!("monitoring: {readings}"));
 }
 
 #[test]
@@ -230,6 +288,6 @@ fn the_list_names_everything_or_one_topic() {
             .text
             .lines()
             .count(),
-        3
+        6
     );
 }

@@ -112,11 +112,24 @@ pub fn entries(
 
     for (name, text) in doca_hil_ffi::headers_for(release.version) {
         // A domain's header is named as its functions are.
-        let shipped = !release.lacks(&name.replace(".h", "_create"));
+        let create = name
+            .replace("hil_", "doca_telemetry_")
+            .replace(".h", "_create");
+        let shipped = !release.lacks(&create);
         entries.push((
             format!("include/{name}"),
             shipped.then_some(Content::Text(text)),
         ));
+    }
+
+    let core = include_str!("../../include/hil_sim_core.h");
+    entries.push((
+        "include/hil_sim_core.h".to_owned(),
+        Some(Content::Text(core.to_owned())),
+    ));
+    for name in ["buf", "buf_inventory", "ctx", "mmap", "pe"] {
+        let text = "#include <hil_sim_core.h>\n".to_owned();
+        entries.push((format!("include/doca_{name}.h"), Some(Content::Text(text))));
     }
 
     for (name, version) in [

@@ -12,8 +12,9 @@ use crate::card::{Port, traffic};
 const FEC_BINS: u8 = 16;
 const BITS_PER_CODEWORD: u64 = 5140;
 const MESSAGE_BYTES: usize = 237;
+const CABLE_IS_UNPLUGGED: u32 = 0xf;
 
-fn is_newer_layout() -> bool {
+pub fn is_newer_layout() -> bool {
     crate::release::at_least(3, 6)
 }
 
@@ -248,15 +249,17 @@ pub fn supported(port: &Port) -> Answer<Fields> {
 }
 
 pub fn troubleshooting(port: &Port) -> Answer<Fields> {
-    // Only 0, for no issue, has a public meaning.
-    let (opcode, group, message) = match port.has_cable() {
+    // The firmware's own opcode, then DOCA's name for it.
+    let (raw, opcode, group, message) = match port.has_cable() {
         true => (
             0_u16,
+            0,
             sys::DOCA_TELEMETRY_PHY_GOP_NA,
             "The link has no issue",
         ),
         false => (
             1024,
+            CABLE_IS_UNPLUGGED,
             sys::DOCA_TELEMETRY_PHY_MNG_FW_GOP,
             "The port has no cable",
         ),
@@ -271,8 +274,8 @@ pub fn troubleshooting(port: &Port) -> Answer<Fields> {
         },
     );
     let mut fields = Fields::new(252);
-    fields.bytes(0, &opcode.to_ne_bytes());
-    fields.u32(4, opcode.into());
+    fields.bytes(0, &raw.to_ne_bytes());
+    fields.u32(4, opcode);
     fields.u32(8, group);
     fields.bytes(12, &text);
     Ok(fields)

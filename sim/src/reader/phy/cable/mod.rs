@@ -1,5 +1,7 @@
 //! The PHY structs that describe the cable.
 
+mod module;
+
 use std::ops::RangeInclusive;
 
 use doca_hil_ffi::sys::{DOCA_ERROR_IO_FAILED, DOCA_ERROR_NOT_CONNECTED, DOCA_ERROR_NOT_SUPPORTED};
@@ -9,6 +11,7 @@ use super::link::LANES;
 use super::{faults, quirks, structs};
 use crate::abi::{Answer, require};
 use crate::card::Port;
+use module::{MODULE_BYTES, MONITORING_BYTES, optical_module, readings_with_limits};
 
 const LAST_PAGE: u8 = 3;
 const HALF_PAGE: usize = 128;
@@ -34,7 +37,10 @@ fn require_known_cable(port: &Port) -> Answer {
 pub fn module(port: &Port) -> Answer<Fields> {
     require_known_cable(port)?;
     let gigabits_per_lane = port.speed_mbps() as f32 / 1000.0 / LANES as f32;
-    let mut fields = Fields::with_unknown_tail(12, 452);
+    let mut fields = match structs::is_newer_layout() {
+        true => Fields::with_unknown_tail(12, MODULE_BYTES),
+        false => optical_module(port),
+    };
     fields.bytes(0, &[LANES as u8]);
     fields.u32(4, gigabits_per_lane.to_bits());
     fields.u32(8, structs::protocol(port));
@@ -46,7 +52,10 @@ pub fn module(port: &Port) -> Answer<Fields> {
 
 pub fn monitoring(port: &Port) -> Answer<Fields> {
     require_known_cable(port)?;
-    let mut fields = Fields::with_unknown_tail(1, 272);
+    let mut fields = match structs::is_newer_layout() {
+        true => Fields::with_unknown_tail(1, MONITORING_BYTES),
+        false => readings_with_limits(),
+    };
     fields.bytes(0, &[LANES as u8]);
     Ok(fields)
 }

@@ -1,10 +1,10 @@
-//! What a program asks at its start: the version, and an argument parser that knows no option.
+//! The version that the library states.
 
-use std::ffi::{CString, c_char, c_int, c_void};
+use std::ffi::{CString, c_char};
 use std::sync::LazyLock;
 
 use super::faults;
-use crate::abi::{Answer, exports};
+use crate::abi::exports;
 
 static RUNTIME_VERSION: LazyLock<CString> = LazyLock::new(|| {
     let release = crate::settings::simulated_release();
@@ -21,17 +21,5 @@ static RUNTIME_VERSION: LazyLock<CString> = LazyLock::new(|| {
 exports!(
     fn doca_version_runtime() -> *const c_char {
         RUNTIME_VERSION.as_ptr()
-    }
-
-    fn doca_argp_init(_program: *const c_char, _config: *mut c_void) -> Answer {
-        Ok(())
-    }
-
-    fn doca_argp_start(_argc: c_int, _argv: *mut *mut c_char) -> Answer {
-        Ok(())
-    }
-
-    fn doca_argp_destroy() -> Answer {
-        Ok(())
     }
 );

@@ -1,0 +1,120 @@
+//! A healthy optical module, at the offsets that 3.4 gives its two structs.
+
+use crate::card::Port;
+use crate::reader::phy::fields::Fields;
+use crate::reader::phy::link::LANES;
+
+pub const MODULE_BYTES: usize = 452;
+pub const MONITORING_BYTES: usize = 272;
+
+const CONFIGURATION_SUCCEEDED: u32 = 1;
+const QSFP_CMIS: u32 = 7;
+const OPTICAL_MODULE: u32 = 2;
+const MODULE_READY: u32 = 3;
+const DATA_PATH_ACTIVATED: u32 = 4;
+
+/// A reading, and its limits as low and high.
+struct Monitored {
+    value: f32,
+    warning: [f32; 2],
+    alarm: [f32; 2],
+}
+
+const CELSIUS: Monitored = Monitored {
+    value: 45.0,
+    warning: [0.0, 70.0],
+    alarm: [-5.0, 75.0],
+};
+const MILLIVOLTS: Monitored = Monitored {
+    value: 3300.0,
+    warning: [3135.0, 3465.0],
+    alarm: [2970.0, 3630.0],
+};
+const BIAS_MILLIAMPS: Monitored = Monitored {
+    value: 7.5,
+    warning: [4.0, 10.0],
+    alarm: [3.0, 11.0],
+};
+const RX_DBM: Monitored = Monitored {
+    value: -1.5,
+    warning: [-8.0, 4.0],
+    alarm: [-11.0, 6.0],
+};
+const TX_DBM: Monitored = Monitored {
+    value: 0.5,
+    warning: [-6.0, 4.0],
+    alarm: [-9.0, 6.0],
+};
+
+impl Monitored {
+    /// In the order of the monitoring struct.
+    fn limits(&self) -> [f32; 4] {
+        [
+            self.warning[1],
+            self.warning[0],
+            self.alarm[1],
+            self.alarm[0],
+        ]
+    }
+
+    /// As 16-bit numbers: the value, then `limits`.
+    fn whole(&self, limits: &[f32]) -> Vec<u8> {
+        let numbers = [&[self.value], limits].concat().into_iter();
+        numbers
+            .flat_map(|number| (number as i16).to_ne_bytes())
+            .collect()
+    }
+
+    /// As floats: the value for each of eight lanes, then `limits`.
+    fn per_lane(&self, limits: &[f32]) -> Vec<u8> {
+        let mut lanes = [0.0; 8];
+        lanes[..LANES].fill(self.value);
+        let numbers = [&lanes, limits].concat().into_iter();
+        numbers.flat_map(f32::to_ne_bytes).collect()
+    }
+}
+
+/// All of the module info after its protocol.
+pub fn optical_module(port: &Port) -> Fields {
+    let mut fields = Fields::new(MODULE_BYTES);
+    fields.u32(12, CONFIGURATION_SUCCEEDED);
+    let serial = format!("SIM{:012X}", port.mac_address());
+    for (offset, text) in [
+        (20, "doca-hil"),
+        (37, "SIM-OPTIC"),
+        (54, &serial),
+        (71, "A1"),
+    ] {
+        fields.bytes(offset, format!("{text}\0").as_bytes());
+    }
+    // The year, the month, the day and the lot.
+    fields.bytes(88, &[25, 1, 15, b'0', b'1']);
+    fields.u32(108, QSFP_CMIS);
+    fields.u32(112, OPTICAL_MODULE);
+    fields.u32(116, 3.0_f32.to_bits());
+    // Monitoring is supported.
+    fields.bytes(148, &[1]);
+    for (offset, reading) in [(150, CELSIUS), (156, MILLIVOLTS)] {
+        fields.bytes(offset, &reading.whole(&reading.alarm));
+    }
+    for (offset, reading) in [(172, BIAS_MILLIAMPS), (212, RX_DBM), (252, TX_DBM)] {
+        fields.bytes(offset, &reading.per_lane(&reading.alarm));
+    }
+    // The wavelength in nanometres.
+    fields.bytes(300, &850_u16.to_ne_bytes());
+    fields.u32(404, MODULE_READY);
+    (0..LANES).for_each(|lane| fields.u32(408 + 4 * lane, DATA_PATH_ACTIVATED));
+    fields
+}
+
+/// All of the monitoring struct after its number of lanes. No flag is raised.
+pub fn readings_with_limits() -> Fields {
+    let mut fields = Fields::new(MONITORING_BYTES);
+    for (offset, reading) in [(2, CELSIUS), (16, MILLIVOLTS)] {
+        fields.bytes(offset, &reading.whole(&reading.limits()));
+    }
+    for (offset, reading) in [(32, RX_DBM), (112, TX_DBM), (192, BIAS_MILLIAMPS)] {
+        fields.bytes(offset, &reading.per_lane(&reading.limits()));
+    }
+    fields
+}
