@@ -1,6 +1,6 @@
 //! Data IDs, and what each of them counts.
 
-use doca_hil_ffi::sys::{DOCA_ERROR_BAD_CONFIG, DOCA_ERROR_NOT_SUPPORTED};
+use doca_hil_ffi::sys::{self, DOCA_ERROR_BAD_CONFIG, DOCA_ERROR_NOT_SUPPORTED};
 
 use super::{faults, quirks};
 use crate::abi::{Answer, refuse, require};
@@ -17,13 +17,11 @@ enum Direction {
 enum Kind {
     Bytes(Direction),
     Packets(Direction),
-    /// The card's own housekeeping, which goes on with no traffic.
-    Steady {
-        per_second: u64,
-    },
+    /// The card's own housekeeping, which goes on with no traffic, so often in a second.
+    Steady(u64),
     /// Received packets that found no buffer. A simulated port always has one.
     Discards,
-    /// Pauses, congestion marks and stalls, of which a simulated link has none.
+    /// Whatever the simulator does not model, such as pauses, congestion marks and PCIe traffic.
     Still,
 }
 
@@ -36,55 +34,62 @@ enum Parameters {
     PcieLink,
 }
 
-/// By the high half of the ID.
-const KNOWN: &[(u32, Parameters, Kind)] = &[
-    (0x1020_0001, Parameters::Port, Kind::Bytes(Direction::Rx)),
-    (0x1020_0003, Parameters::Port, Kind::Packets(Direction::Rx)),
-    (0x1140_0001, Parameters::Port, Kind::Bytes(Direction::Tx)),
-    (0x1140_0003, Parameters::Port, Kind::Packets(Direction::Tx)),
-    (
-        0x1180_0001,
-        Parameters::None,
-        Kind::Steady { per_second: 2000 },
-    ), // ICMC requests
-    (
-        0x1180_0002,
-        Parameters::None,
-        Kind::Steady { per_second: 1900 },
-    ), // hits
-    (
-        0x1180_0003,
-        Parameters::None,
-        Kind::Steady { per_second: 100 },
-    ), // misses
-    (
-        0x1020_0002,
-        Parameters::PortAndPriority,
-        Kind::Bytes(Direction::Rx),
-    ),
-    (
-        0x1020_0004,
-        Parameters::PortAndPriority,
-        Kind::Packets(Direction::Rx),
-    ),
-    (
-        0x1140_0002,
-        Parameters::PortAndPriority,
-        Kind::Bytes(Direction::Tx),
-    ),
-    (
-        0x1140_0004,
-        Parameters::PortAndPriority,
-        Kind::Packets(Direction::Tx),
-    ),
-    (0x1020_0006, Parameters::PortAndPriority, Kind::Still), // rx pauses
-    (0x1140_0005, Parameters::PortAndPriority, Kind::Still), // tx pauses
-    (0x1020_0005, Parameters::Port, Kind::Discards),
-    (0x1080_0004, Parameters::Port, Kind::Still), // rx ECN
-    (0x1080_0005, Parameters::Port, Kind::Still), // rx CNP
-    (0x1100_0001, Parameters::Port, Kind::Still), // tx CNP
-    (0x1160_0006, Parameters::PcieLink, Kind::Still), // write stalls
-];
+/// The card's cache of contexts is asked this often in a second, and misses one time in twenty.
+const ICMC_REQUESTS: u64 = 2000;
+const ICMC_HITS: u32 = 0x1180_0002;
+const ICMC_MISSES: u32 = 0x1180_0003;
+
+/// By the high half of the ID. Together they are what a BlueField-3 has been reported to offer.
+const KNOWN: &[(u32, Parameters, Kind)] = {
+    use Direction::{Rx, Tx};
+    use Kind::{Bytes, Discards, Packets, Steady, Still};
+    use Parameters::{None, PcieLink, Port, PortAndPriority};
+    &[
+        (0x1020_0001, Port, Bytes(Rx)),
+        (0x1020_0003, Port, Packets(Rx)),
+        (0x1140_0001, Port, Bytes(Tx)),
+        (0x1140_0003, Port, Packets(Tx)),
+        (0x1180_0001, None, Steady(ICMC_REQUESTS)),
+        (ICMC_HITS, None, Steady(ICMC_REQUESTS / 20 * 19)),
+        (ICMC_MISSES, None, Steady(ICMC_REQUESTS / 20)),
+        (0x1020_0002, PortAndPriority, Bytes(Rx)),
+        (0x1020_0004, PortAndPriority, Packets(Rx)),
+        (0x1140_0002, PortAndPriority, Bytes(Tx)),
+        (0x1140_0004, PortAndPriority, Packets(Tx)),
+        (0x1020_0006, PortAndPriority, Still), // rx pauses
+        (0x1140_0005, PortAndPriority, Still), // tx pauses
+        (0x1020_0005, Port, Discards),
+        (0x1080_0004, Port, Still), // rx ECN
+        (0x1080_0005, Port, Still), // rx CNP
+        (0x1100_0001, Port, Still), // tx CNP
+        // PCIe bytes in and out: all of them, and then those of data.
+        (0x1160_0001, PcieLink, Still),
+        (0x1160_0002, PcieLink, Still),
+        (0x1160_0003, PcieLink, Still),
+        (0x1160_0004, PcieLink, Still),
+        // The time that PCIe writes and reads stalled, by cause.
+        (0x1160_0005, PcieLink, Still),
+        (0x1160_0006, PcieLink, Still),
+        (0x1160_0007, PcieLink, Still),
+        (0x1160_0008, PcieLink, Still),
+        (0x1160_0009, PcieLink, Still),
+        (0x1160_000a, PcieLink, Still),
+        // The latency of PCIe reads: its sum, their number, the longest and the shortest.
+        (0x1160_000b, PcieLink, Still),
+        (0x1160_000c, PcieLink, Still),
+        (0x1160_000d, PcieLink, Still),
+        (0x1160_000e, PcieLink, Still),
+        // The rest have been seen only with a low half of 0.
+        (0x1040_0001, None, Still), // discards of the host's receive buffer
+        (0x1080_0001, None, Still), // packets passed to the host
+        (0x10c0_0001, None, Still), // rx CQEs of the card
+        (0x10c0_0002, None, Still), // rx CQEs of a function
+        (0x10c0_0004, None, Still), // tx CQEs of the card
+        (0x10c0_0005, None, Still), // tx CQEs of a function
+        (0x1100_0002, None, Still), // descheduling by congestion control
+        (0x11a0_0004, None, Still), // offered, and named nowhere
+    ]
+};
 /// How many rows at the start of the table are those of NVIDIA's diag sample.
 const IN_THE_SAMPLE: usize = 7;
 
@@ -121,12 +126,20 @@ impl Counter {
             Parameters::PortAndPriority => (0x7ff, true),
             Parameters::PcieLink => (0xff_ffff, false),
         };
+        if low & !used_bits != 0 {
+            return unsupported();
+        }
         let port = if per_port {
             physical_port(function, (low & 0xff) as usize)
         } else {
-            Some(0)
+            (parameters != Parameters::PcieLink || low == pcie_link()).then_some(0)
         };
-        let Some(port) = port.filter(|_| low & !used_bits == 0) else {
+        let Some(port) = port else {
+            require(
+                !quirks::OTHER_PORTS_AND_LINKS.active(),
+                sys::DOCA_ERROR_INVALID_VALUE,
+                "the card has no such port or link",
+            )?;
             return unsupported();
         };
         let can_sync = !per_port || quirks::PORT_IDS_SYNC.active();
@@ -144,17 +157,33 @@ impl Counter {
         Ok(Self { id, kind, port })
     }
 
+    /// Refuses a counter that the device has, and has no means to sample.
+    pub fn take_resources(self) -> Answer<Self> {
+        let code = match (self.id >> 32) as u32 {
+            _ if !quirks::SCARCE_RESOURCES.active() => return Ok(self),
+            ICMC_HITS => sys::DOCA_ERROR_FULL,
+            ICMC_MISSES => sys::DOCA_ERROR_UNEXPECTED,
+            _ => return Ok(self),
+        };
+        refuse(code, "the device cannot add this counter")
+    }
+
     /// How far below its wrap the counter starts, so that the first traffic takes it across.
     pub fn headroom(&self) -> Option<u64> {
         match self.kind {
             Kind::Bytes(_) => Some(1_000_000),
             Kind::Packets(_) => Some(1_000),
-            Kind::Steady { .. } | Kind::Discards | Kind::Still => None,
+            Kind::Steady(_) | Kind::Discards | Kind::Still => None,
         }
     }
 
     /// The count since power-on, given the history of each port of the card.
     pub fn at(&self, ports: &[History], time: u64) -> u64 {
+        let time = if quirks::SLOW_REFRESH.active() {
+            time - time % clock::SECOND
+        } else {
+            time
+        };
         match self.kind {
             Kind::Bytes(direction) => bytes(self.flow(ports, direction, time), direction),
             Kind::Packets(direction) => {
@@ -166,7 +195,7 @@ impl Counter {
                     packets
                 }
             }
-            Kind::Steady { per_second } => clock::events(per_second, time),
+            Kind::Steady(per_second) => clock::events(per_second, time),
             Kind::Discards if faults::IDLE_COUNTERS_CREEP.active() => {
                 self.flow(ports, Direction::Rx, time).packets
             }
@@ -197,7 +226,17 @@ impl Counter {
     }
 }
 
+/// The depth, index and node of the card's link, from the highest byte down.
+fn pcie_link() -> u32 {
+    if quirks::OTHER_PORTS_AND_LINKS.active() {
+        0x02_0000
+    } else {
+        0
+    }
+}
+
 fn physical_port(function: &Port, number: usize) -> Option<usize> {
+    let number = number.checked_sub(quirks::OTHER_PORTS_AND_LINKS.active().into())?;
     let last = function.card().ports.len() - 1;
     if quirks::OWN_PORT_ONLY.active() {
         (number == 0).then_some(function.index.into())

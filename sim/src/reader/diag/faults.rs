@@ -34,7 +34,6 @@ crate::catalogue::faults! {
         RESTART_WHEN_STOPPED = "diag-restart-accepted-when-stopped": "restart succeeds on a context that is not running.",
         RECONFIG_WHEN_STOPPED = "diag-reconfig-accepted-when-stopped": "reconfig_sample_period succeeds on a context that is not running.",
         EARLY_READ_ALLOWED = "diag-read-allowed-before-start": "query_counters succeeds before start.",
-        EARLY_SIZE_ZERO = "diag-early-size-is-zero": "get_sample_size gives success and 0 before the setup is complete.",
         UNKNOWN_ID_PASSES = "diag-unknown-id-passes-check": "check_data_id accepts an ID that applying then refuses.",
         WRONG_ID_BLAMED = "diag-wrong-id-blamed": "A refused list blames its first ID, whichever is at fault.",
         TOO_MANY_IDS_WRONG_CODE = "diag-too-many-ids-wrong-code": "More IDs than the set maximum give INVALID_VALUE, not FULL.",
@@ -84,6 +83,7 @@ crate::catalogue::faults! {
     }
     "reader::diag" blames "driver" {
         QUERY_DRIVER_ERROR = "diag-query-driver-error": "One query in a hundred gives DRIVER.",
+        CONFIG_DRIVER_ERROR = "diag-config-driver-error": "apply_config gives DRIVER, even to root.",
     }
 }
 

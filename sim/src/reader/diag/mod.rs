@@ -4,13 +4,13 @@ mod counter;
 pub mod faults;
 mod format;
 pub mod owner;
+mod pace;
 pub mod quirks;
 mod ring;
 mod sampler;
 pub mod settings;
 
 use std::ffi::c_void;
-use std::time::Duration;
 
 use doca_hil_ffi::sys::{self, DOCA_ERROR_BAD_STATE, DOCA_ERROR_INVALID_VALUE};
 
@@ -82,9 +82,10 @@ impl Diag {
     }
 }
 
-fn take_time(milliseconds: u64) {
-    if quirks::SLOW_CALLS.active() {
-        std::thread::sleep(Duration::from_millis(milliseconds));
+/// Marks a call that the API reference forbids or does not cover.
+fn undefined_if(is_undefined: bool) {
+    if is_undefined && quirks::UNDEFINED_CALLS_CRASH.active() {
+        crash();
     }
 }
 
@@ -134,6 +135,7 @@ exports!(
             State::Configured => quirks::DESTROY_WHEN_CONFIGURED.active(),
             State::Running(_) => false,
         };
+        undefined_if(matches!(diag.state, State::Configured));
         require(stopped, DOCA_ERROR_BAD_STATE, "the context is not stopped")?;
         owner::release(diag.port, diag.holder)?;
         diag.free().say("destroyed");
@@ -142,6 +144,7 @@ exports!(
 
     fn doca_telemetry_diag_apply_config(diag: &mut Diag) -> Answer {
         if !matches!(diag.state, State::Idle) {
+            undefined_if(true);
             return require(
                 quirks::LENIENT_ORDER.active(),
                 DOCA_ERROR_BAD_STATE,
@@ -149,6 +152,13 @@ exports!(
             );
         }
         diag.port.reach()?;
+        // The real code of this refusal is not known. DRIVER is the one most like a bug.
+        require(
+            owner::is_root() && !faults::CONFIG_DRIVER_ERROR.active(),
+            sys::DOCA_ERROR_DRIVER,
+            "the firmware command was refused",
+        )?;
+        diag.settings.require_consistent()?;
         diag.state = State::Configured;
         diag.say("configured");
         Ok(())
@@ -156,6 +166,7 @@ exports!(
 
     fn doca_telemetry_diag_check_data_id(diag: &Diag, id: u64) -> Answer {
         diag.require_configured()?;
+        undefined_if(!diag.counters.is_empty());
         let in_order = diag.counters.is_empty() || quirks::LENIENT_ORDER.active();
         require(in_order, DOCA_ERROR_BAD_STATE, "the counters are applied")?;
         diag.find(id).map(drop)
@@ -168,7 +179,13 @@ exports!(
         blamed: Out<u64>,
     ) -> Answer {
         blamed.set(0)?;
+        require(
+            diag.settings.max_ids > 0 || !quirks::ARGUMENTS_BEFORE_STATE.active(),
+            sys::DOCA_ERROR_FULL,
+            "no maximum of IDs is set",
+        )?;
         diag.require_configured()?;
+        undefined_if(!diag.counters.is_empty());
         require(count > 0, DOCA_ERROR_INVALID_VALUE, "the list is empty")?;
         let mut counters = if quirks::IDS_APPENDED.active() {
             diag.counters.clone()
@@ -179,7 +196,7 @@ exports!(
         require(fits, sys::DOCA_ERROR_FULL, "more IDs than the set maximum")?;
         let ids = ids.first(count as usize);
         for &id in ids {
-            match diag.find(id) {
+            match diag.find(id).and_then(Counter::take_resources) {
                 Ok(counter) => counters.push(counter),
                 Err(refusal) => {
                     blamed.set(if faults::WRONG_ID_BLAMED.active() {
@@ -197,6 +214,7 @@ exports!(
     }
 
     fn doca_telemetry_diag_get_num_applied_counters(diag: &Diag, count: Out<u32>) -> Answer {
+        undefined_if(matches!(diag.state, State::Idle));
         diag.require_not_idle()?;
         count.set(diag.counters.len() as u32)
     }
@@ -220,6 +238,7 @@ exports!(
     }
 
     fn doca_telemetry_diag_start(diag: &mut Diag) -> Answer {
+        undefined_if(diag.is_running());
         if diag.is_running() && quirks::LENIENT_ORDER.active() {
             return Ok(());
         }
@@ -230,7 +249,7 @@ exports!(
             "no counters are applied",
         )?;
         diag.port.reach()?;
-        take_time(20);
+        pace::start();
         diag.state = State::Running(Box::new(Sampler::start(
             diag.port,
             diag.settings,
@@ -241,16 +260,17 @@ exports!(
     }
 
     fn doca_telemetry_diag_get_sample_size(diag: &Diag, bytes: Out<u32>) -> Answer {
+        undefined_if(!diag.is_running());
         let known =
             diag.is_running() || (!diag.counters.is_empty() && quirks::SIZE_WHEN_READY.active());
-        if !known && faults::EARLY_SIZE_ZERO.active() {
+        if !known {
+            require(
+                !quirks::EARLY_SIZE_REFUSED.active() || quirks::EARLY_SIZE_ZERO.active(),
+                sys::DOCA_ERROR_NOT_SUPPORTED,
+                "the setup is not complete",
+            )?;
             return bytes.set(0);
         }
-        require(
-            known,
-            sys::DOCA_ERROR_NOT_SUPPORTED,
-            "the setup is not complete",
-        )?;
         let format = Format::new(&diag.settings);
         let omitted = if faults::SIZE_WITHOUT_HEADER.active() {
             format.header_bytes()
@@ -266,12 +286,12 @@ exports!(
         most: u32,
         count: Out<u32>,
     ) -> Answer {
+        undefined_if(!diag.is_running());
         if !diag.is_running() && faults::EARLY_READ_ALLOWED.active() {
             return count.set(0);
         }
         let sampler = diag.sampler()?;
         misbehave_in_query()?;
-        take_time(1);
         let batch = sampler.query(most)?;
         samples.bytes().set_all(&batch.bytes)?;
         count.set(
@@ -288,19 +308,20 @@ exports!(
     }
 
     fn doca_telemetry_diag_restart(diag: &mut Diag) -> Answer {
+        if quirks::ARGUMENTS_BEFORE_STATE.active() {
+            require(
+                diag.require_not_idle().is_ok(),
+                sys::DOCA_ERROR_NOT_SUPPORTED,
+                "single mode is not applied",
+            )?;
+        }
         diag.sampler()?.restart()?;
         diag.say("restarted");
         Ok(())
     }
 
     fn doca_telemetry_diag_reconfig_sample_period(diag: &mut Diag, nanoseconds: u64) -> Answer {
-        let sampler = diag.sampler()?;
-        require(
-            nanoseconds > 0,
-            DOCA_ERROR_INVALID_VALUE,
-            "the period is zero",
-        )?;
-        sampler.change_period(nanoseconds);
+        diag.sampler()?.change_period(nanoseconds)?;
         diag.settings.period = nanoseconds;
         diag.say("period changed");
         Ok(())

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use doca_hil_ffi::sys::DOCA_ERROR_IN_USE;
 use serde::{Deserialize, Serialize};
 
-use super::{faults, quirks};
+use super::{faults, quirks, undefined_if};
 use crate::abi::{Answer, require};
 use crate::card::{Port, Process, Shared};
 use crate::conditions;
@@ -22,9 +22,20 @@ pub static STIMULI: &[Stimulus] = &[("foreign_diag_owner", |port, amount| {
     })
 })];
 
-pub static WITNESSES: &[Witness] = &[("diag_owned", |port| {
-    with_owner(port, |owner| Ok(owner.living().is_some().into()))
-})];
+pub static WITNESSES: &[Witness] = &[
+    ("diag_owned", |port| {
+        with_owner(port, |owner| Ok(owner.living().is_some().into()))
+    }),
+    ("user_id", |_| Ok(if is_root() { 0 } else { 1000 })),
+    ("user_capabilities", |_| {
+        Ok(if is_root() { u64::MAX } else { 0 })
+    }),
+];
+
+/// The user of the simulated lab is root unless a condition says otherwise, whoever runs the simulator.
+pub fn is_root() -> bool {
+    !conditions::NO_ROOT.active() && !conditions::NO_PRIVILEGE.active()
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Holder {
@@ -36,6 +47,9 @@ pub enum Holder {
     Context {
         process: Process,
         number: u64,
+        /// The index of the PCI function through which it was created.
+        #[serde(default)]
+        function: u8,
     },
 }
 
@@ -67,14 +81,14 @@ impl Owner {
         })
     }
 
-    fn is_free(&self) -> bool {
-        match self.living() {
-            None => true,
-            Some(Holder::Context { process, .. }) => {
-                process.is_current() && quirks::OWNER_IS_PROCESS.active()
-            }
-            Some(Holder::Foreign | Holder::Rival { .. }) => false,
-        }
+    fn is_this_process(&self) -> bool {
+        matches!(self.living(), Some(Holder::Context { process, .. }) if process.is_current())
+    }
+
+    fn is_function_of(&self, port: &Port) -> bool {
+        quirks::OWNER_IS_FUNCTION.active()
+            && !quirks::OWNER_PER_PORT.active()
+            && matches!(self.0, Some(Holder::Context { function, .. }) if function == port.index)
     }
 }
 
@@ -92,17 +106,20 @@ pub fn claim(port: &Port, force: bool) -> Answer<Holder> {
     let claimant = Holder::Context {
         process: Process::current(),
         number,
+        function: port.index,
     };
     let force = (force && !faults::FORCE_IGNORED.active()) || faults::SECOND_OWNER.active();
     with_owner(port, |owner| {
-        require(
-            force || owner.is_free(),
-            DOCA_ERROR_IN_USE,
-            "diag has another owner",
-        )?;
-        // A process that owns diag already goes on doing so through its first context.
-        if force || owner.living().is_none() {
+        undefined_if(owner.is_this_process());
+        if force || owner.living().is_none() || owner.is_function_of(port) {
             owner.0 = Some(claimant);
+        } else {
+            // A process that owns diag already goes on doing so through its first context.
+            require(
+                owner.is_this_process() && quirks::OWNER_IS_PROCESS.active(),
+                DOCA_ERROR_IN_USE,
+                "diag has another owner",
+            )?;
         }
         Ok(claimant)
     })

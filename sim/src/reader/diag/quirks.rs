@@ -29,5 +29,17 @@ crate::catalogue::quirks! {
         IDS_APPENDED = "diag-ids-appended": "A second list of IDs is added to the first instead of replacing it.",
         SIZE_WHEN_READY = "diag-size-known-when-ready": "get_sample_size answers once the IDs are applied.",
         DESTROY_WHEN_CONFIGURED = "diag-destroy-when-configured": "destroy accepts a context that is configured and not running.",
+        EARLY_SIZE_ZERO = "diag-early-size-is-zero" (once a fault): "get_sample_size gives success and 0 before the start. That is the default; this outranks diag-early-size-refused.",
+        EARLY_SIZE_REFUSED = "diag-early-size-refused": "get_sample_size gives NOT_SUPPORTED before the start.",
+        FIRMWARE_PACED = "firmware-paced": "A diag query takes 2075 µs on demand and 64 µs otherwise, as reported of a BlueField-3.",
+        SLOW_REFRESH = "diag-counters-refresh-each-second": "Counters are brought up to date once a second, however often they are sampled.",
+        OTHER_PORTS_AND_LINKS = "diag-other-ports-and-links": "Ports count from 1, the PCIe link has depth 2, and an ID of any other port or link gives INVALID_VALUE.",
+        SCARCE_RESOURCES = "diag-scarce-resources": "Two ICMC counters pass their check, and then give FULL and UNEXPECTED when they are applied.",
+        QUERY_WITHIN_RING = "diag-query-within-ring": "A query for more samples than the ring holds gives INVALID_VALUE.",
+        SINGLE_READ_WHEN_FULL = "diag-single-readable-when-full": "In single mode, a query finds no sample until the cycle is over.",
+        ARGUMENTS_BEFORE_STATE = "diag-arguments-before-state": "Other refusals outrank BAD_STATE: restart gives NOT_SUPPORTED until single mode is applied, and a list of IDs gives FULL until a maximum is set.",
+        ON_DEMAND_READS_ZERO = "diag-on-demand-reads-zero": "In on-demand mode, the period and the ring's size read back as 0.",
+        OWNER_IS_FUNCTION = "diag-owner-is-a-function": "A PCI function owns the card's sampler, and any process may create a context through it. diag-owner-per-port outranks this.",
+        UNDEFINED_CALLS_CRASH = "diag-undefined-calls-crash": "A call that the API reference forbids, or does not cover, crashes.",
     }
 }

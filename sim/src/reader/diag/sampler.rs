@@ -12,7 +12,7 @@ use super::counter::Counter;
 use super::format::Format;
 use super::ring::Ring;
 use super::settings::{Settings, real_period};
-use super::{faults, owner, quirks};
+use super::{faults, owner, pace, quirks};
 use crate::abi::{Answer, require};
 use crate::card::Port;
 use crate::card::clock::{self, MILLISECOND};
@@ -81,6 +81,13 @@ impl Sampler {
     }
 
     pub fn query(&mut self, most: u32) -> Answer<Batch> {
+        require(
+            u64::from(most) <= 1 << self.settings.log_samples
+                || !quirks::QUERY_WITHIN_RING.active(),
+            sys::DOCA_ERROR_INVALID_VALUE,
+            "more samples are asked for than the ring holds",
+        )?;
+        pace::query(self.settings.sample_mode);
         self.queries += 1;
         if self.queries == TAKEOVER_QUERY && conditions::FOREIGN_DIAG_TAKEOVER.active() {
             owner::lose_to_rival(self.port)?;
@@ -91,7 +98,8 @@ impl Sampler {
         }
         let (ports, now) = histories(&self.watches)?;
         let mut batch = Batch::default();
-        if most == 0 {
+        let is_withheld = quirks::SINGLE_READ_WHEN_FULL.active() && !self.ring.is_cycle_over(now);
+        if most == 0 || is_withheld {
             return Ok(batch);
         }
         if self.settings.sample_mode == ON_DEMAND {
@@ -168,33 +176,48 @@ impl Sampler {
     }
 
     pub fn restart(&mut self) -> Answer {
-        let now = clock::now();
         require(
             self.settings.sample_mode == SINGLE,
             sys::DOCA_ERROR_NOT_SUPPORTED,
             "the mode is not single",
         )?;
         require(
-            self.ring.is_cycle_over(now),
+            self.ring.is_cycle_over(clock::now()),
             sys::DOCA_ERROR_AGAIN,
             "the cycle is not over",
         )?;
         if !faults::RESTART_IGNORED.active() {
-            self.ring
-                .restart(period(&self.settings, self.counters.len()), now);
-        }
-        if quirks::IDS_START_OVER.active() {
-            self.first_numbered = self.ring.next;
+            self.begin_cycle();
         }
         Ok(())
     }
 
-    pub fn change_period(&mut self, requested: u64) {
-        if !faults::RECONFIG_IGNORED.active() {
-            self.settings.period = requested;
-            self.ring
-                .change_period(period(&self.settings, self.counters.len()), clock::now());
+    fn begin_cycle(&mut self) {
+        self.ring
+            .restart(period(&self.settings, self.counters.len()), clock::now());
+        if quirks::IDS_START_OVER.active() {
+            self.first_numbered = self.ring.next;
         }
+    }
+
+    pub fn change_period(&mut self, requested: u64) -> Answer {
+        require(
+            (requested == 0) == (self.settings.sample_mode == ON_DEMAND),
+            sys::DOCA_ERROR_INVALID_VALUE,
+            "the period must be zero on demand, and only then",
+        )?;
+        if faults::RECONFIG_IGNORED.active() {
+            return Ok(());
+        }
+        self.settings.period = requested;
+        match self.settings.sample_mode {
+            SINGLE => self.begin_cycle(),
+            REPETITIVE => self
+                .ring
+                .change_period(period(&self.settings, self.counters.len()), clock::now()),
+            _ => {}
+        }
+        Ok(())
     }
 }
 

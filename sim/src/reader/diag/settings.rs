@@ -12,7 +12,7 @@ use doca_hil_ffi::sys::{
     DOCA_TELEMETRY_DIAG_TIMESTAMP_SOURCE_RTC as RTC,
 };
 
-use super::{Diag, State, faults, quirks};
+use super::{Diag, State, faults, quirks, undefined_if};
 use crate::abi::{Answer, Out, exports, refuse, require};
 use crate::card::clock::MICROSECOND;
 use crate::card::{Feature, Port};
@@ -35,7 +35,11 @@ impl Default for Settings {
             format: DOCA_TELEMETRY_DIAG_OUTPUT_FORMAT_1,
             period: 100 * MICROSECOND,
             log_samples: 8,
-            max_ids: 8,
+            max_ids: if quirks::ARGUMENTS_BEFORE_STATE.active() {
+                0
+            } else {
+                8
+            },
             sync_mode: NO_SYNC,
             sample_mode: REPETITIVE,
             clear: false,
@@ -57,6 +61,19 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// On demand there is no period and no ring. The real code of the refusal is not known.
+    pub fn require_consistent(&self) -> Answer {
+        require(
+            self.sample_mode != ON_DEMAND || (self.period == 0 && self.log_samples == 0),
+            DOCA_ERROR_INVALID_VALUE,
+            "on demand, the period and the log of the ring's size must be 0",
+        )
+    }
+
+    fn hide_period_and_ring(&self) -> bool {
+        self.sample_mode == ON_DEMAND && quirks::ON_DEMAND_READS_ZERO.active()
+    }
+
     pub fn is_synchronised(&self) -> bool {
         self.sync_mode == SYNC_START
     }
@@ -173,6 +190,7 @@ exports!(
     }
 
     fn doca_telemetry_diag_set_output_format(diag: &mut Diag, format: u32) -> Answer {
+        undefined_if(format > DOCA_TELEMETRY_DIAG_OUTPUT_FORMAT_2);
         require(
             format <= DOCA_TELEMETRY_DIAG_OUTPUT_FORMAT_2,
             DOCA_ERROR_INVALID_VALUE,
@@ -238,13 +256,16 @@ exports!(
 
     fn doca_telemetry_diag_get_sample_period(diag: &Diag, nanoseconds: Out<u64>) -> Answer {
         nanoseconds.set(match diag.counters.len() {
+            _ if diag.settings.hide_period_and_ring() => 0,
+            _ if diag.settings.sample_mode == ON_DEMAND => diag.settings.period,
             0 => diag.settings.period,
             counters => real_period(diag.settings.period, counters),
         })
     }
 
     fn doca_telemetry_diag_get_log_max_num_samples(diag: &Diag, log: Out<u8>) -> Answer {
-        log.set(diag.settings.log_samples)
+        let hidden = diag.settings.hide_period_and_ring();
+        log.set(if hidden { 0 } else { diag.settings.log_samples })
     }
 
     fn doca_telemetry_diag_get_max_num_data_ids(diag: &Diag, count: Out<u32>) -> Answer {

@@ -31,6 +31,8 @@ crate::catalogue::faults! {
         COUNTERS_STEP_BACK = "dpa-counters-step-back": "One cumulative read in five gives half the counts.",
         EVENT_LIMIT_IGNORED = "dpa-event-limit-ignored": "The event list is twice as long as the set maximum allows.",
         EVENTS_UNTYPED = "dpa-events-untyped": "Every event has the empty type, and its unit is a byte-swapped running number.",
+        EVENT_TYPE_UNWRITTEN = "dpa-event-type-unwritten": "An event's type is never filled in.",
+        EVENT_UNIT_COUNTS = "dpa-event-unit-is-a-counter": "An event's eu_id is a byte-swapped count of the executions.",
         EVENT_PAIRS_BROKEN = "dpa-event-pairs-broken": "A schedule-out does not share the sample id of its schedule-in.",
         READ_HANGS = "dpa-read-hangs": "read_perf_event_list never returns.",
         EVENT_MAXIMUM_TRUNCATED = "dpa-event-maximum-truncated": "The maximum of events is kept in 16 bits.",

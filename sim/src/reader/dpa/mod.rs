@@ -1,5 +1,6 @@
 //! The DPA domain: processes, threads and their performance counters.
 
+mod events;
 pub mod faults;
 pub mod processes;
 pub mod quirks;
@@ -22,12 +23,15 @@ use crate::card::{Feature, Port};
 use crate::catalogue::hang;
 use crate::common::device::Device;
 use crate::log;
+use events::EventRow;
 use processes::{Counters, Process, Thread};
-use rows::{EventRow, ProcessRow, ThreadRow, TotalsRow};
+use rows::{ProcessRow, ThreadRow, TotalsRow};
 
 const DEFAULT_MAX_EVENTS: u32 = 1024;
 const LARGEST_MAX_EVENTS: u32 = 1 << 20;
-const WORST_CASE_ROWS: usize = 64;
+const SMALL_MAX_EVENTS: u32 = 4096;
+/// So many threads take the 1.8 MB that a BlueField-3 has been reported to ask for.
+const WORST_CASE_ROWS: usize = 1 << 16;
 
 static DOMAIN: Domain = Domain {
     name: "dpa",
@@ -171,14 +175,23 @@ fn give_size<Row>(rows: usize, bytes: Out<u32>) -> Answer {
     bytes.set((rows * size_of::<Row>()) as u32)
 }
 
-fn give_rows<Row: Copy>(rows: &[Row], count: &Out<u32>, array: Out<Row>) -> Answer {
-    count.set(rows.len() as u32)?;
+/// For the lists whose size [`give_size`] gives.
+fn give_list<Row: Copy>(rows: &[Row], count: &Out<u32>, array: Out<Row>) -> Answer {
+    if quirks::WORST_CASE_SIZES.active() {
+        let zeros = vec![0; WORST_CASE_ROWS * size_of::<Row>()];
+        array.bytes().set_all(&zeros)?;
+    }
+    give_count(rows.len(), count)?;
+    array.set_all(rows)
+}
+
+fn give_count(rows: usize, count: &Out<u32>) -> Answer {
+    count.set(rows as u32)?;
     require(
-        !rows.is_empty(),
+        rows > 0,
         sys::DOCA_ERROR_NOT_FOUND,
         "there is nothing to report",
-    )?;
-    array.set_all(rows)
+    )
 }
 
 exports!(
@@ -222,8 +235,13 @@ exports!(
     fn doca_telemetry_dpa_set_max_perf_event_samples(dpa: &mut Dpa, count: u32) -> Answer {
         dpa.context.require_stopped()?;
         require(count > 0, DOCA_ERROR_INVALID_VALUE, "the maximum is zero")?;
+        let largest = if quirks::SMALL_EVENT_MAXIMUM.active() {
+            SMALL_MAX_EVENTS
+        } else {
+            LARGEST_MAX_EVENTS
+        };
         require(
-            count <= LARGEST_MAX_EVENTS,
+            count <= largest,
             sys::DOCA_ERROR_NO_MEMORY,
             "no room for so many events",
         )?;
@@ -261,7 +279,8 @@ exports!(
         if faults::SIZE_IN_ELEMENTS.active() {
             return bytes.set(rows as u32);
         }
-        give_size::<ThreadRow>(rows, bytes)
+        let is_worst_case = process == all_processes() && !quirks::EXACT_SIZES.active();
+        give_size::<ThreadRow>(if is_worst_case { WORST_CASE_ROWS } else { rows }, bytes)
     }
 
     fn doca_telemetry_dpa_get_cumul_samples_size(
@@ -293,6 +312,11 @@ exports!(
     }
 
     fn doca_telemetry_dpa_counter_start(dpa: &Dpa, process: u32, kind: u32) -> Answer {
+        require(
+            !dpa.processes(process).is_empty(),
+            sys::DOCA_ERROR_DRIVER,
+            "no DPA process is there to count",
+        )?;
         dpa.control(process, kind, "started", |counters, now| {
             require(
                 counters.state != ACTIVE,
@@ -335,7 +359,7 @@ exports!(
             .into_iter()
             .map(rows::process)
             .collect();
-        give_rows(&rows, &count, array)?;
+        give_list(&rows, &count, array)?;
         if faults::COUNT_IN_BYTES.active() {
             count.set(size_of_val(rows.as_slice()) as u32)?;
         }
@@ -362,7 +386,7 @@ exports!(
             .into_iter()
             .map(|(owner, own)| rows::thread(owner, own))
             .collect();
-        give_rows(&rows, &count, array)
+        give_list(&rows, &count, array)
     }
 
     fn doca_telemetry_dpa_read_cumul_info_list(
@@ -384,7 +408,7 @@ exports!(
             };
             Ok(threads.into_iter().filter_map(row).collect())
         })?;
-        give_rows(&rows, &count, array)
+        give_list(&rows, &count, array)
     }
 
     fn doca_telemetry_dpa_read_perf_event_list(
@@ -402,16 +426,19 @@ exports!(
         let capacity = (dpa.max_events as usize) << u32::from(faults::EVENT_LIMIT_IGNORED.active());
         let events = processes::with(dpa.context.port, |card, _| {
             let mut events = Vec::new();
-            for &(owner, own) in &threads {
-                if card.of(owner).kind == TRACER {
-                    events.extend(rows::events(own, card.of(owner), capacity));
+            for of_one in threads.chunk_by(|one, next| one.0.id == next.0.id) {
+                let counters = card.of(of_one[0].0);
+                if counters.kind == TRACER {
+                    events.extend(events::buffer(of_one.iter().map(|it| it.1), counters));
                 }
-            }
-            if quirks::READ_DRAINS.active() {
-                threads.iter().for_each(|(owner, _)| card.of(owner).drain());
+                if quirks::READ_DRAINS.active() {
+                    counters.drain();
+                }
             }
             Ok(events)
         })?;
-        give_rows(&rows::merge(events, capacity), &count, array)
+        let events = events::list(events, capacity, threads.first().map(|it| it.1));
+        give_count(events.len(), &count)?;
+        events::write(&events, array)
     }
 );

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{faults, quirks};
 use crate::abi::{Answer, require};
-use crate::card::clock::{MICROSECOND, MILLISECOND};
+use crate::card::clock::{MICROSECOND, MILLISECOND, SECOND};
 use crate::card::{Feature, Port, Shared};
 use crate::conditions;
 use crate::reader::{Stimulus, Witness};
@@ -132,8 +132,11 @@ impl Run {
 pub struct Counters {
     pub state: u32,
     pub kind: u32,
-    pub executions: u64,
-    pub busy_ns: u64,
+    executions: u64,
+    busy_ns: u64,
+    /// A second, and those two as they were when it was first looked at.
+    #[serde(default)]
+    refreshed: (u64, (u64, u64)),
     counted_until: u64,
     runs: Vec<Run>,
 }
@@ -155,6 +158,7 @@ impl Default for Counters {
             kind: CUMULATIVE,
             executions: 0,
             busy_ns: 0,
+            refreshed: Default::default(),
             counted_until: 0,
             runs: Vec::new(),
         }
@@ -165,6 +169,9 @@ impl Counters {
     pub fn start(&mut self, kind: u32, now: u64) {
         if kind != self.kind {
             self.reset();
+        }
+        if !quirks::START_KEEPS_EVENTS.active() {
+            self.drain();
         }
         (self.state, self.kind, self.counted_until) = (ACTIVE, kind, now);
     }
@@ -179,7 +186,22 @@ impl Counters {
         self.state = RESET;
         self.drain();
         if !quirks::RESTART_KEEPS_COUNTS.active() {
-            (self.executions, self.busy_ns) = (0, 0);
+            (self.executions, self.busy_ns, self.refreshed.1) = (0, 0, (0, 0));
+        }
+    }
+
+    /// The executions and the time they took, as a read finds them.
+    pub fn shown(&self) -> (u64, u64) {
+        if quirks::SLOW_REFRESH.active() {
+            self.refreshed.1
+        } else {
+            (self.executions, self.busy_ns)
+        }
+    }
+
+    fn refresh(&mut self, now: u64) {
+        if quirks::SLOW_REFRESH.active() && self.refreshed.0 != now / SECOND {
+            self.refreshed = (now / SECOND, (self.executions, self.busy_ns));
         }
     }
 
@@ -266,6 +288,7 @@ impl Accelerator {
 pub fn with<R>(port: &Port, change: impl FnOnce(&mut Accelerator, u64) -> Answer<R>) -> Answer<R> {
     port.card().shared(|dpa: &mut Accelerator, now| {
         dpa.counters[BACKGROUND].run_in_background(now);
+        dpa.counters.iter_mut().for_each(|it| it.refresh(now));
         change(dpa, now)
     })
 }
