@@ -8,6 +8,7 @@ mod expect;
 mod iteration;
 mod obstacle;
 mod stop;
+mod user;
 
 pub use armed::Armed;
 pub(crate) use armed::ArmedRecord;
@@ -17,3 +18,4 @@ pub use expect::{Expectation, expect, expect_eq, expect_that, legal};
 pub use iteration::{read_patiently, wait_until};
 pub(crate) use stop::Cause;
 pub use stop::{Outcome, Stop};
+pub(crate) use user::User;

@@ -3,8 +3,8 @@
 use doca_hil_ffi::{DocaError, Library};
 use doca_hil_reports::Layer;
 
-use super::Stop;
 use super::stop::PROVIDE_LAYOUTS;
+use super::{Stop, User};
 use crate::worker;
 
 const LOAD_FWCTL: &str = "run `modprobe mlx5_fwctl`, and check that /dev/fwctl lists each port";
@@ -33,6 +33,14 @@ impl Stop {
 
     /// The lab problem that this answer to a legal call stands for, if it stands for one.
     pub(crate) fn obstacle(function: &str, code: DocaError) -> Option<Self> {
+        if may_lack_root(function, code)
+            && let Some(shortfall) = worker::loaded_doca()
+                .and_then(|doca| User::of(doca).ok())
+                .and_then(User::shortfall)
+        {
+            let reason = format!("{function} was refused ({code}), and this user {shortfall}");
+            return Some(Self::blocked(Layer::Privilege, reason, User::REMEDY).in_call(function));
+        }
         let reader = Library::of(function) == Some(Library::Telemetry);
         let opens = function == "doca_dev_open";
         let (layer, meaning, next_step) = match code {
@@ -57,6 +65,15 @@ impl Stop {
                 "the RDMA device could not be opened",
                 "load mlx5_ib and ib_uverbs, and check access to /dev/infiniband",
             ),
+            // The PHY reads document this code for a value that came from the device, too.
+            DocaError::INVALID_VALUE if function.starts_with("doca_telemetry_phy_get_") => {
+                let reason =
+                    format!("the library refused a value that it read from the device ({code})");
+                let stop = Self::inconclusive(reason).at(Layer::Device).next_step(
+                    "see whether `mlxlink` reads the port, and whether the firmware is newer than this DOCA",
+                );
+                return Some(stop.in_call(function));
+            }
             _ => return None,
         };
         let reason = format!("{meaning} ({code})");
@@ -64,8 +81,38 @@ impl Stop {
     }
 }
 
+/// Whether a user who is not root could get this refusal from a healthy card.
+///
+/// Diag's configuration and the DPA's controls are reported to need privilege, but not with which code.
+fn may_lack_root(function: &str, code: DocaError) -> bool {
+    function == "doca_telemetry_diag_apply_config"
+        || (function.starts_with("doca_telemetry_dpa_counter_") && code == DocaError::DRIVER)
+}
+
 /// Without fwctl the library answers as it does without privilege, so look at the machine.
 fn fwctl_is_absent() -> bool {
     let real = worker::loaded_doca().is_some_and(|doca| doca.simulator().is_none());
     real && !std::fs::read_dir("/sys/class/fwctl").is_ok_and(|mut nodes| nodes.next().is_some())
+}
+
+#[cfg(test)]
+mod tests {
+    use rstest::rstest;
+
+    use super::*;
+
+    #[rstest]
+    #[case("diag_apply_config", DocaError::DRIVER, true)]
+    #[case("diag_apply_config", DocaError::INVALID_VALUE, true)]
+    #[case("diag_query_counters", DocaError::DRIVER, false)]
+    #[case("dpa_counter_start", DocaError::DRIVER, true)]
+    #[case("dpa_counter_start", DocaError::BAD_STATE, false)]
+    fn only_calls_that_change_the_card_may_need_root(
+        #[case] function: &str,
+        #[case] code: DocaError,
+        #[case] expected: bool,
+    ) {
+        let function = format!("doca_telemetry_{function}");
+        assert_eq!(may_lack_root(&function, code), expected);
+    }
 }
