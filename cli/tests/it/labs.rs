@@ -6,7 +6,7 @@ use rstest::rstest;
 use crate::golden::traces;
 use crate::support::{Bench, Ran};
 
-const SHARED_CARD: &str = "[[card]]\npci = \"03:00\"\nreserved = false\n";
+pub const SHARED_CARD: &str = "[[card]]\npci = \"03:00\"\nreserved = false\n";
 
 fn verdicts(ran: &Ran, part: &str) -> Vec<String> {
     let cases = ran.cases(part);
@@ -20,7 +20,10 @@ fn verdicts(ran: &Ran, part: &str) -> Vec<String> {
 }
 
 #[rstest]
+#[case("2.9", "bluefield3", &["diag"])]
 #[case("3.0", "bluefield3", &["pcc", "dpa", "diag"])]
+#[case("3.2.1", "bluefield3", &["pcc", "dpa", "diag", "adp_retx", "pci"])]
+#[case("3.3", "bluefield3", &["pcc", "dpa", "diag", "adp_retx", "phy", "pci"])]
 #[case("3.4", "bluefield3", &["pcc", "dpa", "diag", "adp_retx", "phy", "pci"])]
 #[case("3.0", "partial", &["diag"])]
 #[case("3.4", "partial", &["diag", "phy", "pci"])]
@@ -51,6 +54,8 @@ fn heavy_each_release_and_card_passes_what_it_supports(
     }
     let lacking: &[&str] = match (release, card) {
         (_, "unsupported") => &["pcc", "dpa", "diag", "adp_retx", "phy", "pci"],
+        ("2.9", _) => &["pcc", "dpa", "adp_retx", "phy", "pci"],
+        ("3.2.1", _) => &["phy"],
         ("3.0", _) => &["adp_retx", "phy", "pci"],
         _ => &[],
     };
@@ -64,6 +69,7 @@ fn heavy_each_release_and_card_passes_what_it_supports(
 
 #[rstest]
 #[case("no-privilege", "reader", "privilege")]
+#[case("no-root", "reader::diag", "privilege")]
 #[case("no-fwctl", "reader", "driver")]
 #[case("foreign-diag-owner", "reader::diag", "device")]
 #[case("no-devices", "reader", "device")]

@@ -72,7 +72,7 @@ impl Model for Sampler<'_> {
         let Some(diag) = &self.diag else {
             if matches!(step, Step::Create) {
                 (self.diag, self.state, self.stopped) =
-                    (Some(Owner::create(self.dut)?), Idle, false);
+                    (Some(self.config.context(self.dut, Idle)?), Idle, false);
             }
             return Ok(());
         };

@@ -55,7 +55,7 @@ pub enum List {
     Processes,
     Threads,
     Totals,
-    /// No source says whether reading them empties the trace.
+    /// No document says whether reading them empties the trace.
     Events,
 }
 
@@ -223,10 +223,12 @@ impl Dpa {
 
     /// The size and the read of a list with each of their pointers NULL in turn.
     pub fn null_lists(&self, list: List, target: Target) -> Vec<NullCall> {
+        // A library may fill the array before it looks at the count.
+        let bytes = self.size(list, target).value.unwrap_or_default();
         let (absent, mut count, mut spare) = (
             Self::null(self.doca()),
             Out::new(),
-            Guarded::new(SPARE_BYTES),
+            Guarded::with_spare(bytes as usize, SPARE_BYTES),
         );
         let (count, spare) = (count.as_mut_ptr(), spare.as_mut_ptr());
         // SAFETY: all of them document the check, and the other pointers of each call are valid.

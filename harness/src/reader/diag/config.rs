@@ -19,6 +19,7 @@ pub struct Config {
     pub format: Format,
     pub mode: Mode,
     pub clock: Clock,
+    /// On demand there is neither a period nor a ring, so both are set to 0 whatever these say.
     pub period: Duration,
     pub log_samples: u8,
     pub synchronised: bool,
@@ -106,12 +107,13 @@ impl Config {
 
     pub fn capacity(&self) -> usize {
         1_usize
-            .checked_shl(self.log_samples.into())
+            .checked_shl(self.value_of(Setting::LogSamples) as u32)
             .unwrap_or(usize::MAX)
     }
 
     pub fn value_of(&self, setting: Setting) -> u64 {
         match setting {
+            Setting::Period | Setting::LogSamples if self.mode == Mode::OnDemand => 0,
             Setting::Format => self.format as u64,
             Setting::Period => self.period.as_nanos() as u64,
             Setting::LogSamples => self.log_samples.into(),
@@ -127,10 +129,13 @@ impl Config {
         ids::numbers(&self.ids)
     }
 
-    /// A new context in `state`.
+    /// A new context in `state`. Even an idle one has its settings, so that it lacks nothing else.
     pub fn context(&self, dut: &Dut, state: State) -> Outcome<Owner> {
         let diag = Owner::create(dut)?;
-        self.advance(&diag, State::Idle, state)?;
+        match state {
+            State::Idle => self.set_all(&diag, self.ids.len())?,
+            later => self.advance(&diag, State::Idle, later)?,
+        }
         Ok(diag)
     }
 
@@ -150,6 +155,11 @@ impl Config {
     }
 
     pub(super) fn configure_for(&self, diag: &Diag, max_ids: usize) -> Outcome {
+        self.set_all(diag, max_ids)?;
+        legal(diag.apply_config())
+    }
+
+    fn set_all(&self, diag: &Diag, max_ids: usize) -> Outcome {
         for setting in Setting::ALL {
             let value = if setting == Setting::MaxIds {
                 max_ids as u64
@@ -158,7 +168,7 @@ impl Config {
             };
             legal(diag.set(setting, value))?;
         }
-        legal(diag.apply_config())
+        Ok(())
     }
 }
 

@@ -6,7 +6,7 @@ use doca_hil_ffi::Status;
 
 use super::{Config, Owner, Setting, limit};
 use crate::load::Quantity;
-use crate::{DocaError, Dut, Outcome, legal};
+use crate::{Call, DocaError, Dut, Outcome, Stop, expect, legal};
 
 /// The high half chooses the counter. The low half holds its port and priority, or its PCIe link.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -44,11 +44,14 @@ const CONTEXT_CACHE: [Id; 3] = [
     counter(0x1180_0002),
     counter(0x1180_0003),
 ];
-const PCIE_WRITE_STALLS: Id = Id(0x1160_0006_0003_0201);
+/// Of the link at depth 0, index 0 and node 0, for which a BlueField-3 has been reported to offer it.
+const PCIE_WRITE_STALLS: Id = counter(0x1160_0006);
 
 /// A counter number far beyond those of the receive unit.
 pub const MADE_UP: Id = counter(0x1020_7fff);
 pub const PRIORITIES: u8 = 8;
+/// No source says whether port numbers begin at 0 or at 1.
+pub(super) const PORT_NUMBERS: u8 = 3;
 
 pub const DOCUMENTED: [(&str, Id); 18] = [
     ("rx_bytes", PORT_TRAFFIC[0]),
@@ -84,6 +87,17 @@ impl Id {
         Self(self.0 & !0xff | u64::from(port))
     }
 
+    /// Whether its low half names a PCIe link.
+    pub fn names_a_link(self) -> bool {
+        self.0 >> 48 == PCIE_WRITE_STALLS.0 >> 48
+    }
+
+    /// Whether its low half names a port.
+    pub fn names_a_port(self) -> bool {
+        let is_its_counter = |id: &Id| id.0 >> 32 == self.0 >> 32;
+        self.quantity().is_some() || PORT_EVENTS.iter().any(is_its_counter)
+    }
+
     /// What it counts, if that is a port's traffic. No source gives the width or the rate of the others.
     pub fn quantity(self) -> Option<Quantity> {
         let kind = counter((self.0 >> 32) as u32);
@@ -115,47 +129,58 @@ pub(super) fn usual() -> Vec<Id> {
 }
 
 /// Those of `wanted` that the device samples together under `config`, as many as it takes.
+///
+/// A port or a link that the card lacks may be refused with any code, so any refusal of an ID
+/// passes it over. Only where none is left does an odd code stop the case.
 pub fn offered(
     dut: &Dut,
     config: &Config,
     wanted: impl IntoIterator<Item = Id>,
 ) -> Outcome<Vec<Id>> {
-    let mut config = Config {
-        ids: wanted.into_iter().collect(),
-        ..config.clone()
-    };
+    let mut ids: Vec<Id> = wanted.into_iter().collect();
     let most = limit(dut, Setting::MaxIds)? as usize;
+    let mut odd_refusal = None;
     loop {
         let diag = Owner::create(dut)?;
-        config.configure_for(&diag, config.ids.len().clamp(1, most.max(1)))?;
+        config.configure_for(&diag, ids.len().clamp(1, most.max(1)))?;
         let mut accepted = Vec::new();
-        for &id in &config.ids {
+        for id in ids {
             let check = diag.check_id(id.0);
-            match check.status {
-                Status::Returned(DocaError::NOT_SUPPORTED | DocaError::BAD_CONFIG) => {}
-                Status::Missing => accepted.push(id),
-                _ => legal(check).map(|()| accepted.push(id))?,
+            // Releases before 3.0 have no check.
+            if check.status == Status::Missing || is_accepted(check, &mut odd_refusal)? {
+                accepted.push(id);
             }
         }
         let fitting = &accepted[..accepted.len().min(most)];
         if fitting.is_empty() {
-            return Ok(Vec::new());
+            return odd_refusal.map_or(Ok(Vec::new()), Err);
         }
-        // A check promises no resources, and releases before 3.0 have no check.
+        // A check promises no resources.
         let (applied, blamed) = diag.apply_ids_with_blame(&numbers(fitting));
-        let can_blame = [
-            DocaError::NO_MEMORY,
-            DocaError::NOT_SUPPORTED,
-            DocaError::BAD_CONFIG,
-        ]
-        .map(Status::Returned);
+        let lacks_resources = matches!(
+            applied.status,
+            Status::Returned(DocaError::FULL | DocaError::NO_MEMORY)
+        );
         let culprit = fitting.iter().position(|id| Some(id.0) == blamed);
-        match culprit.filter(|_| can_blame.contains(&applied.status)) {
-            Some(position) => accepted.remove(position),
-            None => return legal(applied).map(|()| fitting.to_vec()),
-        };
-        config.ids = accepted;
+        match culprit.or(lacks_resources.then_some(fitting.len() - 1)) {
+            Some(position) if !is_accepted(applied.clone(), &mut odd_refusal)? => {
+                accepted.remove(position);
+            }
+            _ => return legal(applied).map(|()| fitting.to_vec()),
+        }
+        ids = accepted;
     }
+}
+
+/// Keeps the first refusal that does not simply say that the device lacks the ID.
+fn is_accepted(call: Call<()>, odd_refusal: &mut Option<Stop>) -> Outcome<bool> {
+    match expect(call.clone()).code()? {
+        DocaError::SUCCESS => return Ok(true),
+        DocaError::NOT_SUPPORTED | DocaError::BAD_CONFIG | DocaError::NO_MEMORY => {}
+        _ if odd_refusal.is_none() => *odd_refusal = legal(call).err(),
+        _ => {}
+    }
+    Ok(false)
 }
 
 #[cfg(test)]

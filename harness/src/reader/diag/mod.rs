@@ -3,6 +3,7 @@
 mod config;
 pub mod ids;
 mod load;
+mod loaded;
 mod owner;
 mod sampler;
 mod shortest_period;
@@ -17,7 +18,8 @@ use super::cap::{Limit, Questions};
 use crate::rig::Domain;
 use crate::{Capability, Need};
 pub use config::{Config, State, choices, limit};
-pub use load::{Loaded, TrafficLength, measure_load};
+pub use load::{TrafficLength, measure_load};
+pub use loaded::Loaded;
 pub use owner::{Claim, Owner, SIBLING};
 pub use sampler::{Sampler, decoder, sample};
 pub use shortest_period::measure_shortest_period;

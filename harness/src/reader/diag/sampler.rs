@@ -1,11 +1,11 @@
 //! A running context, and the ways to read it.
 
-use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use doca_hil_ffi::reader::diag::{Batch, Decoder};
 
 use super::owner::{Claim, is_taken};
+use super::stamps::SPACING_TOLERANCE;
 use super::{Config, Diag, Mode, Setting, State, Stream};
 use crate::reader::{Cadence, Reading, Turn};
 use crate::{Dut, Outcome, Stop, expect_that, legal, read_patiently, wait_until};
@@ -14,6 +14,8 @@ use crate::{Dut, Outcome, Stop, expect_that, legal, read_patiently, wait_until};
 const SAMPLES_PER_QUERY: u16 = 128;
 /// How long a sample may take to become readable.
 const DELIVERY: Duration = Duration::from_secs(2);
+/// How long after the call to `start` the first period may begin.
+const SLOWEST_START: Duration = Duration::from_millis(100);
 const SHORTEST_WINDOW: Duration = Duration::from_millis(10);
 /// A period that is read back as longer than this cannot be waited for.
 const LONGEST_PERIOD: Duration = Duration::from_secs(1);
@@ -99,6 +101,10 @@ pub fn sample<T>(
     found.and(ended).map(|()| value)
 }
 
+fn pause(time: Duration) -> Outcome {
+    wait_until(time, || Ok(None::<()>)).map(drop)
+}
+
 fn sized(unpadded: &Decoder, size: u32) -> Outcome<Decoder> {
     unpadded.with_size(size as usize).ok_or_else(|| {
         Stop::malfunction("the sample size does not fit the format and the number of IDs")
@@ -133,9 +139,19 @@ impl Sampler<'_> {
         self.stream.period.clamp(SHORTEST_WINDOW, LONGEST_PERIOD)
     }
 
-    /// Makes one query, and says how many samples it gave.
+    /// As in NVIDIA's sample, no query asks for more than the ring holds, or than is left of a cycle.
+    fn askable(&self, most: u16) -> u16 {
+        let Stream { config, .. } = &self.stream;
+        let room = match config.mode {
+            Mode::Single => config.capacity().saturating_sub(self.stream.len()).max(1),
+            Mode::Repetitive | Mode::OnDemand => config.capacity(),
+        };
+        most.min(room.try_into().unwrap_or(u16::MAX))
+    }
+
+    /// Makes one query for up to `most` samples, and says how many it gave.
     pub fn query(&mut self, most: u16) -> Outcome<usize> {
-        let began = Instant::now();
+        let (most, began) = (self.askable(most), Instant::now());
         let batch = read_patiently("sampling", "diag", self.window(), || {
             self.diag.query(&self.decoder, most)
         })?;
@@ -170,7 +186,11 @@ impl Sampler<'_> {
 
     /// Reads until `count` samples have arrived in all, which they must do in good time.
     pub fn collect(&mut self, count: usize) -> Outcome {
-        let limit = DELIVERY + 4 * self.periods(count.saturating_sub(self.stream.len()));
+        let mut limit = DELIVERY + 4 * self.periods(count.saturating_sub(self.stream.len()));
+        // NVIDIA's sample reads a single cycle only once it is over, so no sample is due before that.
+        if self.stream.config.mode == Mode::Single {
+            limit += self.periods(self.stream.config.capacity());
+        }
         let arrived = self.read_until(limit, |stream| stream.len() >= count)?;
         expect_that(arrived, || {
             Stop::broken(format!("samples were still missing after {limit:?}"))
@@ -178,35 +198,45 @@ impl Sampler<'_> {
         })
     }
 
-    /// Reads until it has a sample that was taken after this call began.
-    pub(super) fn catch_up(&mut self) -> Outcome {
+    /// Gives the position in the stream of a sample that is taken while this call lasts.
+    ///
+    /// In single mode that sample may not be readable yet, and is left for [`Self::collect`].
+    pub(super) fn mark(&mut self) -> Outcome<usize> {
+        let Stream { began, period, .. } = self.stream;
+        // The first sample is taken no sooner than the start, and each later one a period after it.
+        let by_the_clock = || began.elapsed().div_duration_f64(period) as usize + 2;
         let due = match self.stream.config.mode {
             Mode::OnDemand => self.stream.len() + 1,
-            // The first sample is taken no sooner than the start, and each later one a period after it.
-            _ => {
-                self.stream
-                    .began
-                    .elapsed()
-                    .div_duration_f64(self.stream.period) as usize
-                    + 2
-            }
+            Mode::Repetitive => by_the_clock(),
+            Mode::Single => return self.wait_for_sample(by_the_clock()),
         };
-        let capacity = self.stream.config.capacity();
-        if self.stream.config.mode == Mode::Single && due > capacity {
-            self.stream.ran_out = true;
-            return Ok(());
-        }
-        let limit = DELIVERY + self.stream.began.elapsed();
+        let limit = DELIVERY + began.elapsed();
         let arrived = self.read_until(limit, |stream| stream.len() >= due || stream.has_gap())?;
         expect_that(arrived, || {
             Stop::broken("sampling fell behind its period")
                 .values(format!("{due} samples"), self.stream.len())
-        })
+        })?;
+        Ok(self.stream.len().saturating_sub(1))
+    }
+
+    /// Waits until a single cycle has `due` samples, readable or not, and gives the last one's position.
+    fn wait_for_sample(&mut self, due: usize) -> Outcome<usize> {
+        let capacity = self.stream.config.capacity();
+        if due > capacity {
+            self.stream.ran_out = true;
+            return Ok(capacity - 1);
+        }
+        // A sample that can be read has been taken. Otherwise allow for a slow start and a slow clock.
+        let latest = self.periods(due).mul_f64(1.0 + SPACING_TOLERANCE) + SLOWEST_START;
+        let left = latest.saturating_sub(self.stream.began.elapsed());
+        self.read_until(left, |stream| stream.len() >= due)?;
+        Ok(due - 1)
     }
 
     /// Reads nothing for this many periods.
     pub fn stall(&self, periods: usize) {
-        sleep(self.periods(periods) + SHORTEST_WINDOW);
+        // Only an interruption ends it early, and the next call of the case meets that too.
+        let _ = pause(self.periods(periods) + SHORTEST_WINDOW);
     }
 
     pub fn periods(&self, count: usize) -> Duration {
@@ -267,8 +297,8 @@ impl Sampler<'_> {
 
     /// One read of a cadence. The stream judges the values sample by sample, so the reading is empty.
     pub fn read(&mut self, turn: &Turn) -> Outcome<Reading> {
-        let began = Instant::now();
-        let batch = turn.call(|| self.diag.query(&self.decoder, SAMPLES_PER_QUERY))?;
+        let (most, began) = (self.askable(SAMPLES_PER_QUERY), Instant::now());
+        let batch = turn.call(|| self.diag.query(&self.decoder, most))?;
         self.take(batch, began).map(|_| Reading::default())
     }
 }

@@ -10,7 +10,7 @@ use crate::{Outcome, Stop, expect_that};
 
 const SECOND: u32 = 1_000_000_000;
 /// How far the usual spacing may lie from the period.
-const SPACING_TOLERANCE: f64 = 0.05;
+pub(super) const SPACING_TOLERANCE: f64 = 0.05;
 /// How far the card's clock may run from the host's, which NTP or PTP may be slewing.
 const RATE_TOLERANCE: f64 = 0.02;
 const STAMP_LAG: Duration = Duration::from_millis(2);

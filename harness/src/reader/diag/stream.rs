@@ -17,6 +17,9 @@ const SHORTEST_FRAME_BYTES: f64 = 64.0;
 /// A counter may be brought up to date this much later than its sample is stamped.
 const UPDATE_LAG: Duration = Duration::from_millis(1);
 
+/// No source says how often a counter is brought up to date. This allows for once a second.
+pub(super) const REFRESH: Duration = Duration::from_millis(1100);
+
 /// A sample, and how it arrived.
 pub(super) struct Taken {
     pub sample: Sample,
@@ -35,7 +38,7 @@ pub struct Stream {
     pub(super) taken: Vec<Taken>,
     /// Single mode filled its buffer before the measurement was over.
     pub(super) ran_out: bool,
-    value_bits: u32,
+    pub(super) value_bits: u32,
     skips: usize,
     skip_pending: bool,
 }
@@ -167,8 +170,8 @@ impl Stream {
         let counters = self.config.ids.iter().enumerate();
         let mut counters = counters.filter_map(|(column, id)| Some((column, id, id.quantity()?)));
         counters.try_for_each(|(column, id, quantity)| {
-            // A counter that stood still may have been waiting for its update.
-            let mut still = Duration::ZERO;
+            // A counter that stood still may have been waiting for its update, before the stream too.
+            let mut still = REFRESH;
             self.pairs().try_for_each(|(number, old, new)| {
                 still += self
                     .between(old, new)
@@ -389,8 +392,11 @@ pub(super) mod tests {
     #[case(32, &[0xffff_ff00, 0x100], true)]
     #[case(64, &[0xffff_ff00, 0x100], false)]
     #[case(64, &[u64::MAX, 0x100], true)]
-    #[case(32, &[9, 8], false)]
-    #[case(64, &[0, 1 << 30], false)]
+    #[case(32, &[0, 9, 8], false)]
+    #[case(64, &[9, 8], false)]
+    #[case(64, &[0, 1, 1 << 30], false)]
+    #[case::first_update_covers_a_second(64, &[0, 1 << 37], true)]
+    #[case(64, &[0, 1 << 38], false)]
     fn counters_rise_modulo_their_width(
         #[case] bits: u32,
         #[case] values: &[u64],

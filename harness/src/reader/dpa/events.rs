@@ -1,7 +1,8 @@
 //! The event trace of one DPA process.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
+use doca_hil_ffi::RecordView;
 use doca_hil_ffi::sys::{
     DOCA_TELEMETRY_DPA_EVENT_SAMPLE_TYPE_BUFFER_FULL as BUFFER_FULL,
     DOCA_TELEMETRY_DPA_EVENT_SAMPLE_TYPE_EMPTY_SAMPLE as EMPTY,
@@ -21,43 +22,104 @@ struct Event {
     sample: u64,
 }
 
+/// A row of no type that has a time, and a thread of the process. It is an event, or old bytes.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Untyped {
+    thread: u32,
+    timestamp: u64,
+    unit: u64,
+}
+
+enum Row {
+    Event(Event),
+    Untyped(Untyped),
+    Full,
+    Other,
+}
+
+#[derive(Default)]
 pub struct Trace {
     events: Vec<Event>,
+    untyped: BTreeSet<Untyped>,
     /// With the empty ones and the mark of a full buffer.
     pub rows: usize,
     pub is_full: bool,
+}
+
+impl Row {
+    fn decode(profile: &Profile, process: u32, row: &RecordView) -> Outcome<Self> {
+        let is_own = |thread| {
+            let mut threads = profile.threads.iter();
+            threads.any(|it| (it.process, it.id) == (process, thread))
+        };
+        // An empty row need not be written, and one case alone judges events that lack a type.
+        let or_zero = |path| -> Outcome<u64> {
+            Ok(if row.is_unwritten(path)? {
+                0
+            } else {
+                row.get(path)?
+            })
+        };
+        match or_zero("type")? as u32 {
+            kind @ (SCHEDULE_IN | SCHEDULE_OUT) => {
+                for measure in ["timestamp", "cycles", "instructions"] {
+                    row.get(measure)?;
+                }
+                let thread = row.get("dpa_thread_id")? as u32;
+                expect_that(is_own(thread), || {
+                    Stop::broken(format!(
+                        "the trace of process {process:#x} has an event of thread {thread:#x}, which is not its own"
+                    ))
+                })?;
+                Ok(Self::Event(Event {
+                    is_in: kind == SCHEDULE_IN,
+                    unit: row.get("eu_id")?,
+                    sample: row.get("sample_id_in_eu")?,
+                }))
+            }
+            BUFFER_FULL => Ok(Self::Full),
+            EMPTY => {
+                let untyped = Untyped {
+                    thread: or_zero("dpa_thread_id")? as u32,
+                    timestamp: or_zero("timestamp")?,
+                    unit: row.get("eu_id")?,
+                };
+                Ok(match untyped.timestamp != 0 && is_own(untyped.thread) {
+                    true => Self::Untyped(untyped),
+                    false => Self::Other,
+                })
+            }
+            kind => {
+                let name = "doca_telemetry_dpa_event_sample_type";
+                let declared = profile.reader.dut.layouts()?.enumerator(name, kind.into());
+                expect_that(declared.is_some(), || {
+                    Stop::broken("an event's type is outside its enum")
+                        .values(format!("a {name}"), kind)
+                })?;
+                Ok(Self::Other)
+            }
+        }
+    }
 }
 
 impl Trace {
     /// Reads it once, since a read may empty it.
     pub fn read(profile: &Profile, process: u32) -> Outcome<Self> {
         let reader = profile.reader;
-        let rows = reader.rows(List::Events, reader.of(process), |row| {
-            let kind = row.get("type")? as u32;
-            if ![SCHEDULE_IN, SCHEDULE_OUT].contains(&kind) {
-                let name = "doca_telemetry_dpa_event_sample_type";
-                let declared = reader.dut.layouts()?.enumerator(name, kind.into());
-                expect_that(declared.is_some(), || Stop::broken("an event's type is outside its enum").values(format!("a {name}"), kind))?;
-                return Ok((kind, None));
+        let decode = |row: &RecordView| Row::decode(profile, process, row);
+        let mut trace = Self::default();
+        for row in reader.rows(List::Events, reader.of(process), decode)? {
+            trace.rows += 1;
+            match row {
+                Row::Event(event) => trace.events.push(event),
+                Row::Untyped(untyped) => _ = trace.untyped.insert(untyped),
+                Row::Full => trace.is_full = true,
+                Row::Other => {}
             }
-            for measure in ["timestamp", "cycles", "instructions"] {
-                row.get(measure)?;
-            }
-            let thread = row.get("dpa_thread_id")? as u32;
-            let is_own = profile.threads.iter().any(|it| (it.process, it.id) == (process, thread));
-            expect_that(is_own, || Stop::broken(format!("the trace of process {process:#x} has an event of thread {thread:#x}, which is not its own")))?;
-            let event = Event { is_in: kind == SCHEDULE_IN, unit: row.get("eu_id")?, sample: row.get("sample_id_in_eu")? };
-            Ok((kind, Some(event)))
-        })?;
-        let empty = rows.iter().filter(|row| row.0 == EMPTY).count();
-        let trace = Self {
-            rows: rows.len(),
-            is_full: rows.iter().any(|row| row.0 == BUFFER_FULL),
-            events: rows.into_iter().filter_map(|row| row.1).collect(),
-        };
-        let (rows, units) = (trace.rows, trace.unpaired().len());
+        }
+        let (rows, events, units) = (trace.rows, trace.events.len(), trace.units());
         reader.dut.note(format!(
-            "process {process:#x}: {rows} rows, {empty} of them empty, on {units} execution units"
+            "process {process:#x}: {rows} rows, {events} of them events, on {units} execution units"
         ));
         if trace.events.is_empty() {
             reader
@@ -65,6 +127,22 @@ impl Trace {
                 .unexercised(format!("the events of DPA process {process:#x}"));
         }
         Ok(trace)
+    }
+
+    /// How many rows lack a type, though they have a thread and a time that the `earlier` trace had not.
+    ///
+    /// Empty rows may hold old bytes, but old bytes do not change.
+    pub fn untyped_since(&self, earlier: &Self) -> usize {
+        self.untyped.difference(&earlier.untyped).count()
+    }
+
+    /// How many different execution units the events name. If none has a type, the untyped rows stand in.
+    pub fn units(&self) -> usize {
+        let units: BTreeSet<u64> = match self.events.is_empty() {
+            true => self.untyped.iter().map(|row| row.unit).collect(),
+            false => self.events.iter().map(|event| event.unit).collect(),
+        };
+        units.len()
     }
 
     /// The numbers of schedule-in and of schedule-out events.
@@ -118,7 +196,7 @@ mod tests {
         Trace {
             events: events.iter().map(event).collect(),
             rows: events.len(),
-            is_full: false,
+            ..Trace::default()
         }
     }
 

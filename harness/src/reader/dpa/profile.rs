@@ -4,13 +4,15 @@ use std::time::Duration;
 
 use doca_hil_ffi::Status;
 
-use super::{ACTIVE, Control, Dpa, INACTIVE, RESET, Reader, Thread, Totals, create};
+use super::{ACTIVE, Control, Dpa, INACTIVE, RESET, Reader, TRACER, Thread, Totals, create};
 use crate::load::{second_reading, stimulate};
 use crate::reader::Reading;
-use crate::{DocaError, Dut, Layer, Outcome, Stop, expect, legal, role};
+use crate::{DocaError, Dut, Layer, Outcome, Stop, expect, legal, role, wait_until};
 
 /// How long other programs' threads are given to run where the lab cannot provoke work.
 const WATCH: Duration = Duration::from_millis(200);
+/// No source says how often the totals are brought up to date. This allows for once a second.
+const REFRESH: Duration = Duration::from_millis(1100);
 /// Far above what any clock of a card does in a second.
 const FASTEST_RISE: f64 = 1e11;
 
@@ -33,6 +35,7 @@ pub struct Profile<'a> {
 
 /// Resets the counters of this `kind`, runs `measure`, and puts their state back as it was.
 ///
+/// As in NVIDIA's sample, `max_events` is set only for the tracer.
 /// The case needs `Need::Reserved`. On an idle DPA nothing runs, and the counters are unexercised.
 pub fn profile(
     dut: &Dut,
@@ -41,7 +44,9 @@ pub fn profile(
     measure: impl FnOnce(&Profile) -> Outcome,
 ) -> Outcome {
     let dpa = create(dut)?;
-    legal(dpa.set_max_events(max_events))?;
+    if kind == TRACER {
+        legal(dpa.set_max_events(max_events))?;
+    }
     let reader = Reader::start_with(dut, dpa)?;
     reader.steadily(|processes| {
         if processes.is_empty() {
@@ -92,8 +97,22 @@ impl Profile<'_> {
         if stimulate(dut, "dpa_work", executions)? {
             return Ok(second_reading(dut, "dpa_work_process")?.map(|id| id as u32));
         }
-        std::thread::sleep(WATCH);
-        Ok(None)
+        self.watch(WATCH).map(|()| None)
+    }
+
+    /// Leaves the threads of other programs to run for this long.
+    pub fn watch(&self, time: Duration) -> Outcome {
+        wait_until(time, || Ok(None::<()>)).map(drop)
+    }
+
+    /// The totals as soon as `are_fresh` holds of them, or else once any update must have come.
+    pub fn fresh_totals(&self, are_fresh: impl Fn(&[Totals]) -> bool) -> Outcome<Vec<Totals>> {
+        let mut totals = Vec::new();
+        wait_until(REFRESH, || {
+            totals = self.totals()?;
+            Ok(are_fresh(&totals).then_some(()))
+        })?;
+        Ok(totals)
     }
 
     /// One row for each of [`Self::threads`]. A thread with nothing to report has zeros.

@@ -1,8 +1,10 @@
 //! What the device says that it supports, and whether it then does.
 
+use doca_hil_harness::ffi::Status;
+use doca_hil_harness::load::Quantity;
 use doca_hil_harness::prelude::*;
 use doca_hil_harness::reader::cap;
-use doca_hil_harness::reader::diag::ids::{DOCUMENTED, Id, MADE_UP};
+use doca_hil_harness::reader::diag::ids::{self, DOCUMENTED, Id, MADE_UP};
 use doca_hil_harness::reader::diag::{
     self, Claim, Config, DIAG, Owner, QUESTIONS, SYNC_START, State,
 };
@@ -75,14 +77,9 @@ fn setters_agree_with_the_answers(dut: &Dut) -> Outcome {
 )]
 fn each_data_id_is_offered_or_refused(dut: &Dut) -> Outcome {
     let (_claim, config) = (Claim::new(dut)?, Config::without_ids(dut)?);
-    for (name, id) in DOCUMENTED {
-        let offered = probe(dut, &config, id, &[DocaError::NOT_SUPPORTED])?;
-        dut.capability(
-            format!("diag.id.{name}"),
-            if offered { "yes" } else { "no" },
-        );
-    }
-    let offered = probe(dut, &config, MADE_UP, &[DocaError::NOT_SUPPORTED])?;
+    let prober = Prober::new(dut, config, &[DocaError::NOT_SUPPORTED])?;
+    prober.record_all("diag.id")?;
+    let offered = prober.offers(MADE_UP)?;
     expect_eq(
         format!("whether the made-up ID {MADE_UP} is offered"),
         offered,
@@ -106,44 +103,91 @@ fn each_data_id_can_sync_or_is_refused(dut: &Dut) -> Outcome {
             ..Config::without_ids(dut)?
         },
     );
-    DOCUMENTED.into_iter().try_for_each(|(name, id)| {
-        let offered = probe(
-            dut,
-            &config,
-            id,
-            &[DocaError::NOT_SUPPORTED, DocaError::BAD_CONFIG],
-        )?;
-        dut.capability(
-            format!("diag.sync_id.{name}"),
-            if offered { "yes" } else { "no" },
-        );
-        Ok(())
-    })
+    let refusals = [DocaError::NOT_SUPPORTED, DocaError::BAD_CONFIG];
+    Prober::new(dut, config, &refusals)?.record_all("diag.sync_id")
 }
 
-/// Whether the device offers `id`. A failed probe stops the case, and is never taken for a no.
-fn probe(dut: &Dut, config: &Config, id: Id, refusals: &[DocaError]) -> Outcome<bool> {
-    let diag = Config {
-        ids: vec![id],
-        ..config.clone()
+/// Asks a device about one data ID at a time.
+struct Prober<'a> {
+    dut: &'a Dut,
+    config: Config,
+    /// The codes that say that the device lacks an ID under this configuration.
+    refusals: &'a [DocaError],
+    has_port_0: bool,
+}
+
+impl<'a> Prober<'a> {
+    fn new(dut: &'a Dut, config: Config, refusals: &'a [DocaError]) -> Outcome<Self> {
+        let of_port_0 = Quantity::ALL.map(|quantity| Id::traffic(quantity, 0));
+        let has_port_0 = match ids::offered(dut, &Config::without_ids(dut)?, of_port_0) {
+            Err(refusal) if refusal.blames_product() => false,
+            offered => !offered?.is_empty(),
+        };
+        Ok(Self {
+            dut,
+            config,
+            refusals,
+            has_port_0,
+        })
     }
-    .context(dut, State::Configured)?;
-    let answers = [&[DocaError::SUCCESS], refusals].concat();
-    let checked = match expect(diag.check_id(id.0))
-        .called(format!("for {id}"))
-        .returns_one_of(&answers)
-    {
-        Err(stop) if stop.is_unsupported() => None,
-        checked => Some(checked?),
-    };
-    let allowed = match checked {
-        // The check promises no resources.
-        Some(DocaError::SUCCESS) => vec![DocaError::SUCCESS, DocaError::NO_MEMORY],
-        Some(refusal) => vec![refusal],
-        None => answers,
-    };
-    let applied = expect(diag.apply_ids(&[id.0]))
-        .called(format!("for {id}, after its check,"))
-        .returns_one_of(&allowed)?;
-    Ok(!refusals.contains(&applied))
+
+    /// Whether the device offers `id`. A refusal that no source allows stops the case.
+    fn offers(&self, id: Id) -> Outcome<bool> {
+        let diag = Config {
+            ids: vec![id],
+            ..self.config.clone()
+        }
+        .context(self.dut, State::Configured)?;
+        // No source says which ports and links a card has, or how one that it lacks is refused.
+        let may_be_absent = id.names_a_link() || (id.names_a_port() && !self.has_port_0);
+        let answers = [&[DocaError::SUCCESS], self.refusals].concat();
+
+        let check = diag.check_id(id.0);
+        let allowed = match check.status {
+            Status::Missing => answers,
+            Status::Returned(code)
+                if code == DocaError::UNEXPECTED || (may_be_absent && !answers.contains(&code)) =>
+            {
+                return self.passed_over(id, check);
+            }
+            _ => match expect(check)
+                .called(format!("for {id}"))
+                .returns_one_of(&answers)?
+            {
+                // The check promises no resources.
+                DocaError::SUCCESS => vec![DocaError::SUCCESS, DocaError::NO_MEMORY],
+                refusal => vec![refusal],
+            },
+        };
+        let apply = diag.apply_ids(&[id.0]);
+        match apply.status {
+            // The reference allows these for any ID, whatever its check said.
+            Status::Returned(DocaError::FULL | DocaError::UNEXPECTED | DocaError::NO_MEMORY) => {
+                self.passed_over(id, apply)
+            }
+            Status::Returned(code) if may_be_absent && code != DocaError::SUCCESS => {
+                self.passed_over(id, apply)
+            }
+            _ => expect(apply)
+                .called(format!("for {id}, after its check,"))
+                .returns_one_of(&allowed)
+                .map(|code| code == DocaError::SUCCESS),
+        }
+    }
+
+    fn passed_over(&self, id: Id, call: Call<()>) -> Outcome<bool> {
+        let function = call.function;
+        let code = expect(call).is_refused()?;
+        self.dut.note(format!("{function} gave {code} for {id}"));
+        Ok(false)
+    }
+
+    /// Records each documented ID as a capability whose name starts with `prefix`.
+    fn record_all(&self, prefix: &str) -> Outcome {
+        DOCUMENTED.into_iter().try_for_each(|(name, id)| {
+            let answer = if self.offers(id)? { "yes" } else { "no" };
+            self.dut.capability(format!("{prefix}.{name}"), answer);
+            Ok(())
+        })
+    }
 }

@@ -165,22 +165,19 @@ fn priorities_add_up_to_the_port(dut: &Dut) -> Outcome {
 fn event_counters_do_not_count_traffic(dut: &Dut) -> Outcome {
     let config = Config::without_ids(dut)?;
     let number = port_number(dut, &config)?;
-    let ids = ids::offered(dut, &config, PORT_EVENTS.map(|id| id.on_port(number)))?;
-    if ids.is_empty() {
+    // The packet counter beside them shows whether the samples have caught up with the traffic.
+    let packets = Id::traffic(Quantity::RxPackets, number);
+    let wanted = PORT_EVENTS.map(|id| id.on_port(number));
+    let ids = ids::offered(dut, &config, wanted.into_iter().chain([packets]))?;
+    let events: Vec<Id> = ids.iter().copied().filter(|id| *id != packets).collect();
+    if events.is_empty() {
         return Err(Stop::unsupported(
             "the device offers no counter of pauses, discards or congestion",
         ));
     }
-    let loaded = measure_load(
-        dut,
-        &Config {
-            ids: ids.clone(),
-            ..config
-        },
-        &[],
-        Brief,
-    )?;
-    ids.into_iter()
+    let loaded = measure_load(dut, &Config { ids, ..config }, &[], Brief)?;
+    events
+        .into_iter()
         .try_for_each(|id| loaded.expect_unlike_traffic(dut, id))
 }
 
@@ -211,7 +208,7 @@ fn cleared_pieces_add_up(dut: &Dut) -> Outcome {
         })
 }
 
-/// Under load, queries keep their cadence, and samples are lost only by a reader that fell a ring behind.
+/// Under load, every query succeeds, and samples are lost only by a reader that fell a ring behind.
 #[case(
     clause = "DIAG-LOAD-008",
     standing = Required,

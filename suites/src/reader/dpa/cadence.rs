@@ -26,7 +26,7 @@ fn every_read_succeeds(dut: &Dut) -> Outcome {
 #[case(
     clause = "DPA-CADENCE-002",
     standing = Required,
-    source = Source::MeaningOfData,
+    source = Source::Struct("doca_telemetry_dpa_cumul_info"),
     needs = [DPA, Need::Reserved, Need::Alone],
     catches = ["dpa-counters-step-back"],
 )]

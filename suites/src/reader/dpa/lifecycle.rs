@@ -1,5 +1,6 @@
 //! The order of calls, NULL arguments, the one setter, and the states of the counters.
 
+use doca_hil_harness::ffi::Status;
 use doca_hil_harness::ffi::reader::NullCall;
 use doca_hil_harness::prelude::*;
 use doca_hil_harness::reader::dpa::{
@@ -14,10 +15,11 @@ const MAX_EVENTS: u32 = 64;
 
 /// A read of the process list, for which an idle DPA is no failure.
 fn process_list(dut: &Dut) -> Outcome<impl Fn(&Dpa) -> Call<()>> {
-    // Room for any process that begins meanwhile.
-    const BYTES: u32 = 1 << 20;
+    // Room for processes that begin meanwhile.
+    const SPARE_BYTES: u32 = 64 << 10;
     let all: Target = dpa::everyone(dut)?;
-    Ok(move |dpa: &Dpa| dpa::or_nothing(dpa.read(List::Processes, all, BYTES)).map(drop))
+    let bytes = legal(dpa::create(dut)?.size(List::Processes, all))? + SPARE_BYTES;
+    Ok(move |dpa: &Dpa| dpa::or_nothing(dpa.read(List::Processes, all, bytes)).map(drop))
 }
 
 role!(DPA_PROFILER = start_and_hold);
@@ -155,10 +157,18 @@ fn the_setter_needs_a_stopped_context(dut: &Dut) -> Outcome {
     catches = ["dpa-event-maximum-truncated"],
 )]
 fn the_event_maximum_reads_back(dut: &Dut) -> Outcome {
+    const BEYOND_16_BITS: u32 = 70_000;
     let (dpa, all) = (dpa::create(dut)?, dpa::everyone(dut)?);
     let stride = dut.layouts()?.layout(List::Events.record())?.stride()?;
-    for count in [1, 257, 70_000, MAX_EVENTS] {
-        expect(dpa.set_max_events(count)).succeeds()?;
+    for count in [1, 257, BEYOND_16_BITS, MAX_EVENTS] {
+        let set = dpa.set_max_events(count);
+        if count == BEYOND_16_BITS && set.status == Status::Returned(DocaError::NO_MEMORY) {
+            dut.unexercised(format!(
+                "a maximum of {count} events (the library has no room)"
+            ));
+            continue;
+        }
+        expect(set).succeeds()?;
         expect_eq(
             "the maximum read back",
             expect(dpa.max_events()).succeeds()?,

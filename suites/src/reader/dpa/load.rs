@@ -10,11 +10,11 @@ const CADENCE: Cadence = Cadence {
     ..Cadence::of("dpa")
 };
 
-/// Under load every read of the process and thread lists succeeds and keeps its pace.
+/// Under load every read of the process and thread lists succeeds.
 #[case(
     clause = "DPA-LOAD-001",
     standing = Required,
-    source = Source::MeaningOfData,
+    source = Source::Function("doca_telemetry_dpa_read_processes_list"),
     needs = [DPA, TRAFFIC, Need::Alone],
     catches = ["dpa-read-driver-error"],
 )]
@@ -23,11 +23,11 @@ fn cadence_holds(dut: &Dut) -> Outcome {
     reader.steadily(|_| CADENCE.holds_under_load(dut, |_| reader.census()))
 }
 
-/// Under load every read of the cumulative counters keeps its pace, and none of them falls.
+/// Under load every read of the cumulative counters succeeds, and none of them falls.
 #[case(
     clause = "DPA-LOAD-002",
     standing = Required,
-    source = Source::MeaningOfData,
+    source = Source::Struct("doca_telemetry_dpa_cumul_info"),
     needs = [DPA, TRAFFIC, Need::Reserved, Need::Alone],
     catches = ["dpa-counters-step-back"],
 )]

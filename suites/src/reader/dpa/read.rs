@@ -1,13 +1,18 @@
 //! What each list holds. An idle DPA is no failure.
 
+use std::time::Duration;
+
 use doca_hil_harness::load::{STIMULI, second_reading};
 use doca_hil_harness::prelude::*;
 use doca_hil_harness::reader::dpa::{
-    CUMULATIVE, Control, DPA, Reader, TRACER, Target, Trace, profile,
+    CUMULATIVE, Control, DPA, Profile, Reader, TRACER, Target, Totals, Trace, profile,
 };
 
 const MAX_EVENTS: u32 = 1024;
+/// What the buffer of a process has been reported to hold.
+const WHOLE_BUFFER: u32 = 2048;
 const EXECUTIONS: u64 = 50;
+const EVENT: Source = Source::Struct("doca_telemetry_dpa_event_sample");
 
 /// The lists of processes and of threads fit their sizes and agree, whether asked for all or for one.
 #[case(
@@ -90,15 +95,15 @@ fn executions_are_counted(dut: &Dut) -> Outcome {
             if gain == 0 {
                 profile.control(Control::Stop)?;
             }
-            let (before, worker, after) =
-                (profile.totals()?, profile.work(amount)?, profile.totals()?);
-            let rows = before
-                .iter()
-                .zip(&after)
-                .filter(|(row, _)| Some(row.process) == worker);
-            let gained = rows.fold(0, |sum: u64, (old, new)| {
-                sum.wrapping_add(new.executions.wrapping_sub(old.executions))
-            });
+            let (before, worker) = (profile.totals()?, profile.work(amount)?);
+            let rise = |after: &[Totals]| {
+                let rows = before.iter().zip(after);
+                let own = rows.filter(|(row, _)| Some(row.process) == worker);
+                own.fold(0, |sum: u64, (old, new)| {
+                    sum.wrapping_add(new.executions.wrapping_sub(old.executions))
+                })
+            };
+            let gained = rise(&profile.fresh_totals(|after| rise(after) >= gain.max(1))?);
             expect_eq(
                 format!("the rise of num_executions while {situation}"),
                 gained,
@@ -129,7 +134,7 @@ fn time_is_in_timer_ticks(dut: &Dut) -> Outcome {
         let before = profile.totals()?;
         profile.work(EXECUTIONS)?;
         profile.control(Control::Stop)?;
-        let after = profile.totals()?;
+        let after = profile.fresh_totals(|after| after != before)?;
         let most = u64::from(khz) * (began.elapsed().as_millis() as u64 + STALE_MS);
         before.iter().zip(after).try_for_each(|(old, new)| {
             let ticks = new.ticks.wrapping_sub(old.ticks);
@@ -177,7 +182,7 @@ fn counts_after_a_restart(dut: &Dut) -> Outcome {
 #[case(
     clause = "DPA-READ-005",
     standing = Required,
-    source = Source::Struct("doca_telemetry_dpa_event_sample"),
+    source = EVENT,
     needs = [DPA, Need::Reserved],
     catches = ["dpa-events-untyped", "dpa-event-pairs-broken", "dpa-read-hangs"],
 )]
@@ -225,5 +230,73 @@ fn events_stay_within_the_maximum(dut: &Dut) -> Outcome {
             .processes
             .iter()
             .try_for_each(|&process| Trace::read(profile, process).map(drop))
+    })
+}
+
+/// Traces whatever the processes do by themselves, as a lab with no stimulus can.
+fn trace_for(profile: &Profile, time: Duration) -> Outcome<Vec<(u32, Trace)>> {
+    profile.control(Control::Restart)?;
+    profile.control(Control::Start)?;
+    profile.watch(time)?;
+    profile.control(Control::Stop)?;
+    let read = |&process| Ok((process, Trace::read(profile, process)?));
+    profile.processes.iter().map(read).collect()
+}
+
+/// The events of a process that runs say whether they are a schedule-in or a schedule-out.
+#[case(
+    clause = "DPA-READ-007",
+    standing = Required,
+    source = EVENT,
+    needs = [DPA, Need::Reserved],
+    catches = ["dpa-event-type-unwritten", "dpa-events-untyped"],
+)]
+fn events_have_a_type(dut: &Dut) -> Outcome {
+    profile(dut, TRACER, MAX_EVENTS, |profile| {
+        let trace = || trace_for(profile, Duration::from_millis(200));
+        for ((process, earlier), (_, later)) in trace()?.iter().zip(trace()?) {
+            let untyped = later.untyped_since(earlier);
+            expect_that(untyped == 0 || later.schedulings() != (0, 0), || {
+                Stop::broken(format!("no event of process {process:#x} has a type"))
+                    .in_call("doca_telemetry_dpa_read_perf_event_list")
+                    .values(
+                        "SCHEDULE_IN or SCHEDULE_OUT",
+                        format!("{untyped} new events whose type is EMPTY_SAMPLE, or unwritten"),
+                    )
+            })?;
+        }
+        Ok(())
+    })
+}
+
+/// An event's `eu_id` is the number of an execution unit, so no trace has more of them than a DPA has units.
+#[case(
+    clause = "DPA-READ-008",
+    standing = Required,
+    source = EVENT,
+    needs = [DPA, Need::Reserved],
+    catches = ["dpa-event-unit-is-a-counter", "dpa-events-untyped"],
+)]
+fn events_name_an_execution_unit(dut: &Dut) -> Outcome {
+    // No source says how units are numbered, so they are counted. A BlueField-3 has half as many.
+    const MOST_UNITS: usize = 512;
+    profile(dut, TRACER, WHOLE_BUFFER, |profile| {
+        for (process, trace) in trace_for(profile, Duration::from_secs(1))? {
+            let units = trace.units();
+            expect_that(units <= MOST_UNITS, || {
+                Stop::broken(format!(
+                    "eu_id is no execution unit's number in the events of process {process:#x}"
+                ))
+                .in_call("doca_telemetry_dpa_read_perf_event_list")
+                .values(format!("at most {MOST_UNITS} different values"), units)
+            })?;
+            // An execution is two rows, so in this trace no unit may have come twice.
+            if 2 * units >= trace.rows {
+                dut.unexercised(format!(
+                    "the units of process {process:#x} (it ran too seldom to tell them from a count)"
+                ));
+            }
+        }
+        Ok(())
     })
 }

@@ -1,4 +1,7 @@
 //! The states of a context, its settings and IDs, and who owns the sampler.
+//!
+//! A case that leaves the contract while it owns the sampler needs a reserved card: a crash there
+//! may leave the sampler owned, and only force takes it back.
 
 mod ids;
 mod order;
@@ -17,7 +20,7 @@ use doca_hil_harness::reader::lifecycle;
     source = super::GUIDE,
     profile = Smoke,
     needs = [DIAG],
-    catches = ["diag-stop-hangs", "diag-query-leaks"],
+    catches = ["diag-stop-hangs", "diag-query-leaks", "diag-config-driver-error"],
 )]
 fn runs_through_its_states(dut: &Dut) -> Outcome {
     let (_claim, config) = (Claim::new(dut)?, Config::usual(dut)?);
@@ -45,13 +48,15 @@ fn runs_through_its_states(dut: &Dut) -> Outcome {
 fn null_arguments_are_refused(dut: &Dut) -> Outcome {
     let (_claim, config, device) = (Claim::new(dut)?, Config::usual(dut)?, dut.device()?);
     lifecycle::expect_null_refused(Diag::lifecycle_null_calls(&device))?;
+    // A library that crashes on NULL is likely to do so here, while the sampler is still free.
+    lifecycle::expect_null_refused(Diag::null(dut.doca()?).null_calls(&device, config.ids[0].0))?;
     let diag = config.context(dut, State::Configured)?;
     lifecycle::expect_null_refused(diag.null_calls(&device, config.ids[0].0))?;
     config.advance(&diag, State::Configured, State::Running)
 }
 
 /// Whether a stopped context can be set up afresh, and how large its samples then are.
-#[case(clause = "DIAG-LIFECYCLE-003", standing = Unspecified, source = Source::Silent, needs = [DIAG])]
+#[case(clause = "DIAG-LIFECYCLE-003", standing = Unspecified, source = Source::Silent, needs = [DIAG, Need::Reserved])]
 fn setup_after_stop(dut: &Dut) -> Outcome {
     let config = Config::usual(dut)?;
     let diag = config.context(dut, State::Running)?;

@@ -1,9 +1,12 @@
 //! Calls out of order. Each refusal has the same call, made in order, as its control.
 
+use std::fmt::Display;
+
+use doca_hil_harness::ffi::Status;
 use doca_hil_harness::prelude::*;
 use doca_hil_harness::reader::diag::State::{Configured, Idle, Ready, Running};
 use doca_hil_harness::reader::diag::{
-    Config, DIAG, Diag, Mode, REPETITIVE, SINGLE, State, decoder, sample,
+    Config, DIAG, Diag, Mode, Owner, REPETITIVE, SINGLE, State, decoder, sample,
 };
 
 use crate::reader::diag::WORKFLOW;
@@ -25,14 +28,17 @@ fn expect_refused_in<T>(
     })
 }
 
+fn stopped(dut: &Dut, config: &Config) -> Outcome<Owner> {
+    let diag = config.context(dut, Running)?;
+    legal(diag.stop()).map(|()| diag)
+}
+
 fn expect_refused_after_stop<T>(
     dut: &Dut,
     config: &Config,
     call: impl Fn(&Diag) -> Call<T>,
 ) -> Outcome {
-    let diag = config.context(dut, Running)?;
-    legal(diag.stop())?;
-    expect(call(&diag))
+    expect(call(&*stopped(dut, config)?))
         .called("after stop")
         .fails_with(DocaError::BAD_STATE)
 }
@@ -151,8 +157,17 @@ fn restart_needs_a_start(dut: &Dut) -> Outcome {
         ..Config::usual(dut)?
     }
     .with_ring(3);
-    expect_refused_in(dut, &config, &[Idle, Configured, Ready], Diag::restart)?;
-    expect_refused_after_stop(dut, &config, Diag::restart)?;
+    // With no configuration in force the mode is not single either, and no source says which code wins.
+    let expect_either_refusal = |situation: &dyn Display, restart: Call<()>| {
+        let code = match restart.status {
+            Status::Returned(DocaError::NOT_SUPPORTED) => DocaError::NOT_SUPPORTED,
+            _ => DocaError::BAD_STATE,
+        };
+        expect(restart).called(situation).fails_with(code)
+    };
+    expect_either_refusal(&Idle, config.context(dut, Idle)?.restart())?;
+    expect_refused_in(dut, &config, &[Configured, Ready], Diag::restart)?;
+    expect_either_refusal(&"after stop", stopped(dut, &config)?.restart())?;
     sample(dut, &config, |sampler| {
         sampler
             .collect(config.capacity())
@@ -184,7 +199,7 @@ fn period_change_needs_a_start(dut: &Dut) -> Outcome {
     clause = "DIAG-LIFECYCLE-018",
     standing = Advised,
     source = WORKFLOW,
-    needs = [DIAG],
+    needs = [DIAG, Need::Reserved],
     catches = ["diag-read-allowed-before-start"],
 )]
 fn query_needs_a_start(dut: &Dut) -> Outcome {
@@ -197,28 +212,23 @@ fn query_needs_a_start(dut: &Dut) -> Outcome {
     })
 }
 
-/// Before any data ID is applied, the sample size is refused and not given as zero.
-#[case(
-    clause = "DIAG-LIFECYCLE-019",
-    standing = Advised,
-    source = WORKFLOW,
-    needs = [DIAG],
-    catches = ["diag-early-size-is-zero"],
-)]
+/// What the sample size is before any data ID is applied. It is valid only after the start.
+#[case(clause = "DIAG-LIFECYCLE-019", standing = Unspecified, source = Source::Silent, needs = [DIAG, Need::Reserved])]
 fn sample_size_needs_a_complete_setup(dut: &Dut) -> Outcome {
     let config = Config::usual(dut)?;
     legal(config.context(dut, Running)?.sample_size())?;
     dut.leave_contract();
-    [Idle, Configured].into_iter().try_for_each(|state| {
-        expect(config.context(dut, state)?.sample_size())
-            .called(state)
-            .is_refused()
-            .map(drop)
-    })
+    for state in [Idle, Configured] {
+        let size = config.context(dut, state)?.sample_size();
+        let bytes = size.value;
+        dut.observe_call(format!("get_sample_size {state}"), size)?;
+        bytes.inspect(|bytes| dut.observe(format!("the size {state}"), bytes));
+    }
+    Ok(())
 }
 
 /// What the calls give in the states where no source says.
-#[case(clause = "DIAG-LIFECYCLE-020", standing = Unspecified, source = Source::Silent, needs = [DIAG])]
+#[case(clause = "DIAG-LIFECYCLE-020", standing = Unspecified, source = Source::Silent, needs = [DIAG, Need::Reserved])]
 fn calls_in_undocumented_order(dut: &Dut) -> Outcome {
     type Step = fn(&Diag, &Config) -> Call<()>;
     let steps: [(&str, &[State], Step); 7] = [

@@ -12,9 +12,16 @@ role!(DIAG_CONTENDER = expect_to_be_refused);
 role!(DIAG_ENQUIRER = try_to_own);
 role!(DIAG_OWNER = own_and_hold);
 
-fn expect_to_be_refused(dut: &Dut, _: &str) -> Outcome<String> {
-    let attempt = expect(Diag::create(dut.device()?)).called("beside an owner in another process");
-    attempt
+/// A contender that is given this may be admitted, and then answers with it.
+const MAY_HAVE_ITS_OWN: &str = "may have a sampler of its own";
+
+fn expect_to_be_refused(dut: &Dut, argument: &str) -> Outcome<String> {
+    let attempt = Diag::create(dut.device()?).map(drop);
+    if attempt.succeeded() && argument == MAY_HAVE_ITS_OWN {
+        return Ok(argument.into());
+    }
+    expect(attempt)
+        .called("beside an owner in another process")
         .fails_with(DocaError::IN_USE)
         .map(|()| String::new())
 }
@@ -35,19 +42,26 @@ fn own_and_hold(dut: &Dut, state: &str) -> Outcome<String> {
     dut.hold().map(|()| String::new())
 }
 
-/// While one process owns the sampler, an unforced create in another gives `IN_USE` and disturbs nothing.
+/// While one function owns the sampler, an unforced create through another gives `IN_USE` and disturbs nothing.
+///
+/// Where each port has a sampler of its own, a second process on the owner's port must be refused instead.
 #[case(
     clause = "DIAG-LIFECYCLE-050",
     standing = Required,
     source = CREATE,
-    needs = [DIAG],
+    needs = [DIAG, SIBLING],
     catches = ["diag-second-owner-admitted", "diag-owned-wrong-code"],
 )]
 fn a_second_owner_is_refused(dut: &Dut) -> Outcome {
     let config = Config::usual(dut)?;
     sample(dut, &config, |sampler| {
         sampler.collect(2)?;
-        dut.companion(&DIAG_CONTENDER, "")?.finish()?;
+        for sibling in dut.sibling_ports().into_iter().map(Some) {
+            let answer = dut.companion_at(sibling, &DIAG_CONTENDER, MAY_HAVE_ITS_OWN)?;
+            if answer.finish()? == MAY_HAVE_ITS_OWN {
+                dut.companion(&DIAG_CONTENDER, "")?.finish()?;
+            }
+        }
         match config.mode {
             Mode::OnDemand => sampler.collect(4),
             _ => sampler
@@ -101,7 +115,7 @@ fn force_takes_ownership(dut: &Dut) -> Outcome {
 }
 
 /// Whether the owning process may create a second context.
-#[case(clause = "DIAG-LIFECYCLE-053", standing = Unspecified, source = Source::Silent, needs = [DIAG])]
+#[case(clause = "DIAG-LIFECYCLE-053", standing = Unspecified, source = Source::Silent, needs = [DIAG, Need::Reserved])]
 fn second_context_in_one_process(dut: &Dut) -> Outcome {
     let _owner = Owner::create(dut)?;
     dut.leave_contract();
@@ -136,4 +150,13 @@ fn ownership_after_a_kill(dut: &Dut) -> Outcome {
         )?;
     }
     sample(dut, &Config::usual(dut)?, |sampler| sampler.collect(2))
+}
+
+/// Whether a second process may create a context through the owner's own function.
+#[case(clause = "DIAG-LIFECYCLE-056", standing = Unspecified, source = Source::Silent, needs = [DIAG])]
+fn second_process_on_one_function(dut: &Dut) -> Outcome {
+    let _owner = Owner::create(dut)?;
+    let code = dut.companion(&DIAG_ENQUIRER, "")?.finish()?;
+    dut.observe("create in another process", code);
+    Ok(())
 }

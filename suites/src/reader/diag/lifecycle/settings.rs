@@ -20,7 +20,13 @@ fn settings_are_read_back(dut: &Dut) -> Outcome {
             .into_iter()
             .filter_map(|(setting, value, supported)| supported.then_some((setting, value))),
     );
-    values.extend([(Setting::SyncMode, 0), (Setting::DataClear, 0)]);
+    // Back to the usual mode, since on demand there is no ring and no period to set.
+    let mode = Config::without_ids(dut)?.value_of(Setting::Mode);
+    values.extend([
+        (Setting::SyncMode, 0),
+        (Setting::DataClear, 0),
+        (Setting::Mode, mode),
+    ]);
     for setting in [Setting::LogSamples, Setting::MaxIds] {
         let most = limit(dut, setting)?;
         values.extend([(setting, most.div_ceil(2)), (setting, most)]);
@@ -109,7 +115,7 @@ fn limits_are_those_of_the_device(dut: &Dut) -> Outcome {
 }
 
 /// The defaults of a new context, and what its setters give for zero and for values outside their enums.
-#[case(clause = "DIAG-LIFECYCLE-033", standing = Unspecified, source = Source::Silent, needs = [DIAG])]
+#[case(clause = "DIAG-LIFECYCLE-033", standing = Unspecified, source = Source::Silent, needs = [DIAG, Need::Reserved])]
 fn defaults_and_odd_values(dut: &Dut) -> Outcome {
     let diag = Owner::create(dut)?;
     for setting in Setting::ALL {

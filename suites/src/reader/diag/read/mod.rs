@@ -4,7 +4,7 @@ mod clocks;
 mod modes;
 
 use doca_hil_harness::prelude::*;
-use doca_hil_harness::reader::diag::{Claim, Config, DIAG, SYNC_START, Sampler, sample};
+use doca_hil_harness::reader::diag::{Claim, Config, DIAG, Mode, SYNC_START, Sampler, sample};
 
 const QUERY: Source = Source::Function("doca_telemetry_diag_query_counters");
 
@@ -71,5 +71,8 @@ fn read_a_backlog(sampler: &mut Sampler) -> Outcome {
     for most in [1, 2, 3] {
         sampler.query(most)?;
     }
-    sampler.collect(8.min(sampler.stream.config.capacity()))
+    match sampler.stream.config.mode {
+        Mode::Single => sampler.collect(8.min(sampler.stream.config.capacity())),
+        Mode::Repetitive | Mode::OnDemand => sampler.collect(8),
+    }
 }
