@@ -5,6 +5,7 @@
 //! harness and panics. Whatever is dropped undestroyed is destroyed in the customary order.
 
 mod arguments;
+pub mod collectx;
 mod event_type;
 mod logs;
 mod metrics;

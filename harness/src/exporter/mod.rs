@@ -12,6 +12,7 @@
 //! ```
 
 mod cell;
+pub(crate) mod collectx;
 mod column;
 pub(crate) mod files;
 mod footprint;
@@ -22,6 +23,7 @@ mod recording;
 mod schema;
 mod soak;
 
+pub use collectx::Plugin;
 pub use column::{Column, Value};
 pub use doca_hil_ffi::exporter::{
     Attribute, AttributeType, BaseHistogram, EventType, Exporter, Field, FieldType, Histogram,

@@ -26,6 +26,13 @@ pub(super) enum End {
 }
 
 impl End {
+    pub fn fields(self) -> [&'static str; 3] {
+        match self {
+            Self::Head => HEAD_FIELDS,
+            Self::Tail => TAIL_FIELDS,
+        }
+    }
+
     pub fn marker(self, marker: u64) -> [u8; 8] {
         match self {
             Self::Head => marker.to_le_bytes(),
@@ -76,6 +83,11 @@ pub trait Records {
     fn words(&self, _stamp: Stamp) -> Vec<u64> {
         Vec::new()
     }
+
+    /// `None` for an opaque event.
+    fn record_type(&self, _stamp: Stamp) -> Option<&RecordType> {
+        None
+    }
 }
 
 /// Several kinds that were published in turns, one record of each.
@@ -86,6 +98,10 @@ impl Records for Vec<&dyn Records> {
 
     fn words(&self, stamp: Stamp) -> Vec<u64> {
         self[(stamp.sequence % self.len() as u64) as usize].words(stamp)
+    }
+
+    fn record_type(&self, stamp: Stamp) -> Option<&RecordType> {
+        self[(stamp.sequence % self.len() as u64) as usize].record_type(stamp)
     }
 }
 
@@ -223,6 +239,10 @@ impl Records for RecordType {
         };
         self.values(stamp).into_iter().filter_map(word).collect()
     }
+
+    fn record_type(&self, _: Stamp) -> Option<&RecordType> {
+        Some(self)
+    }
 }
 
 /// A record type that a schema has accepted.
@@ -281,6 +301,10 @@ impl Records for Typed {
 
     fn words(&self, stamp: Stamp) -> Vec<u64> {
         self.layout.words(stamp)
+    }
+
+    fn record_type(&self, _: Stamp) -> Option<&RecordType> {
+        Some(&self.layout)
     }
 }
 

@@ -7,7 +7,7 @@ use doca_hil_receivers::netflow::{Flow, Template as Announced};
 use super::audit::{Audited, Check};
 use super::ladder::{self, Feed};
 use crate::delivery::netflow::{FLOWS_PER_PACKET, FlowRun, Layout, read_stamp, send_all};
-use crate::exporter::{Netflow, Template};
+use crate::exporter::{Netflow, Plugin, Template};
 use crate::ledger::{Ledger, Stamp};
 use crate::{Dut, Outcome, legal};
 
@@ -28,6 +28,10 @@ pub fn to_netflow(dut: &Dut) -> Outcome {
     let measured = ladder::measure(dut, "NetFlow", &mut feed, &mut collector);
     // The library may use a template until it is destroyed itself.
     let _ = run.finish();
+    // Only a ladder on which no rate held names no layer.
+    if matches!(&measured, Err(stop) if stop.finding().layer.is_none()) {
+        Plugin::Netflow.require(dut)?;
+    }
     measured
 }
 

@@ -8,7 +8,9 @@ use memchr::memmem;
 
 use super::Layout;
 use super::layout::seals;
+use super::seen::find_records;
 use crate::exporter::DataFiles;
+use crate::exporter::files::read_api::Event;
 use crate::ledger::Ledger;
 use crate::{Dut, Outcome, Stop, wait_until};
 
@@ -31,16 +33,42 @@ pub(super) fn expect_all(dut: &Dut, files: &DataFiles, sent: &Ledger, layout: &L
         Ok(look()?.is_complete().then_some(()))
     })?;
     let found = look()?;
-    if found.seen() == 0 && !files.data()?.is_empty() {
-        return Err(
-            Stop::inconclusive("data files were written, and show none of our flows")
-                .next_step("their format is closed: read the kept files with clx_read"),
-        );
+    if found.balance().is_even() || files.data()?.is_empty() {
+        return found.expect_even();
     }
-    found.expect_even()
+    let read = (files.read_back(dut, [None])?).map(|events| in_packets(&events, sent, layout));
+    let silence = match read {
+        Ok(read) if read.balance().is_even() => {
+            dut.note("the bytes of the files left a doubt, which CollectX's read API cleared");
+            return read.expect_even();
+        }
+        Ok(read) if read.seen() == 0 => "CollectX's read API shows none of them".into(),
+        Ok(read) if found.seen() == 0 => return read.expect_even(),
+        Ok(_) => return found.expect_even(),
+        Err(silence) => silence,
+    };
+    if found.seen() > 0 {
+        dut.note(silence);
+        return found.expect_even();
+    }
+    Err(
+        Stop::inconclusive(format!("the data files show none of our flows; {silence}"))
+            .next_step("their format is closed: read the kept files with clx_read"),
+    )
 }
 
-/// Repeats are not judged, since a page's padding may hold an earlier page's bytes.
+/// The library is taken to store each packet as an opaque event.
+fn in_packets(events: &[Event], sent: &Ledger, layout: &Layout) -> Ledger {
+    let mut found = sent.unseen();
+    for event in events {
+        if let Event::Opaque(packet) = event {
+            find_records(packet, &mut found, |_| Some(layout));
+        }
+    }
+    found
+}
+
+/// Repeats are not judged, since unused space may hold an earlier page's bytes.
 fn find(bytes: &[u8], sent: &Ledger, layout: &Layout) -> Ledger {
     let mut places: HashMap<&[u8], Vec<usize>> = HashMap::new();
     for seal in seals(sent.stamp(0)) {

@@ -8,8 +8,9 @@ use doca_hil_receivers::{Receiver, Settings};
 use super::layout::{seals, stamp_of};
 use super::seen::Seen;
 use super::{Layout, nothing_to_judge};
+use crate::case::Cause;
 use crate::delivery::{Hop, Stage, stage};
-use crate::exporter::{DataFiles, Netflow, Template, new_data_root, path_text};
+use crate::exporter::{DataFiles, Netflow, Plugin, Template, new_data_root, path_text};
 use crate::ledger::{Ledger, Stamp};
 use crate::{DocaError, Dut, Layer, Outcome, Stop, expect, expect_that, legal, wait_until};
 
@@ -37,8 +38,8 @@ struct Relay<'d> {
 }
 
 impl<'d> FlowRun<'d> {
-    /// Its bytes differ, and its top bit is set.
-    pub const SOURCE_ID: u16 = 0x9a35;
+    /// As in NVIDIA's sample.
+    pub const SOURCE_ID: u16 = 111;
 
     pub fn direct(dut: &'d Dut) -> Outcome<Self> {
         let mut run = Self::without_collector(dut)?;
@@ -210,6 +211,17 @@ impl<'d> FlowRun<'d> {
             seen.note(arrivals);
             Ok(seen.carried.is_complete() || is_ordered && seen.carried.has_seen_last())
         })?;
+        if self.is_behind {
+            self.explain_silence()?;
+        }
+        Ok(())
+    }
+
+    /// Blocks the case if no datagram has come, and the library has no plug-in to send one with.
+    fn explain_silence(&self) -> Outcome {
+        if self.relay.is_none() && self.seen.datagrams.is_empty() {
+            Plugin::Netflow.require(self.dut)?;
+        }
         Ok(())
     }
 
@@ -240,6 +252,16 @@ impl<'d> FlowRun<'d> {
     pub fn expect_carried(&mut self) -> Outcome {
         self.settle()?;
         self.judge(self.carried().expect_even())
+    }
+
+    /// As [`Self::expect_carried`] after an outage. A changed flow fails a clause of any standing.
+    pub fn expect_carried_again(&mut self) -> Outcome {
+        self.expect_carried().map_err(|mut stop| {
+            if stop.blames_product() && self.carried().balance().altered.count > 0 {
+                stop.cause = Cause::Malfunction;
+            }
+            stop
+        })
     }
 
     /// Judges the clause that each flow arrived once, and decodes to what was sent.
@@ -289,6 +311,9 @@ impl<'d> FlowRun<'d> {
 
     /// Lets a loss stand only if DTS and the collector are healthy, and says how far the flows got.
     fn judge(&mut self, outcome: Outcome) -> Outcome {
+        if outcome.is_err() {
+            self.explain_silence()?;
+        }
         let carried = &self.seen.carried;
         let last_seen = match &mut self.relay {
             Some(relay) if outcome.is_err() => {

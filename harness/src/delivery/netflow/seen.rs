@@ -42,27 +42,10 @@ impl Seen {
             match arrival {
                 Arrival::Flow(flow) => self.flows.push(flow),
                 Arrival::Datagram(datagram) => {
-                    self.find_records(&datagram.bytes);
+                    let layout_of = |stamp: Stamp| self.layouts.get(stamp.sequence as usize);
+                    find_records(&datagram.bytes, &mut self.carried, layout_of);
                     self.datagrams.push(datagram);
                 }
-            }
-        }
-    }
-
-    fn find_records(&mut self, bytes: &[u8]) {
-        for at in memmem::find_iter(bytes, &self.carried.marker().to_be_bytes()) {
-            let Some(stamp) = read_stamp(&bytes[at..]) else {
-                continue;
-            };
-            let is_whole = self.layout_of(stamp).is_some_and(|layout| {
-                at.checked_sub(layout.stamp_offset())
-                    .is_some_and(|start| bytes[start..].starts_with(&layout.record(stamp)))
-            });
-            if is_whole {
-                self.carried.see_intact(stamp);
-            } else {
-                self.carried
-                    .see_altered(stamp, "has other bytes than were sent");
             }
         }
     }
@@ -111,6 +94,28 @@ impl Seen {
             }
         }
         ledger
+    }
+}
+
+/// Notes the flows in one packet by their bytes.
+pub(super) fn find_records<'a>(
+    packet: &[u8],
+    ledger: &mut Ledger,
+    layout_of: impl Fn(Stamp) -> Option<&'a Layout>,
+) {
+    for at in memmem::find_iter(packet, &ledger.marker().to_be_bytes()) {
+        let Some(stamp) = read_stamp(&packet[at..]) else {
+            continue;
+        };
+        let is_whole = layout_of(stamp).is_some_and(|layout| {
+            at.checked_sub(layout.stamp_offset())
+                .is_some_and(|start| packet[start..].starts_with(&layout.record(stamp)))
+        });
+        if is_whole {
+            ledger.see_intact(stamp);
+        } else {
+            ledger.see_altered(stamp, "has other bytes than were sent");
+        }
     }
 }
 

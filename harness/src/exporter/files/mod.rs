@@ -4,12 +4,14 @@ mod clx_read;
 mod fit;
 #[cfg(any(test, fuzzing))]
 pub(crate) mod fuzzing;
+pub(crate) mod read_api;
+mod reading;
 mod scan;
 mod stale;
 #[cfg(test)]
 mod tests;
+mod verdict;
 
-use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::ops::Range;
@@ -19,11 +21,11 @@ use std::time::Duration;
 use memchr::memmem;
 
 use super::record::{End, SEAL};
-use super::{DEFAULT_BUFFER_SIZE, Recording, Records};
+use super::{DEFAULT_BUFFER_SIZE, Records};
 use crate::ledger::{Ledger, Stamp};
 use crate::{Dut, Outcome, Stop, expect_that, wait_until};
 use scan::{Scan, Scanned};
-use stale::StalePadding;
+use stale::UnusedSpace;
 
 /// The most of one file, or of bytes without a whole record, that is held in memory.
 const MOST_BYTES: u64 = 1 << 30;
@@ -171,11 +173,10 @@ impl DataFiles {
 
     /// Waits until the first record is in the files. What follows it may be half written.
     pub fn expect_first(&self, dut: &Dut, sent: &Ledger, records: &dyn Records) -> Outcome {
-        let look = || self.tally(sent, records);
-        let arrived = || Ok(Some(look()?).filter(|ledger| ledger.has_seen(0)));
+        let arrived = || Ok(Some(self.tally(sent, records)?).filter(|it| it.has_seen(0)));
         let ledger = match wait_until(dut.delivery_deadline(), arrived)? {
             Some(ledger) => ledger,
-            None => self.interpret(dut, look()?, records)?,
+            None => self.interpret(dut, self.scan(sent, records)?.0, records)?,
         };
         expect_that(ledger.has_seen(0), || ledger.balance().finding())
     }
@@ -199,23 +200,17 @@ impl DataFiles {
             Some((scanned, files)) if scanned.ledger.balance().is_even() => (scanned, files),
             _ => self.scan(sent, records)?,
         };
-        self.interpret(dut, scanned.ledger, records)?
-            .expect_even()?;
-        match scanned.doubtful.first() {
-            None => Ok(files),
-            Some(sequence) => Err(Stop::inconclusive(format!(
-                "record #{sequence} is either split by a page boundary or damaged at one end"
-            ))),
-        }
+        self.interpret(dut, scanned, records)?.expect_even()?;
+        Ok(files)
     }
 
     fn scan(&self, sent: &Ledger, records: &dyn Records) -> Outcome<(Scanned, Vec<DataFile>)> {
         let mut scan = Scan::new(sent, records);
-        let mut stale = StalePadding::new(self.buffer_size as usize, sent.marker());
+        let mut unused = UnusedSpace::new(self.buffer_size as usize, sent, records);
         let (mut files, mut bytes) = (Vec::new(), Vec::new());
         for path in self.data()? {
             read_into(&path, &mut bytes)?;
-            stale.clear(&mut bytes);
+            unused.clear(&mut bytes);
             files.push(DataFile {
                 path,
                 size: bytes.len() as u64,
@@ -230,73 +225,12 @@ impl DataFiles {
         Ok((scan.finish(), files))
     }
 
-    /// Decides whether records that were not found are lost, or only stored in another form.
-    fn interpret(&self, dut: &Dut, found: Ledger, records: &dyn Records) -> Outcome<Ledger> {
-        if found.is_complete() {
-            return Ok(found);
-        }
-        let files = self.data()?;
-        if files.is_empty() {
-            let message = format!("no data file was written for {} records", found.sent());
-            return Err(Stop::broken(message).values("a data file under the data root", "none"));
-        }
-        let doubt = if self.show_parts_of_the_missing(&found, records)? {
-            "only parts of some records"
-        } else if found.seen() == 0 && !stores_verbatim(dut) {
-            "none of our records"
-        } else {
-            return Ok(found);
-        };
-        match clx_read::ask(dut, &self.root, &files, &found, records)? {
-            Ok(ledger) => {
-                dut.note("the files were read with clx_read, so only 64-bit unsigned fields were compared");
-                Ok(ledger)
-            }
-            Err(reason) => Err(Stop::inconclusive(format!("the data files show {doubt}, and {reason}"))
-                .next_step("their format is closed: read the kept files with clx_read, from collectx-clxapidev")),
-        }
-    }
-
-    /// Compression, or a split in both seals, leaves parts. A lost record leaves none.
-    fn show_parts_of_the_missing(&self, found: &Ledger, records: &dyn Records) -> Outcome<bool> {
-        const SAMPLE: usize = 16;
-        const PART: usize = 32;
-        for stamp in found
-            .missing()
-            .take(SAMPLE)
-            .map(|sequence| found.stamp(sequence))
-        {
-            let record = records.bytes(stamp);
-            let middle = record[record.len() / 2..].get(..PART).unwrap_or_default();
-            let is_telling = middle.iter().collect::<BTreeSet<_>>().len() > PART / 2;
-            let mut parts = self.count(&End::Head.check(stamp).to_le_bytes())?;
-            parts += self.count(&End::Tail.check(stamp).to_le_bytes())?;
-            if parts == 0 && !(is_telling && self.count(middle)? > 0) {
-                return Ok(false);
-            }
-        }
-        Ok(true)
-    }
-
     fn too_much(&self, what: String) -> Stop {
         Stop::inconclusive(format!(
             "{} holds {what}, which is more than is read",
             self.root.display()
         ))
     }
-}
-
-/// The control: whether this library's files show the bytes of other records.
-fn stores_verbatim(dut: &Dut) -> bool {
-    let control = || -> Outcome<bool> {
-        let (mut recording, typed, source) = Recording::of_plain_records(dut)?;
-        typed.publish(&source, &mut recording.ledger, 20)?;
-        crate::legal(source.flush())?;
-        recording.schema.finish([source])?;
-        let (scanned, _) = recording.files().scan(&recording.ledger, &typed)?;
-        Ok(scanned.ledger.balance().intact > 1)
-    };
-    control().unwrap_or(false)
 }
 
 /// The library may rename or remove a file while we look.

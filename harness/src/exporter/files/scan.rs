@@ -29,6 +29,10 @@ pub(super) struct Scan<'a> {
     /// Nearly every distance is the one before it.
     last_spacing: Option<usize>,
     slivers: Vec<Sliver>,
+    damaged: BTreeSet<u64>,
+    /// The record that was the latest to be seen whole for the first time.
+    newest: Option<u64>,
+    has_sure_repeat: bool,
     has_last: bool,
 }
 
@@ -36,8 +40,20 @@ pub(super) struct Scanned {
     pub ledger: Ledger,
     /// Counted as intact, though a split and damage explain them equally well.
     pub doubtful: Vec<u64>,
+    /// Altered where they were first seen. A later sighting may be a rest of old bytes.
+    pub damaged: BTreeSet<u64>,
+    /// A record came again with no new one between. Old bytes lie only behind a newer record.
+    pub has_sure_repeat: bool,
     /// The last record sent is there in full.
     pub has_last: bool,
+}
+
+impl Scanned {
+    pub fn shows_whole(&self, sequence: u64) -> bool {
+        self.ledger.has_seen(sequence)
+            && !self.damaged.contains(&sequence)
+            && !self.doubtful.contains(&sequence)
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -91,6 +107,9 @@ impl<'a> Scan<'a> {
             spacings: BTreeSet::new(),
             last_spacing: None,
             slivers: Vec::new(),
+            damaged: BTreeSet::new(),
+            newest: None,
+            has_sure_repeat: false,
             has_last: false,
         }
     }
@@ -153,23 +172,38 @@ impl<'a> Scan<'a> {
                 .room
                 .is_some_and(|room| (room.saturating_sub(sliver.length)..=room).any(is_usual));
             if is_damaged && !is_split {
-                self.ledger
-                    .see_altered(sliver.stamp, "is cut or changed at one end");
+                self.see_altered(sliver.stamp, "is cut or changed at one end");
                 continue;
             }
             doubtful.extend((!is_split).then_some(sliver.stamp.sequence));
+            // Slivers come last, so their order says nothing of a repeat.
+            self.newest = None;
             self.see_intact(sliver.stamp);
         }
         Scanned {
             ledger: self.ledger,
             doubtful,
+            damaged: self.damaged,
+            has_sure_repeat: self.has_sure_repeat,
             has_last: self.has_last,
         }
     }
 
     fn see_intact(&mut self, stamp: Stamp) {
         self.has_last |= stamp.sequence + 1 == self.ledger.sent();
+        self.has_sure_repeat |= self.newest == Some(stamp.sequence);
+        let known = self.ledger.seen();
         self.ledger.see_intact(stamp);
+        if self.ledger.seen() > known {
+            self.newest = Some(stamp.sequence);
+        }
+    }
+
+    fn see_altered(&mut self, stamp: Stamp, how: &str) {
+        if !self.ledger.has_seen(stamp.sequence) {
+            self.damaged.insert(stamp.sequence);
+        }
+        self.ledger.see_altered(stamp, how);
     }
 
     fn learn_spacing(&mut self, distance: usize) {
@@ -289,7 +323,7 @@ impl<'a> Scan<'a> {
                     .get(place)
                     .map_or("nothing".into(), |byte| format!("{byte:#04x}"));
                 let how = format!("has {stored} for {sent:#04x} at byte {byte} of {size}");
-                self.ledger.see_altered(seal.stamp, how);
+                self.see_altered(seal.stamp, &how);
                 place
             }
         }

@@ -1,0 +1,137 @@
+//! Weighs what the bytes of data files show against what CollectX's own readers say.
+
+use std::collections::BTreeSet;
+
+use super::reading::Reading;
+use super::scan::Scanned;
+use super::{DataFiles, clx_read};
+use crate::exporter::record::End;
+use crate::exporter::{Recording, Records};
+use crate::ledger::Ledger;
+use crate::{Dut, Outcome, Stop};
+
+impl DataFiles {
+    /// What the files hold. No loss, repeat or change stands before CollectX has been asked.
+    pub(super) fn interpret(
+        &self,
+        dut: &Dut,
+        scanned: Scanned,
+        records: &dyn Records,
+    ) -> Outcome<Ledger> {
+        let found = &scanned.ledger;
+        if found.balance().is_even() && scanned.doubtful.is_empty() {
+            return Ok(scanned.ledger);
+        }
+        let files = self.data()?;
+        if files.is_empty() {
+            let message = format!("no data file was written for {} records", found.sent());
+            return Err(Stop::broken(message).values("a data file under the data root", "none"));
+        }
+        let types = (0..found.sent()).map(|sequence| records.record_type(found.stamp(sequence)));
+        let opinion = (self.read_back(dut, types)?)
+            .and_then(|events| weigh(Reading::of(&events, found, records), &scanned));
+        if let Some(read) = opinion.as_ref().ok().filter(|it| it.balance().is_even()) {
+            dut.note("the bytes of the files left a doubt, which CollectX's read API cleared");
+            return Ok(read.clone());
+        }
+        let (doubt, silence) = match (self.doubt(dut, &scanned, records)?, opinion) {
+            (None, opinion) => {
+                let agrees = "CollectX's read API finds fault with the files too".into();
+                dut.note(opinion.err().unwrap_or(agrees));
+                return Ok(scanned.ledger);
+            }
+            (Some(_), Ok(read)) => return Ok(read),
+            (Some(doubt), Err(silence)) => (doubt, silence),
+        };
+        match clx_read::ask(dut, &self.root, &files, found, records)? {
+            Ok(ledger) => {
+                dut.note("the files were read with clx_read, so only 64-bit unsigned fields were compared");
+                Ok(ledger)
+            }
+            Err(reason) => Err(Stop::inconclusive(format!("{doubt}; {silence}; {reason}"))
+                .next_step("their format is closed: read the kept files with clx_read, from collectx-clxapidev")),
+        }
+    }
+
+    /// Why the bytes alone cannot convict the library, if they cannot.
+    fn doubt(
+        &self,
+        dut: &Dut,
+        scanned: &Scanned,
+        records: &dyn Records,
+    ) -> Outcome<Option<String>> {
+        let found = &scanned.ledger;
+        let shown = if !found.is_complete() {
+            if self.show_parts_of_the_missing(found, records)? {
+                "only parts of some records".into()
+            } else if found.seen() == 0 && !stores_verbatim(dut) {
+                "none of our records".into()
+            } else {
+                return Ok(None);
+            }
+        } else if scanned.has_sure_repeat || !scanned.damaged.is_empty() {
+            return Ok(None);
+        } else if let Some(sequence) = scanned.doubtful.first() {
+            format!("record #{sequence} either split by a page boundary or damaged at one end")
+        } else {
+            "some records again, in what may be unused space".into()
+        };
+        Ok(Some(format!("the data files show {shown}")))
+    }
+
+    /// Compression, or a split in both seals, leaves parts. A lost record leaves none.
+    pub(super) fn show_parts_of_the_missing(
+        &self,
+        found: &Ledger,
+        records: &dyn Records,
+    ) -> Outcome<bool> {
+        const SAMPLE: usize = 16;
+        const PART: usize = 32;
+        for stamp in found
+            .missing()
+            .take(SAMPLE)
+            .map(|sequence| found.stamp(sequence))
+        {
+            let record = records.bytes(stamp);
+            let middle = record[record.len() / 2..].get(..PART).unwrap_or_default();
+            let is_telling = middle.iter().collect::<BTreeSet<_>>().len() > PART / 2;
+            let mut parts = self.count(&End::Head.check(stamp).to_le_bytes())?;
+            parts += self.count(&End::Tail.check(stamp).to_le_bytes())?;
+            if parts == 0 && !(is_telling && self.count(middle)? > 0) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+}
+
+/// The reader's account, unless the bytes contradict it or it has seen too little to clear a record.
+pub(super) fn weigh(reading: Reading, scanned: &Scanned) -> Result<Ledger, String> {
+    let is_whole = |sequence: u64| scanned.shows_whole(sequence);
+    let faulted = (reading.ledger.missing()).chain(reading.changed.iter().copied());
+    let shortfall = if reading.ledger.seen() == 0 {
+        "shows none of them"
+    } else if { faulted }.any(is_whole) {
+        "misses or changes a record that the files hold whole"
+    } else if reading.ledger.balance().is_even()
+        && !reading.partly_shown.iter().copied().all(is_whole)
+    {
+        "shows only some of their fields"
+    } else {
+        return Ok(reading.ledger);
+    };
+    Err(format!("CollectX's read API {shortfall}"))
+}
+
+/// The control: whether this library's files show the bytes of other records.
+fn stores_verbatim(dut: &Dut) -> bool {
+    let control = || -> Outcome<bool> {
+        let (mut recording, typed, source) = Recording::of_plain_records(dut)?;
+        typed.publish(&source, &mut recording.ledger, 20)?;
+        crate::legal(source.flush())?;
+        recording.schema.finish([source])?;
+        let (scanned, _) = recording.files().scan(&recording.ledger, &typed)?;
+        Ok(scanned.ledger.balance().intact > 1)
+    };
+    control().unwrap_or(false)
+}
