@@ -1,8 +1,10 @@
 //! The model of a schema with one source and its logs context.
 
 use super::{Model, in_order, walk};
-use crate::exporter::{EventSource, EventType, Opaque, PrivateSchema, RecordType, build_type};
-use crate::{DocaError, Dut, Outcome, expect, legal, role};
+use crate::exporter::{
+    EventSource, EventType, Opaque, PrivateSchema, RecordType, Recording, build_type,
+};
+use crate::{DocaError, Dut, Outcome, expect, role};
 
 role!(pub EXPORTER_WALK = exporter_walk);
 
@@ -42,8 +44,10 @@ struct Publisher<'d> {
 
 impl<'d> Publisher<'d> {
     fn new(dut: &'d Dut) -> Outcome<Self> {
-        let (doca, schema) = (dut.doca()?, PrivateSchema::new(dut)?);
-        legal(schema.set_opaque_events_enabled())?;
+        let (doca, schema) = (
+            dut.doca()?,
+            Recording::new(dut)?.with_opaque_events()?.schema,
+        );
         Ok(Self {
             source: None,
             schema,

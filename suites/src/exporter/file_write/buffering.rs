@@ -1,6 +1,6 @@
 //! When the buffer is emptied into a file.
 
-use doca_hil_harness::exporter::{OpaqueType, Recording, Workload};
+use doca_hil_harness::exporter::{Column, FieldType, RecordType, Recording, Records, Workload};
 use doca_hil_harness::prelude::*;
 use doca_hil_harness::wait_until;
 
@@ -117,34 +117,34 @@ fn destroy_delivers(dut: &Dut) -> Outcome {
 /// An event is stored whole whether it leaves room in the buffer, fills it exactly or just fails to
 /// fit.
 ///
-/// The room that a buffer has is not documented, but the largest opaque event marks it. The second
-/// of two events steps over that mark byte by byte.
+/// The room that a buffer has is not documented. Each round therefore makes one more of its records
+/// a byte longer, so that the end of the buffer moves through a whole record byte by byte.
 #[case(
     clause = "FILE-020",
     standing = Required,
     source = Source::MeaningOfData,
-    catches = ["file-opaque-cut-at-limit"],
+    catches = ["file-loses-exact-fit", "file-loses-record-at-full-buffer"],
 )]
 fn the_edge_of_the_buffer_loses_nothing(dut: &Dut) -> Outcome {
-    const FIRST: usize = 256;
-    let mut recording = Recording::new(dut)?
-        .with_buffer_size(SMALL_BUFFER)?
-        .with_opaque_events()?;
+    /// More than the bytes of a record and of any likely header.
+    const ROUNDS: u64 = 100;
+    let mut recording = Recording::new(dut)?.with_buffer_size(2 * SMALL_BUFFER)?;
+    let sized = |name: &str, bytes: u16| {
+        let body = [Column::new("bytes", FieldType::UInt8, bytes)];
+        recording.schema.register(RecordType::new(name, body))
+    };
+    let (short, long) = (sized("shorter", 1)?, sized("longer", 2)?);
     let source = recording.schema.launch()?;
-    let limit = legal(source.opaque_max_data_size())? as usize;
-    let room = limit.clamp(3 * FIRST, 2 * SMALL_BUFFER as usize);
-    if limit < room {
-        return Err(Stop::inconclusive(format!(
-            "an opaque event holds only {limit} bytes"
-        )));
+    let mut sent: Vec<&dyn Records> = Vec::new();
+    for round in 0..ROUNDS {
+        for place in 0..recording.enough_for(1, &short) {
+            let typed = if place < round { &long } else { &short };
+            typed.publish(&source, &mut recording.ledger, 1)?;
+            sent.push(typed);
+        }
+        legal(source.flush())?;
     }
-    // An event of the largest size empties the buffer for the next pair.
-    let sizes: Vec<usize> = (0..160)
-        .flat_map(|spare| [FIRST, room - FIRST - spare, room])
-        .collect();
-    let opaque = OpaqueType::new(sizes.clone());
-    opaque.publish(&source, &mut recording.ledger, sizes.len() as u64)?;
-    recording.expect_all_stored([source], &opaque).map(drop)
+    recording.expect_all_stored([source], &sent).map(drop)
 }
 
 /// Memory and file descriptors level off while a source reports and its files rotate.

@@ -75,7 +75,7 @@ fn opaque_events_up_to_the_limit_are_stored(dut: &Dut) -> Outcome {
 /// An opaque event of as little as one byte is stored.
 ///
 /// Such data cannot identify itself, so each goes between two records that can. It could also be
-/// there by chance, so each size is sent many times.
+/// there by chance, so each size is sent many times, into one buffer that holds no old bytes.
 #[case(
     clause = "FILE-012",
     standing = Required,
@@ -83,7 +83,10 @@ fn opaque_events_up_to_the_limit_are_stored(dut: &Dut) -> Outcome {
     catches = ["file-opaque-odd-size-rounded"],
 )]
 fn tiny_opaque_events_are_stored(dut: &Dut) -> Outcome {
-    let (mut recording, source) = launch(dut)?;
+    let mut recording = Recording::new(dut)?
+        .with_buffer_size(256 << 10)?
+        .with_opaque_events()?;
+    let source = recording.schema.launch()?;
     let fences = OpaqueType::new([64]);
     let mut payloads: Vec<(Stamp, Vec<u8>)> = Vec::new();
     for size in (1..OpaqueType::SMALLEST).flat_map(|size| [size; 8]) {

@@ -55,7 +55,7 @@ fn netflow_start_needs_init(dut: &Dut) -> Outcome {
     clause = "EXPORTER-LIFECYCLE-069",
     standing = Required,
     source = Source::Function("doca_telemetry_exporter_netflow_start"),
-    catches = ["exporter-netflow-second-start-accepted"],
+    catches = ["exporter-netflow-second-start-accepted", "exporter-netflow-second-start-wrong-code"],
 )]
 fn netflow_is_started_once(dut: &Dut) -> Outcome {
     let netflow = LoopbackNetflow::new(dut)?;
@@ -113,7 +113,10 @@ fn netflow_send_needs_a_start(dut: &Dut) -> Outcome {
     clause = "EXPORTER-LIFECYCLE-072",
     standing = Required,
     source = Source::Function("doca_telemetry_exporter_netflow_flush"),
-    catches = ["exporter-netflow-flush-before-start-accepted"],
+    catches = [
+        "exporter-netflow-flush-before-start-accepted",
+        "exporter-netflow-flush-before-start-crashes",
+    ],
 )]
 fn netflow_flush_needs_a_start(dut: &Dut) -> Outcome {
     let netflow = LoopbackNetflow::new(dut)?;

@@ -33,29 +33,43 @@ const fn cycles_of(what: &'static str) -> Workload {
     ],
 )]
 fn no_call_gives_again_or_not_found(dut: &Dut) -> Outcome {
-    let (mut recording, typed, source) = Recording::new(dut)?
-        .with_buffer_size(4096)?
-        .with_opaque_events()?
-        .launch_plain()?;
+    // As in NVIDIA's samples, each kind of data has the library to itself.
+    events_give_no_retry_code(dut)?;
+    flows_give_no_retry_code(dut)?;
+    metrics_give_no_retry_code(dut)?;
+    logs_give_no_retry_code(dut)
+}
+
+fn events_give_no_retry_code(dut: &Dut) -> Outcome {
+    let (mut recording, typed, source) =
+        Recording::new(dut)?.with_opaque_events()?.launch_plain()?;
     let (exporter, opaque) = (dut.exporter()?, OpaqueType::new([200]));
-    let netflow = LoopbackNetflow::new(dut)?;
-    let template = netflow.template()?;
-    netflow.launch()?;
     for stamp in recording.ledger.issue_many(CALLS as u64) {
         expect_no_retry_code(typed.report(&source, [stamp]))?;
         expect_no_retry_code(opaque.report(&source, stamp))?;
         expect_no_retry_code(source.ipc_status())?;
         expect_no_retry_code(source.opaque_max_data_size())?;
         expect_no_retry_code(exporter.timestamp())?;
-        expect_no_retry_code(netflow.send_one(&template))?;
     }
     expect_no_retry_code(source.flush())?;
-    expect_no_retry_code(netflow.flush())?;
-    expect_no_retry_code(netflow.destroy())?;
+    expect_no_retry_code(recording.schema.indexes(typed.event_type.index())).map(drop)
+}
 
+fn flows_give_no_retry_code(dut: &Dut) -> Outcome {
+    let netflow = LoopbackNetflow::new(dut)?;
+    let template = netflow.template()?;
+    netflow.launch()?;
+    for _ in 0..CALLS {
+        expect_no_retry_code(netflow.send_one(&template))?;
+    }
+    expect_no_retry_code(netflow.flush())?;
+    expect_no_retry_code(netflow.destroy()).map(drop)
+}
+
+fn metrics_give_no_retry_code(dut: &Dut) -> Outcome {
+    let (_recording, _, source) = Recording::of_plain_records(dut)?;
+    let (metrics, now) = (source.metrics(), legal(dut.exporter()?.timestamp())?);
     // A call that this release lacks is not made, and gives no value.
-    let (metrics, logs) = (source.metrics(), source.logs());
-    let now = legal(exporter.timestamp())?;
     if expect_no_retry_code(metrics.create_context())?.is_some() {
         let set = legal(metrics.add_label_names(&["side"]))?;
         for _ in 0..CALLS {
@@ -70,6 +84,12 @@ fn no_call_gives_again_or_not_found(dut: &Dut) -> Outcome {
         expect_no_retry_code(metrics.flush())?;
         expect_no_retry_code(metrics.histogram_remove(Histogram::UNKNOWN))?;
     }
+    Ok(())
+}
+
+fn logs_give_no_retry_code(dut: &Dut) -> Outcome {
+    let (_recording, _, source) = Recording::new(dut)?.with_opaque_events()?.launch_plain()?;
+    let logs = source.logs();
     if expect_no_retry_code(logs.create_context())?.is_some() {
         let (resource, scope) = (legal(logs.add_resource())?, legal(logs.add_scope(SCOPE))?);
         for _ in 0..CALLS {
@@ -77,7 +97,7 @@ fn no_call_gives_again_or_not_found(dut: &Dut) -> Outcome {
         }
         expect_no_retry_code(logs.flush())?;
     }
-    expect_no_retry_code(recording.schema.indexes(typed.event_type.index())).map(drop)
+    Ok(())
 }
 
 /// Memory, threads and file descriptors level off while schemas and sources are created and
@@ -110,7 +130,7 @@ fn schemas_and_sources_do_not_leak(dut: &Dut) -> Outcome {
     catches = ["exporter-contexts-leak-memory"],
 )]
 fn metrics_contexts_do_not_leak(dut: &Dut) -> Outcome {
-    let schema = Recording::new(dut)?.with_buffer_size(8192)?.schema;
+    let schema = Recording::new(dut)?.schema;
     legal(schema.start())?;
     let now = legal(dut.exporter()?.timestamp())?;
     let cycle = || {
@@ -135,10 +155,7 @@ fn metrics_contexts_do_not_leak(dut: &Dut) -> Outcome {
     catches = ["exporter-contexts-leak-memory"],
 )]
 fn logs_contexts_do_not_leak(dut: &Dut) -> Outcome {
-    let schema = Recording::new(dut)?
-        .with_buffer_size(8192)?
-        .with_opaque_events()?
-        .schema;
+    let schema = Recording::new(dut)?.with_opaque_events()?.schema;
     legal(schema.start())?;
     let cycle = || {
         let source = schema.started_source(PrivateSchema::TAG)?;

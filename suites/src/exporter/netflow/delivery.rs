@@ -203,15 +203,15 @@ fn records_sent_is_optional(dut: &Dut) -> Outcome {
     clause = "NETFLOW-010",
     standing = Required,
     source = Source::Function("doca_telemetry_exporter_netflow_set_buf_size"),
-    catches = ["file-buffer-size-ignored", "file-full-buffer-waits"],
+    catches = ["netflow-buffer-size-ignored", "file-buffer-size-ignored", "file-full-buffer-waits"],
 )]
 fn a_full_buffer_is_delivered(dut: &Dut) -> Outcome {
     let mut run = FlowRun::direct(dut)?;
     legal(run.library.set_buf_size(16_384))?;
     run.start()?;
-    // Twice the chosen size, and less than the default.
-    for _ in 0..20 {
-        run.send(&Layout::sample(), 10)?;
+    // More than the chosen size, and less than the default even if each packet takes 8 KiB.
+    for _ in 0..6 {
+        run.send(&Layout::sample(), 24)?;
     }
     run.expect_first()?;
     run.finish()?;

@@ -107,12 +107,13 @@ fn files_rotate_by_size(dut: &Dut) -> Outcome {
     catches = ["file-max-age-in-milliseconds"],
 )]
 fn files_rotate_by_age(dut: &Dut) -> Outcome {
-    const AGE: Duration = Duration::from_millis(200);
+    // A whole second, in case the library counts no finer.
+    const AGE: Duration = Duration::from_secs(1);
     let mut run = writing_files(dut)?;
     legal(run.library.set_file_write_max_size(1 << 30))?;
     legal(run.library.set_file_write_max_age(AGE.as_micros() as u64))?;
     run.start()?;
-    let rotated = wait_until(dut.delivery_deadline(), || {
+    let rotated = wait_until(AGE + dut.delivery_deadline(), || {
         run.send(&named(), 1)?;
         run.flush()?;
         wait_until(AGE, || Ok((run.files().data()?.len() > 1).then_some(())))

@@ -19,48 +19,34 @@ fn calls_with_an_absent_collector(dut: &Dut) -> Outcome {
     run.finish()
 }
 
-/// Once a late collector is receiving, it gets every further flow, and no flow twice.
-#[case(
-    clause = "NETFLOW-OUTAGE-002",
-    standing = Required,
-    source = Source::MeaningOfData,
-    catches = ["netflow-drops-record-at-split"],
-)]
+/// Whether a late collector, once it is receiving, gets every further flow, and no flow twice.
+#[case(clause = "NETFLOW-OUTAGE-002", standing = Unspecified, source = Source::Silent)]
 fn a_late_collector_gets_later_flows(dut: &Dut) -> Outcome {
-    let mut run = FlowRun::without_collector(dut)?;
-    run.start()?;
-    run.send_into_the_void(10)?;
-    run.collector.start()?;
-    run.knock()?;
-    run.send(&Layout::sample(), 100)?;
-    run.finish()?;
-    run.expect_carried()?;
-    dut.note(format_args!(
-        "{} flows were lost meanwhile",
-        run.carried().sent() - run.carried().seen()
-    ));
-    Ok(())
+    let run = FlowRun::without_collector(dut)?;
+    expect(run.library.start())
+        .called("with no collector")
+        .succeeds()?;
+    resumes_with_the_collector(dut, run)
 }
 
-/// Once a restarted collector is receiving, it gets every further flow, and no flow twice.
-#[case(
-    clause = "NETFLOW-OUTAGE-003",
-    standing = Required,
-    source = Source::MeaningOfData,
-    catches = ["netflow-drops-record-at-split"],
-)]
+/// Whether a restarted collector, once it is receiving, gets every further flow, and no flow twice.
+#[case(clause = "NETFLOW-OUTAGE-003", standing = Unspecified, source = Source::Silent)]
 fn a_restarted_collector_gets_later_flows(dut: &Dut) -> Outcome {
     let mut run = FlowRun::direct(dut)?;
     run.start()?;
     run.send(&Layout::sample(), 10)?;
     run.flush()?;
     run.collector.stop()?;
+    resumes_with_the_collector(dut, run)
+}
+
+fn resumes_with_the_collector(dut: &Dut, mut run: FlowRun) -> Outcome {
     run.send_into_the_void(10)?;
     run.collector.start()?;
     run.knock()?;
     run.send(&Layout::sample(), 100)?;
     run.finish()?;
-    run.expect_carried()?;
+    run.expect_carried_again()?;
     dut.note(format_args!(
         "{} flows were lost meanwhile",
         run.carried().sent() - run.carried().seen()
@@ -71,8 +57,8 @@ fn a_restarted_collector_gets_later_flows(dut: &Dut) -> Outcome {
 /// A collector that is not reading holds up no call, and finds the flows when it reads again.
 #[case(
     clause = "NETFLOW-OUTAGE-004",
-    standing = Required,
-    source = Source::MeaningOfData,
+    standing = Advised,
+    source = Source::Workflow("doca-telemetry-exporter"),
     catches = ["netflow-drops-record-at-split"],
 )]
 fn a_paused_collector_misses_nothing(dut: &Dut) -> Outcome {

@@ -62,7 +62,7 @@ fn sequence_counts_datagrams(dut: &Dut) -> Outcome {
 )]
 fn header_carries_the_source_id(dut: &Dut) -> Outcome {
     let (mut run, mut known) = (FlowRun::direct(dut)?, 0);
-    for id in [FlowRun::SOURCE_ID, 1, u16::MAX] {
+    for id in [FlowRun::SOURCE_ID, 0x9a35, 1, u16::MAX] {
         if known > 0 {
             run.init(id)?;
         }
@@ -208,7 +208,7 @@ fn packets_respect_the_size_limit(dut: &Dut) -> Outcome {
     // The first is one byte short of a header, a flowset's header and three flows.
     for limit in [518, 1400] {
         if known > 0 {
-            run.init(limit)?;
+            run.init(FlowRun::SOURCE_ID)?;
         }
         legal(run.library.set_max_packet_size(limit))?;
         run.start()?;
