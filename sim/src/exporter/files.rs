@@ -1,24 +1,20 @@
 //! The schema file and the data files. The paths are CollectX's; the content is our own format.
 
 use std::fs::{self, File};
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Write};
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use super::faults::file as fault;
+use super::frame::Framer;
 use super::os::Thread;
 use super::schema::Description;
 use super::settings::Settings;
 use super::stream::Origin;
 use super::{now_us, quirks, warn};
 
-const MAGIC: &[u8; 8] = b"HILPAGE1";
-/// The magic, the time of writing and the length.
-pub const PAGE_HEADER: usize = 24;
-const BLOCK: usize = 4096;
-const MAX_PADDED_PAGE: u64 = 1 << 20;
 const ASYNCHRONOUS_DELAY: Duration = Duration::from_millis(300);
 
 /// Makes the data root ready for a schema that starts.
@@ -44,19 +40,23 @@ fn write_schema(description: &Description, root: &Path) -> io::Result<()> {
     if fault::SCHEMA_MISSING.active() {
         return Ok(());
     }
-    let json = serde_json::to_vec_pretty(description)?;
+    let (json, digest) = schema_file(description)?;
     let path = if quirks::FILE_SCHEMA_ELSEWHERE.active() {
-        root.join(format!("{}.schema", digest(&json)))
+        root.join(format!("{digest:x}.schema"))
     } else {
-        root.join(format!("schema/schema_{}.json", digest(&json)))
+        root.join("schema").join(schema_name(digest))
     };
     fs::write(path, json)
 }
 
-fn digest(content: impl Hash) -> String {
-    let mut hasher = DefaultHasher::new();
-    content.hash(&mut hasher);
-    format!("{:016x}", hasher.finish())
+fn schema_file(description: &Description) -> io::Result<(Vec<u8>, md5::Digest)> {
+    let json = serde_json::to_vec_pretty(description)?;
+    let digest = md5::compute(&json);
+    Ok((json, digest))
+}
+
+pub fn schema_name(digest: md5::Digest) -> String {
+    format!("schema_{digest:x}.json")
 }
 
 /// The data files of one source.
@@ -77,7 +77,7 @@ impl DataFiles {
         settings: &Settings,
         origin: &Origin,
     ) -> io::Result<Self> {
-        let mut writer = Writer::new(settings, origin);
+        let mut writer = Writer::new(schema_file(description)?.1, settings, origin);
         if quirks::FILE_SCHEMA_LATE.active() {
             write_schema(description, &writer.root)?;
         }
@@ -127,20 +127,19 @@ struct Writer {
     prefix: String,
     max_size: usize,
     max_age: Duration,
-    padded_size: usize,
+    framer: Framer,
     current: Option<OpenFile>,
     /// The page as it goes to disk, kept for its allocation.
     framed: Vec<u8>,
 }
 
 impl Writer {
-    fn new(settings: &Settings, origin: &Origin) -> Self {
+    fn new(schema: md5::Digest, settings: &Settings, origin: &Origin) -> Self {
         let unit = if fault::MAX_AGE_IN_MILLISECONDS.active() {
             Duration::from_millis
         } else {
             Duration::from_micros
         };
-        let padded = quirks::FILE_PADDED_PAGES.active();
         // Whatever a source calls itself, its files stay under the root.
         let folder = if origin.id == ".." {
             "__".to_owned()
@@ -150,10 +149,10 @@ impl Writer {
         Self {
             root: settings.data_root.path(),
             folder,
-            prefix: if fault::TAG_IGNORED.active() {
+            prefix: if origin.tag.is_empty() || fault::TAG_IGNORED.active() {
                 String::new()
             } else {
-                origin.tag.replace('/', "_")
+                origin.tag.replace('/', "_") + "_"
             },
             max_size: if fault::MAX_SIZE_IGNORED.active() {
                 usize::MAX
@@ -161,11 +160,7 @@ impl Writer {
                 settings.max_file_size
             },
             max_age: unit(settings.max_file_age_us),
-            padded_size: if padded {
-                settings.buf_size.min(MAX_PADDED_PAGE) as usize
-            } else {
-                0
-            },
+            framer: Framer::new(schema, settings.buf_size),
             current: None,
             framed: Vec::new(),
         }
@@ -175,36 +170,13 @@ impl Writer {
         if fault::NOTHING_WRITTEN.active() {
             return;
         }
-        self.frame(page);
+        self.framer.frame(page, &mut self.framed);
         if let Err(error) = self.append() {
             warn(format_args!(
                 "a page is lost: cannot write under {}: {error}",
                 self.root.display()
             ));
         }
-    }
-
-    fn frame(&mut self, page: &[u8]) {
-        self.framed.clear();
-        let block = if quirks::FILE_SPLIT_RECORDS.active() {
-            BLOCK - PAGE_HEADER
-        } else {
-            usize::MAX
-        };
-        for part in page.chunks(block) {
-            self.framed.extend_from_slice(MAGIC);
-            self.framed.extend_from_slice(&now_us().to_le_bytes());
-            self.framed
-                .extend_from_slice(&(part.len() as u64).to_le_bytes());
-            if quirks::FILE_NOT_VERBATIM.active() {
-                self.framed
-                    .extend(part.iter().map(|byte| byte.rotate_left(3) ^ 0x5a));
-            } else {
-                self.framed.extend_from_slice(part);
-            }
-        }
-        self.framed
-            .resize(self.framed.len().max(self.padded_size), 0);
     }
 
     fn append(&mut self) -> io::Result<()> {
@@ -231,13 +203,14 @@ impl Writer {
         open.file.write_all(&self.framed)
     }
 
-    /// Opens `{year}/{month}{day}/{source}/{tag}{start time}.bin`.
+    /// Opens `{year}/{month}{day}/{source}/{tag}_{start time}.bin`.
     fn create(&self) -> io::Result<OpenFile> {
         let mut folder = self
             .root
             .join(chrono::Utc::now().format("%Y/%m%d").to_string());
         if quirks::FILE_HASH_FOLDER.active() {
-            folder.push(digest(&self.root));
+            let digest = md5::compute(self.root.as_os_str().as_bytes());
+            folder.push(format!("{digest:x}"));
         }
         let shared = fault::SOURCES_SHARE_FILE.active();
         if !shared {
@@ -301,9 +274,9 @@ pub mod tests {
     }
 
     #[rstest]
-    #[case::neither(1000, u64::MAX, &[372])]
-    #[case::size(250, u64::MAX, &[248, 124])]
-    #[case::age(1000, 0, &[124, 124, 124])]
+    #[case::neither(1 << 20, u64::MAX, &[178_608])]
+    #[case::size(120_000, u64::MAX, &[119_072, 59_536])]
+    #[case::age(1 << 20, 0, &[59_536; 3])]
     fn files_rotate(
         #[case] max_file_size: usize,
         #[case] max_file_age_us: u64,
@@ -318,6 +291,7 @@ pub mod tests {
             ..Settings::default()
         };
         let mut writer = Writer::new(
+            md5::compute("schema"),
             &settings,
             &Origin {
                 id: "../host".into(),
@@ -334,7 +308,7 @@ pub mod tests {
             sizes
         );
         assert!(
-            files[0].to_str().unwrap().contains("/.._host/tag"),
+            files[0].to_str().unwrap().contains("/.._host/tag_"),
             "{files:?}"
         );
     }

@@ -6,6 +6,7 @@
 mod abi;
 mod faults;
 pub(crate) mod files;
+mod frame;
 mod histogram;
 pub(crate) mod ipc;
 mod logs;
@@ -14,8 +15,10 @@ mod netflow;
 mod os;
 pub(crate) mod outputs;
 pub(crate) mod page;
+mod plugins;
 mod points;
 mod quirks;
+mod readback;
 pub(crate) mod schema;
 pub(crate) mod settings;
 mod source;
@@ -38,6 +41,7 @@ pub static EXPORTS: &[&[Export]] = &[
     abi::metrics::EXPORTS,
     abi::logs::EXPORTS,
     abi::netflow::EXPORTS,
+    abi::collectx::EXPORTS,
 ];
 pub static FAULTS: &[&[&Fault]] = &[
     faults::file::FAULTS,
@@ -66,6 +70,18 @@ fn in_order(holds: bool, why: &'static str) -> Answer {
     require(holds, sys::DOCA_ERROR_BAD_STATE, why)
 }
 
+/// A call out of order for which the reference names no code. The real library lets it pass.
+fn out_of_order(why: &'static str) -> Answer {
+    in_order(!quirks::MISUSE_REFUSED.active(), why)
+}
+
+/// Releases before 3.6 document no check of some arguments and states, and here have none.
+fn crash_before_3_6() {
+    if !crate::release::at_least(3, 6) {
+        crate::catalogue::crash();
+    }
+}
+
 /// Refuses with `INVALID_VALUE` when an argument names nothing.
 fn known<T>(found: Option<T>, why: &'static str) -> Answer<T> {
     found.map_or_else(|| refuse(sys::DOCA_ERROR_INVALID_VALUE, why), Ok)
@@ -84,6 +100,7 @@ mod tests {
             .copied()
             .flatten()
             .map(|export| export.name)
+            .filter(|name| name.starts_with("doca_"))
             .collect();
         assert_eq!(names.len(), 106);
     }

@@ -12,10 +12,10 @@ use super::faults::{file, lifecycle as fault};
 use super::outputs::{Destinations, Options, Outputs};
 use super::settings::Settings;
 use super::types::{Draft, EventType};
-use super::{files, in_order, known, quirks, valid, warn};
+use super::{files, in_order, known, out_of_order, plugins, quirks, valid, warn};
 use crate::abi::{Answer, refuse, require};
 use crate::catalogue::crash;
-use crate::release::Release;
+use crate::release::at_least;
 
 /// What a reader needs to decode a schema's pages.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -43,12 +43,17 @@ impl Started {
             if file::UNWRITABLE_ROOT_CRASHES.active() {
                 crash();
             }
-            if !quirks::FILE_UNWRITABLE_ROOT_ACCEPTED.active() {
+            let refusing = [
+                &quirks::FILE_UNWRITABLE_ROOT_REFUSED,
+                &quirks::FILE_ROOT_NOT_CREATED,
+                &quirks::FILE_ROOT_NEEDED_FOR_OPAQUE,
+            ];
+            if refusing.iter().any(|quirk| quirk.active()) {
                 return refuse(sys::DOCA_ERROR_INITIALIZATION, why);
             }
             warn(why);
         }
-        let (outputs, problems) = Outputs::open(destinations);
+        let (outputs, problems) = Outputs::open(&plugins::served(destinations));
         problems.iter().for_each(warn);
         let lacks_endpoint = destinations.prometheus.is_some() && !outputs.has_endpoint();
         let refused = lacks_endpoint && quirks::PROMETHEUS_BUSY_PORT_REFUSED.active();
@@ -71,10 +76,11 @@ pub type StartCell = Arc<OnceLock<Arc<Started>>>;
 pub struct Schema {
     pub settings: Settings,
     pub started: StartCell,
-    description: Description,
+    pub description: Description,
     options: Options,
     /// C keeps pointers to these names.
     indexes: BTreeMap<u8, Vec<CString>>,
+    crashes_at_destroy: bool,
 }
 
 impl Schema {
@@ -96,6 +102,7 @@ impl Schema {
             },
             options: Options::default(),
             indexes: BTreeMap::new(),
+            crashes_at_destroy: false,
         })
     }
 
@@ -104,14 +111,13 @@ impl Schema {
     }
 
     pub fn add_type(&mut self, name: &str, draft: &Draft) -> Answer<u8> {
-        in_order(
-            !self.is_started() || quirks::LATE_TYPE_ACCEPTED.active(),
-            "the schema is started",
-        )?;
+        if self.is_started() {
+            out_of_order("the schema is started")?;
+        }
         let types = &mut self.description.types;
         let event_type = EventType::new(name, draft, types)?;
         let limit = if quirks::FEW_TYPES.active() { 64 } else { 255 };
-        let full = if crate::settings::release() < Release::V3_6 {
+        let full = if !at_least(3, 6) {
             sys::DOCA_ERROR_NO_MEMORY
         } else {
             sys::DOCA_ERROR_FULL
@@ -191,10 +197,20 @@ impl Schema {
 
     pub fn start(&mut self) -> Answer {
         if self.is_started() {
-            return in_order(
+            out_of_order("the schema is started")?;
+            self.crashes_at_destroy = quirks::SECOND_START_CRASHES_LATER.active();
+            return require(
                 quirks::SECOND_START_ACCEPTED.active(),
+                sys::DOCA_ERROR_INITIALIZATION,
                 "the schema is started",
             );
+        }
+        let is_empty = self.description.types.is_empty() && !self.settings.opaque_events;
+        if is_empty
+            && self.settings.ipc
+            && (!at_least(3, 3) || quirks::EMPTY_IPC_SCHEMA_CRASHES.active())
+        {
+            crash();
         }
         let started = Started::new(
             self.description.clone(),
@@ -203,6 +219,14 @@ impl Schema {
         )?;
         self.started.get_or_init(|| started);
         Ok(())
+    }
+}
+
+impl Drop for Schema {
+    fn drop(&mut self) {
+        if self.crashes_at_destroy {
+            crash();
+        }
     }
 }
 
@@ -246,15 +270,15 @@ mod tests {
     }
 
     #[test]
-    fn a_data_root_that_is_a_file_fails_the_start() {
+    fn an_unusable_data_root_is_accepted_and_a_second_start_is_not() {
         let file = tempfile::NamedTempFile::new().unwrap();
         let mut schema = Schema::new("s".into()).unwrap();
         schema.settings.file_write = true;
         schema.settings.data_root = file.path().to_str().unwrap().into();
+        assert_eq!(schema.start(), Ok(()));
         assert_eq!(
             schema.start().unwrap_err().code,
             sys::DOCA_ERROR_INITIALIZATION
         );
-        assert!(!schema.is_started());
     }
 }

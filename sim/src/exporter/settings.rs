@@ -10,7 +10,7 @@ use super::quirks;
 pub const DEFAULT_BUF_SIZE: u64 = 60_000;
 pub const DEFAULT_DATA_ROOT: &str = "/opt/mellanox/doca/services/telemetry/data/";
 const DEFAULT_SOCKETS_DIR: &str = "/opt/mellanox/doca/services/telemetry/ipc_sockets";
-const DEFAULT_SHARED_MEMORY_DIR: &str = "/dev/shm/telemetry";
+const DEFAULT_SHARED_MEMORY_DIR: &str = "/dev/shm";
 
 /// A string from a setter.
 #[derive(Clone)]

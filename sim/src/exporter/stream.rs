@@ -6,9 +6,10 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::faults::{dts, file as fault};
-use super::files::{DataFiles, PAGE_HEADER};
+use super::files::DataFiles;
+use super::frame::{PAGE_HEADER, page_size};
 use super::ipc::Link;
-use super::page::{self, ENTRY_HEADER, Kind, OPAQUE_HEADER};
+use super::page::{self, ENTRY_HEADER, Kind};
 use super::schema::Started;
 use super::settings::DEFAULT_BUF_SIZE;
 use super::{quirks, warn};
@@ -59,7 +60,7 @@ impl Stream {
         let capacity = if quirks::FILE_SMALL_USABLE_BUFFER.active() {
             size / 2
         } else {
-            size.saturating_sub(PAGE_HEADER)
+            page_size(size).saturating_sub(PAGE_HEADER)
         };
         Self {
             schema,
@@ -91,7 +92,7 @@ impl Stream {
 
     /// Buffers one entry, after delivering the buffer if it is full, and returns the stored payload.
     pub fn push(&mut self, kind: Kind, parts: &[&[u8]]) -> &mut [u8] {
-        if !self.has_room(parts.iter().map(|part| part.len()).sum())
+        if !self.has_room(kind.room(parts.iter().map(|part| part.len()).sum()))
             && !fault::FULL_BUFFER_WAITS.active()
         {
             self.flush();
@@ -107,7 +108,7 @@ impl Stream {
     }
 
     pub fn max_opaque_size(&self) -> usize {
-        let limit = self.max_payload().saturating_sub(OPAQUE_HEADER);
+        let limit = page::max_opaque_size(self.max_payload());
         if quirks::FILE_SMALL_OPAQUE_LIMIT.active() {
             limit.min(1000)
         } else {

@@ -4,8 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::faults::{file, lifecycle};
 use super::settings::Text;
-use super::{known, valid};
+use super::{crash_before_3_6, known, valid};
 use crate::abi::Answer;
+use crate::release::at_least;
 
 pub struct Field {
     pub name: Text,
@@ -46,9 +47,11 @@ pub enum Class {
 pub struct Column {
     pub name: String,
     pub description: String,
+    #[serde(rename = "type")]
     pub type_name: String,
     pub class: Class,
     pub offset: usize,
+    pub size: usize,
     /// The size of one element.
     pub width: usize,
     pub elements: usize,
@@ -57,10 +60,7 @@ pub struct Column {
 
 impl Column {
     pub fn span(&self) -> std::ops::Range<usize> {
-        self.offset
-            ..self
-                .offset
-                .saturating_add(self.width.saturating_mul(self.elements))
+        self.offset..self.offset.saturating_add(self.size)
     }
 }
 
@@ -82,7 +82,8 @@ impl EventType {
         valid(
             !draft.fields.is_empty() || lifecycle::EMPTY_TYPE_ACCEPTED.active(),
             "the type has no fields",
-        )?;
+        )
+        .inspect_err(|_| crash_before_3_6())?;
         let mut packed = Self {
             name: name.to_owned(),
             size: 0,
@@ -108,7 +109,7 @@ impl EventType {
         )?;
         let repeated = self.fields.iter().any(|other| other.name == name);
         valid(
-            !repeated || lifecycle::DUPLICATE_FIELD_ACCEPTED.active(),
+            !repeated || !at_least(3, 6) || lifecycle::DUPLICATE_FIELD_ACCEPTED.active(),
             "a field name is repeated",
         )?;
         let nested = registered.iter().find(|other| other.name == type_name);
@@ -129,6 +130,7 @@ impl EventType {
             type_name,
             class,
             offset: self.size,
+            size: width.saturating_mul(elements),
             width,
             elements,
             is_index: false,

@@ -1,5 +1,6 @@
 //! The exported C functions. They convert arguments and leave the rest to the model.
 
+pub mod collectx;
 pub mod logs;
 pub mod metrics;
 pub mod netflow;
@@ -19,7 +20,7 @@ use super::schema::Schema;
 use super::settings::Text;
 use super::source::Source;
 use super::types::{Draft, Field};
-use super::{quirks, valid};
+use super::{crash_before_3_6, quirks, valid};
 use crate::abi::{Answer, FromC, Opaque, Out, Owned, present, require};
 use crate::catalogue::crash;
 
@@ -116,6 +117,11 @@ fn give_away<T: Copy>(values: &[T]) -> Answer<*mut T> {
     // SAFETY: the new block has room for `values`, and the alignment of any C type.
     unsafe { memory.copy_from_nonoverlapping(values.as_ptr(), values.len()) };
     Ok(memory)
+}
+
+/// Refuses a NULL argument that only later releases check.
+fn checked<T>(argument: Option<T>) -> Answer<T> {
+    present(argument).inspect_err(|_| crash_before_3_6())
 }
 
 /// Ends a getter.

@@ -4,7 +4,7 @@ use std::ffi::c_char;
 
 use doca_hil_ffi::sys;
 
-use super::{Strings, create, destroy, get, get_text, give_away};
+use super::{Strings, checked, create, destroy, get, get_text, give_away};
 use crate::abi::{Answer, Out, Owned, exports, present};
 use crate::exporter::faults::{file, lifecycle};
 use crate::exporter::schema::Schema;
@@ -23,15 +23,16 @@ exports!(
     }
 
     fn doca_telemetry_exporter_schema_add_type(
-        schema: &mut Schema,
+        schema: Option<&mut Schema>,
         name: Option<String>,
-        draft: Owned<Draft>,
+        draft: Option<Owned<Draft>>,
         out: Option<Out<u8>>,
     ) -> Answer {
         let name = name.or(lifecycle::NULL_TYPE_NAME_ACCEPTED
             .active()
             .then(String::new));
-        let index = schema.add_type(&present(name)?, &draft)?;
+        let draft = checked(draft)?;
+        let index = checked(schema)?.add_type(&checked(name)?, &draft)?;
         draft.free();
         out.map_or(Ok(()), |out| out.set(index))
     }

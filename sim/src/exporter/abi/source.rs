@@ -6,19 +6,14 @@ use std::time::Duration;
 
 use doca_hil_ffi::sys;
 
-use super::{Array, create, destroy, get};
+use super::{Array, checked, create, destroy, get};
 use crate::abi::{Answer, Out, Owned, exports, present};
 use crate::catalogue::crash;
 use crate::exporter::faults::{dts, lifecycle as fault};
 use crate::exporter::schema::Schema;
 use crate::exporter::settings::Text;
-use crate::exporter::source::{Source, crash_before_3_6, misuse};
+use crate::exporter::source::{Source, misuse};
 use crate::exporter::{now_us, quirks};
-
-/// Refuses a NULL handle that only later releases check.
-fn checked<T>(handle: Option<T>) -> Answer<T> {
-    present(handle).inspect_err(|_| crash_before_3_6())
-}
 
 fn bytes<'call>(data: *const c_void) -> impl FnOnce(usize) -> Answer<&'call [u8]> {
     move |length| {

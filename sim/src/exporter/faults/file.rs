@@ -5,6 +5,7 @@ crate::catalogue::faults! {
         DROPS_RARE_RECORD = "file-drops-rare-record": "One record in a hundred is lost.",
         FLIPS_RARE_BIT = "file-flips-rare-bit": "One record in a hundred has a bit flipped in its last byte.",
         LOSES_RECORD_AT_FULL_BUFFER = "file-loses-record-at-full-buffer": "The record that finds the buffer full is lost.",
+        LOSES_EXACT_FIT = "file-loses-exact-fit": "A record that fills the buffer to its last byte is lost.",
         REPEATS_RECORD_AT_FULL_BUFFER = "file-repeats-record-at-full-buffer": "The record that finds the buffer full is stored twice.",
         BATCH_DROPS_LAST = "file-batch-drops-last": "The last record of a batch is lost.",
         BATCH_REPEATS_FIRST = "file-batch-repeats-first": "Every record of a batch is a copy of the first.",

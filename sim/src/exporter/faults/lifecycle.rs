@@ -46,6 +46,8 @@ crate::catalogue::faults! {
         NETFLOW_START_BEFORE_INIT_ACCEPTED = "exporter-netflow-start-before-init-accepted": "Starting NetFlow succeeds before it is initialised.",
         NETFLOW_SEND_BEFORE_INIT_ACCEPTED = "exporter-netflow-send-before-init-accepted": "A NetFlow send succeeds before it is initialised.",
         NETFLOW_FLUSH_BEFORE_START_ACCEPTED = "exporter-netflow-flush-before-start-accepted": "A NetFlow flush succeeds before the start.",
+        NETFLOW_FLUSH_BEFORE_START_CRASHES = "exporter-netflow-flush-before-start-crashes": "A NetFlow flush between init and start crashes.",
+        NETFLOW_SECOND_START_WRONG_CODE = "exporter-netflow-second-start-wrong-code": "Starting NetFlow a second time gives INITIALIZATION.",
         NETFLOW_INIT_AFTER_DESTROY_REFUSED = "exporter-netflow-init-after-destroy-refused": "NetFlow cannot be initialised again after it is destroyed.",
         NETFLOW_SECOND_DESTROY_CRASHES = "exporter-netflow-second-destroy-crashes": "Destroying NetFlow twice crashes.",
         EARLY_SOURCE_WRONG_CODE = "exporter-early-source-wrong-code": "Making a source before its schema is started gives UNKNOWN.",

@@ -27,7 +27,8 @@ crate::catalogue::faults! {
         NULL_SENT_CRASHES = "netflow-null-sent-crashes": "A send crashes when the optional count is NULL.",
         FLUSH_DOES_NOTHING = "netflow-flush-does-nothing": "A flush succeeds and sends nothing.",
         DESTROY_DISCARDS_BUFFER = "netflow-destroy-discards-buffer": "What is still buffered at destroy is lost.",
-        FILE_WRITE_IGNORED = "netflow-file-write-ignored": "NetFlow writes no files.",
+        FILE_WRITE_IGNORED = "netflow-file-write-ignored": "NetFlow writes no files, though file write was enabled after init.",
+        BUFFER_SIZE_IGNORED = "netflow-buffer-size-ignored": "A buffer size that is set after init reads back, and has no effect.",
         BUFFER_SIZE_READS_BACK_DEFAULT = "netflow-buffer-size-reads-back-default": "The buffer size always reads back as its default.",
     }
 }

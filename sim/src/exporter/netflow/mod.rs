@@ -11,9 +11,9 @@ pub use self::packet::{FlowField, Template};
 use super::faults::{lifecycle, netflow as fault};
 use super::outputs::Destinations;
 use super::schema::{Description, Started};
-use super::settings::{Settings, Text};
+use super::settings::{DEFAULT_BUF_SIZE, Settings, Text};
 use super::stream::{Origin, Stream};
-use super::{in_order, lock, quirks};
+use super::{in_order, lock, os, quirks};
 use crate::abi::{Answer, require};
 use crate::catalogue::crash;
 
@@ -37,6 +37,7 @@ pub struct Netflow {
     pub config: Option<Config>,
     running: Option<(Encoder, Stream)>,
     was_destroyed: bool,
+    has_given_up: bool,
 }
 
 pub fn instance() -> MutexGuard<'static, Netflow> {
@@ -44,6 +45,7 @@ pub fn instance() -> MutexGuard<'static, Netflow> {
         config: None,
         running: None,
         was_destroyed: false,
+        has_given_up: false,
     });
     lock(&INSTANCE)
 }
@@ -88,6 +90,11 @@ impl Netflow {
             );
         };
         if self.running.is_some() {
+            require(
+                !lifecycle::NETFLOW_SECOND_START_WRONG_CODE.active(),
+                sys::DOCA_ERROR_INITIALIZATION,
+                "NetFlow is started",
+            )?;
             return in_order(
                 lifecycle::NETFLOW_SECOND_START_ACCEPTED.active(),
                 "NetFlow is started",
@@ -98,6 +105,9 @@ impl Netflow {
         }
         let mut settings = config.settings.clone();
         settings.file_write &= !fault::FILE_WRITE_IGNORED.active();
+        if fault::BUFFER_SIZE_IGNORED.active() {
+            settings.buf_size = DEFAULT_BUF_SIZE;
+        }
         let netflow = config
             .collector
             .as_ref()
@@ -143,7 +153,9 @@ impl Netflow {
                 "NetFlow is not started",
             )?;
             let accepted = match self.config {
-                Some(_) => quirks::NETFLOW_SEND_BEFORE_START_ACCEPTED.active(),
+                Some(_) if quirks::NETFLOW_SEND_BEFORE_START_ACCEPTED.active() => true,
+                Some(_) if quirks::MISUSE_REFUSED.active() => false,
+                Some(_) => crash(),
                 None => lifecycle::NETFLOW_SEND_BEFORE_INIT_ACCEPTED.active(),
             };
             return in_order(accepted, "NetFlow is not started").map(|()| 0);
@@ -161,7 +173,7 @@ impl Netflow {
         let packets = encoder.encode(template, &records);
         for packet in packets
             .iter()
-            .filter(|_| !fault::DROPS_RARE_PACKET.one_in(6))
+            .filter(|_| !self.has_given_up && !fault::DROPS_RARE_PACKET.one_in(6))
         {
             stream.push_opaque(&APP_ID, [0, 0], packet);
         }
@@ -177,6 +189,9 @@ impl Netflow {
 
     pub fn flush(&mut self) -> Answer {
         let Some((encoder, stream)) = &mut self.running else {
+            if self.config.is_some() && lifecycle::NETFLOW_FLUSH_BEFORE_START_CRASHES.active() {
+                crash();
+            }
             return in_order(
                 lifecycle::NETFLOW_FLUSH_BEFORE_START_ACCEPTED.active(),
                 "NetFlow is not started",
@@ -186,6 +201,8 @@ impl Netflow {
             stream.flush_on_request();
         }
         encoder.flushed();
+        self.has_given_up |= quirks::NETFLOW_GIVES_UP.active()
+            && (self.config.as_ref()).is_some_and(|config| !os::has_udp_listener(config.port));
         Ok(())
     }
 
@@ -230,12 +247,12 @@ mod tests {
             |netflow: &mut Netflow| netflow.send(Some(&template), true, |_| Ok(vec![b"flow"]));
         let mut netflow = Netflow::default();
         assert_eq!(netflow.start().unwrap_err().code, sys::DOCA_ERROR_BAD_STATE);
-        netflow.init(1).unwrap();
-        assert_eq!(netflow.init(1).unwrap_err().code, sys::DOCA_ERROR_BAD_STATE);
         assert_eq!(
             send(&mut netflow).unwrap_err().code,
             sys::DOCA_ERROR_BAD_STATE
         );
+        netflow.init(1).unwrap();
+        assert_eq!(netflow.init(1).unwrap_err().code, sys::DOCA_ERROR_BAD_STATE);
         let config = netflow.config.as_mut().unwrap();
         (config.collector, config.port) = (
             Some("127.0.0.1".into()),

@@ -187,6 +187,10 @@ impl Encoder {
         let is_same = |layout: &Announced| {
             layout.template == *template || fault::SECOND_LAYOUT_UNANNOUNCED.active()
         };
+        if !quirks::NETFLOW_OWN_TEMPLATE_IDS.active() {
+            // The one id passes to each new layout, which is therefore announced.
+            self.layouts.retain(is_same);
+        }
         let slot = self.layouts.iter().position(is_same).unwrap_or_else(|| {
             self.layouts.push(Announced {
                 template: template.clone(),
@@ -333,11 +337,14 @@ mod tests {
     }
 
     #[test]
-    fn each_layout_has_its_own_id() {
+    fn layouts_share_an_id_and_each_change_is_announced() {
         let mut encoder = Encoder::new(1, None);
-        assert_eq!(
-            [4, 8, 4].map(|length| encoder.register(&template(&[length])).1),
-            [256, 257, 256]
-        );
+        let first_set_and_id = [4, 4, 8, 4].map(|length| {
+            let record = vec![0; length.into()];
+            let packets = encoder.encode(&template(&[length]), &[&record]);
+            let first_set = u16::from_be_bytes([packets[0][20], packets[0][21]]);
+            (first_set, encoder.register(&template(&[length])).1)
+        });
+        assert_eq!(first_set_and_id, [(0, 256), (256, 256), (0, 256), (0, 256)]);
     }
 }

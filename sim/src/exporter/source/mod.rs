@@ -15,13 +15,13 @@ use super::metrics::Metrics;
 use super::os::Thread;
 use super::page::Kind;
 use super::schema::{Schema, StartCell, Started};
-use super::settings::Text;
+use super::settings::{Settings, Text};
 use super::stream::{MAX_PAGE, Origin, Stream};
-use super::{in_order, lock, quirks, valid};
+use super::{crash_before_3_6, in_order, lock, out_of_order, quirks, valid};
 use crate::Fault;
 use crate::abi::{Answer, refuse, require};
 use crate::catalogue::{crash, hang, leak};
-use crate::release::Release;
+use crate::release::at_least;
 
 const LEAKED_BYTES: usize = 16 << 10;
 
@@ -45,14 +45,9 @@ pub struct Source {
     pub id: Option<Text>,
     pub tag: Option<Text>,
     schema: StartCell,
+    /// Has the types and no output, for a source that starts before its schema does.
+    unstarted_schema: Option<Arc<Started>>,
     running: Option<Running>,
-}
-
-/// Releases before 3.6 document no check of a NULL or unstarted source, and here have none.
-pub fn crash_before_3_6() {
-    if crate::settings::release() < Release::V3_6 {
-        crash();
-    }
 }
 
 fn not_started<T>() -> Answer<T> {
@@ -68,9 +63,9 @@ fn bad_state_unless(wrong_code: &Fault) -> sys::doca_error_t {
     }
 }
 
-/// A mistake in a report for which no code is documented.
+/// A mistake in a report for which no code is documented, and on which the real library crashes.
 pub fn misuse<T>(why: &'static str) -> Answer<T> {
-    if quirks::UNDOCUMENTED_MISUSE_CRASHES.active() {
+    if !quirks::MISUSE_REFUSED.active() {
         crash();
     }
     refuse(sys::DOCA_ERROR_INVALID_VALUE, why)
@@ -78,32 +73,42 @@ pub fn misuse<T>(why: &'static str) -> Answer<T> {
 
 impl Source {
     pub fn new(schema: &Schema) -> Answer<Self> {
-        require(
-            schema.is_started() || quirks::EARLY_SOURCE_ACCEPTED.active(),
-            bad_state_unless(&fault::EARLY_SOURCE_WRONG_CODE),
-            "the schema is not started",
-        )?;
+        let mut unstarted_schema = None;
+        if !schema.is_started() {
+            const WHY: &str = "the schema is not started";
+            let wrong_code = fault::EARLY_SOURCE_WRONG_CODE.active();
+            require(!wrong_code, sys::DOCA_ERROR_UNKNOWN, WHY)?;
+            out_of_order(WHY)?;
+            unstarted_schema = Some(Arc::new(Started {
+                description: schema.description.clone(),
+                settings: Settings::default(),
+                outputs: Arc::default(),
+            }));
+        }
         Ok(Self {
             id: None,
             tag: None,
             schema: schema.started.clone(),
+            unstarted_schema,
             running: None,
         })
     }
 
     pub fn start(&mut self) -> Answer {
         if self.running.is_some() {
-            return in_order(
-                quirks::SECOND_START_ACCEPTED.active(),
-                "the source is started",
-            );
+            return out_of_order("the source is started");
         }
         let named = self.id.is_some() && (self.tag.is_some() || quirks::TAG_OPTIONAL.active());
         valid(
             named || fault::NAMELESS_SOURCE_STARTS.active(),
             "the source lacks an id or a tag",
         )?;
-        let Some(schema) = self.schema.get().cloned() else {
+        let Some(schema) = self
+            .schema
+            .get()
+            .or(self.unstarted_schema.as_ref())
+            .cloned()
+        else {
             return refuse(sys::DOCA_ERROR_BAD_STATE, "the schema is not started");
         };
         let text = |text: &Option<Text>| text.as_ref().map(Text::lossy).unwrap_or_default();
@@ -161,7 +166,10 @@ impl Source {
             return misuse("there is no such type");
         };
         let Ok(mut count) = usize::try_from(count) else {
-            return misuse("the count is negative");
+            if quirks::UNDOCUMENTED_MISUSE_CRASHES.active() {
+                crash();
+            }
+            return valid(!quirks::MISUSE_REFUSED.active(), "the count is negative");
         };
         let size = event_type.size;
         let State {
@@ -200,7 +208,8 @@ impl Source {
         for position in 0..count {
             let record = &records[position * stride..][..kept];
             let full = !stream.has_room(kept);
-            if file::DROPS_RARE_RECORD.rarely() {
+            let fills = !full && !stream.has_room(kept + 1);
+            if file::DROPS_RARE_RECORD.rarely() || (fills && file::LOSES_EXACT_FIT.active()) {
                 continue;
             }
             if full && file::LOSES_RECORD_AT_FULL_BUFFER.active() {
@@ -248,7 +257,16 @@ impl Source {
         };
         self.require_opaque_events()?;
         let limit = state.stream.max_opaque_size();
-        valid(size <= limit, "the data is larger than an opaque event")?;
+        let too_large = if file::OPAQUE_LIMIT_OVERSTATED.active() {
+            sys::DOCA_ERROR_INVALID_VALUE
+        } else {
+            sys::DOCA_ERROR_NO_MEMORY
+        };
+        require(
+            size <= limit,
+            too_large,
+            "the data is larger than an opaque event",
+        )?;
         let mut kept = size;
         if size == limit && file::OPAQUE_CUT_AT_LIMIT.active() {
             kept = size.saturating_sub(1);
@@ -292,7 +310,7 @@ impl Source {
     pub fn ipc_status(&self) -> Answer<sys::doca_telemetry_exporter_ipc_status_t> {
         let connected = match self.state() {
             Some(mut state) => state.stream.link.as_mut().map(|link| link.is_connected()),
-            None if fault::STATUS_BEFORE_START_ACCEPTED.active() => None,
+            None if !at_least(3, 6) || fault::STATUS_BEFORE_START_ACCEPTED.active() => None,
             None => return not_started(),
         };
         Ok(match connected {

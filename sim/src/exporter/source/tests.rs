@@ -1,8 +1,8 @@
 use std::path::Path;
 
 use super::*;
-use crate::exporter::files::PAGE_HEADER;
 use crate::exporter::files::tests::data_files;
+use crate::exporter::frame::{PAGE_HEADER, unframe};
 use crate::exporter::metrics::Sample;
 use crate::exporter::page::{self, ENTRY_HEADER};
 use crate::exporter::points::{Point, Reading};
@@ -25,18 +25,11 @@ fn source(root: &Path, records: usize) -> Source {
 }
 
 fn stored(root: &Path) -> Vec<Vec<u8>> {
-    let bytes: Vec<u8> = data_files(root)
-        .iter()
-        .flat_map(|path| std::fs::read(path).unwrap())
-        .collect();
-    let (mut rest, mut payloads) = (&bytes[..], Vec::new());
-    while let Some((header, after)) = rest.split_first_chunk::<PAGE_HEADER>() {
-        let (content, after) =
-            after.split_at(u64::from_le_bytes(*header.last_chunk().unwrap()) as usize);
-        payloads.extend(page::entries(content).map(|(_, payload)| payload.to_vec()));
-        rest = after;
-    }
-    payloads
+    let payloads = |path| {
+        let (_, content) = unframe(&std::fs::read(path).unwrap()).unwrap();
+        Vec::from_iter(page::entries(&content).map(|(_, payload)| payload.to_vec()))
+    };
+    data_files(root).into_iter().flat_map(payloads).collect()
 }
 
 fn stored_readings(root: &Path) -> Vec<Reading> {
@@ -81,7 +74,7 @@ fn the_opaque_limit_is_exact() {
     assert_eq!(report(limit), Ok(()));
     assert_eq!(
         report(limit + 1).unwrap_err().code,
-        sys::DOCA_ERROR_INVALID_VALUE
+        sys::DOCA_ERROR_NO_MEMORY
     );
 }
 
