@@ -255,6 +255,8 @@ pub mod tests {
     use rstest::rstest;
 
     use super::*;
+    use crate::exporter::types::EventType;
+    use crate::exporter::types::tests::draft;
 
     /// The data files under `root`, oldest first.
     pub fn data_files(root: &Path) -> Vec<PathBuf> {
@@ -271,6 +273,26 @@ pub mod tests {
         }
         found.sort();
         found
+    }
+
+    #[test]
+    fn the_schema_file_is_named_by_its_digest_and_places_each_field() {
+        let fields = draft(&[("flag", "bool", 1), ("levels", "double", 2)]);
+        let description = Description {
+            name: "schema".into(),
+            types: vec![EventType::new("type", &fields, &[]).unwrap()],
+        };
+        let root = tempfile::tempdir().unwrap();
+        let folder = root.path().join("schema");
+        fs::create_dir(&folder).unwrap();
+        write_schema(&description, root.path()).unwrap();
+        let path = folder.read_dir().unwrap().next().unwrap().unwrap().path();
+        let json = fs::read(&path).unwrap();
+        assert!(path.ends_with(format!("schema_{:x}.json", md5::compute(&json))));
+        let json: serde_json::Value = serde_json::from_slice(&json).unwrap();
+        let placed =
+            ["type", "offset", "size"].map(|key| json["types"][0]["fields"][1][key].to_string());
+        assert_eq!(placed, ["\"double\"", "1", "16"]);
     }
 
     #[rstest]

@@ -267,12 +267,7 @@ impl<'d> FlowRun<'d> {
     /// Judges the clause that each flow arrived once, and decodes to what was sent.
     pub fn expect_delivery(&mut self) -> Outcome {
         self.settle()?;
-        self.judge(
-            self.seen
-                .on_the_wire()
-                .expect_even()
-                .and_then(|()| self.carried().expect_even()),
-        )?;
+        self.judge(self.seen.expect_delivery())?;
         let second_opinion = self
             .seen
             .at_the_collector(|field| self.collector.preserves(field))

@@ -5,6 +5,7 @@ use memchr::memmem;
 
 use super::Layout;
 use super::layout::{read_stamp, stamp_of};
+use crate::Outcome;
 use crate::ledger::{Ledger, Stamp};
 
 pub(super) struct Seen {
@@ -54,8 +55,21 @@ impl Seen {
         self.layouts.get(usize::try_from(stamp.sequence).ok()?)
     }
 
+    /// Judges the clause that each flow arrived once, and decodes to what was sent.
+    ///
+    /// Layouts may share a template id. One lost or repeated datagram then makes sound flows decode
+    /// by the wrong template, so a plain loss or repeat is reported as that.
+    pub(super) fn expect_delivery(&self) -> Outcome {
+        let carried = self.carried.balance();
+        if carried.altered.count == 0 {
+            carried.expect_even()?;
+        }
+        self.on_the_wire().expect_even()?;
+        carried.expect_even()
+    }
+
     /// Our own decoding of the datagrams, with the templates that they brought.
-    pub(super) fn on_the_wire(&self) -> Ledger {
+    fn on_the_wire(&self) -> Ledger {
         self.reconcile(
             self.datagrams.iter().flat_map(Datagram::flows),
             |layout, stamp, flow| {
@@ -184,6 +198,19 @@ mod tests {
             seen.note(arrivals(&layout, &records));
             assert_eq!(evenness(&seen), [place == 165; 3], "byte {place}");
         }
+    }
+
+    #[test]
+    fn flows_that_a_lost_template_garbles_are_not_called_altered() {
+        let [_, first, second, ..] = Layout::assortment();
+        let mut seen = Seen::new(0x0123_4567_89ab_cdef);
+        seen.issue(&second, 1);
+        let records = seen.issue(&second, 4);
+        seen.note(arrivals(&first, &records));
+        assert_eq!(
+            seen.expect_delivery().unwrap_err().finding().message,
+            "of 5 flows sent, 4 arrived intact; 1 missing (first: #0)"
+        );
     }
 
     #[test]

@@ -30,6 +30,7 @@ pub(super) struct Scan<'a> {
     last_spacing: Option<usize>,
     slivers: Vec<Sliver>,
     damaged: BTreeSet<u64>,
+    has_partial_copy: bool,
     /// The record that was the latest to be seen whole for the first time.
     newest: Option<u64>,
     has_sure_repeat: bool,
@@ -40,8 +41,10 @@ pub(super) struct Scanned {
     pub ledger: Ledger,
     /// Counted as intact, though a split and damage explain them equally well.
     pub doubtful: Vec<u64>,
-    /// Altered where they were first seen. A later sighting may be a rest of old bytes.
+    /// Altered where they were first seen.
     pub damaged: BTreeSet<u64>,
+    /// A record came again, and not whole. The ledger leaves that out, since old bytes look the same.
+    pub has_partial_copy: bool,
     /// A record came again with no new one between. Old bytes lie only behind a newer record.
     pub has_sure_repeat: bool,
     /// The last record sent is there in full.
@@ -49,6 +52,10 @@ pub(super) struct Scanned {
 }
 
 impl Scanned {
+    pub fn is_clean(&self) -> bool {
+        self.ledger.balance().is_even() && self.doubtful.is_empty() && !self.has_partial_copy
+    }
+
     pub fn shows_whole(&self, sequence: u64) -> bool {
         self.ledger.has_seen(sequence)
             && !self.damaged.contains(&sequence)
@@ -108,6 +115,7 @@ impl<'a> Scan<'a> {
             last_spacing: None,
             slivers: Vec::new(),
             damaged: BTreeSet::new(),
+            has_partial_copy: false,
             newest: None,
             has_sure_repeat: false,
             has_last: false,
@@ -184,6 +192,7 @@ impl<'a> Scan<'a> {
             ledger: self.ledger,
             doubtful,
             damaged: self.damaged,
+            has_partial_copy: self.has_partial_copy,
             has_sure_repeat: self.has_sure_repeat,
             has_last: self.has_last,
         }
@@ -200,10 +209,12 @@ impl<'a> Scan<'a> {
     }
 
     fn see_altered(&mut self, stamp: Stamp, how: &str) {
-        if !self.ledger.has_seen(stamp.sequence) {
+        if self.ledger.has_seen(stamp.sequence) {
+            self.has_partial_copy = true;
+        } else {
             self.damaged.insert(stamp.sequence);
+            self.ledger.see_altered(stamp, how);
         }
-        self.ledger.see_altered(stamp, how);
     }
 
     fn learn_spacing(&mut self, distance: usize) {

@@ -46,7 +46,7 @@ fn scan(files: &[Vec<u8>], records: &dyn Records) -> Scanned {
 }
 
 fn is_clean(scanned: &Scanned) -> bool {
-    scanned.ledger.balance().is_even() && scanned.doubtful.is_empty() && scanned.has_last
+    scanned.is_clean() && scanned.has_last
 }
 
 #[rstest]
@@ -183,7 +183,8 @@ fn through_a_reused_buffer(fills: &[Range<usize>], opaque: &OpaqueType) -> DataF
     }
     let root = tempfile::tempdir().unwrap().keep();
     fs::write(root.join("0.bin"), file).unwrap();
-    DataFiles::at(&root).with_buffer_size(PAGE as u64)
+    // As with CollectX, a page is a little smaller than the buffer.
+    DataFiles::at(&root).with_buffer_size(PAGE as u64 + 464)
 }
 
 #[rstest]
@@ -198,7 +199,89 @@ fn old_records_in_the_padding_are_no_repeats(
     let files = through_a_reused_buffer(fills, &opaque);
     let (scanned, _) = files.scan(&sent(), &opaque).unwrap();
     fs::remove_dir_all(&files.root).unwrap();
-    assert_eq!(scanned.ledger.balance().is_even(), is_even);
+    assert_eq!(
+        (scanned.is_clean(), scanned.has_sure_repeat),
+        (is_even, !is_even)
+    );
+}
+
+/// Scans opaque events in slots, on pages of no telling size. `damage` may change the list of them.
+fn in_slots(damage: fn(&mut Vec<Vec<u8>>)) -> Scanned {
+    let (opaque, mut sent) = (OpaqueType::new(48..=520), Ledger::new(MARKER, "records"));
+    let mut events = Vec::from_iter(sent.issue_many(1000).map(|stamp| opaque.bytes(stamp)));
+    damage(&mut events);
+    let (mut page, mut used, mut file) = (vec![0; 20_000], 0, Vec::new());
+    for event in events {
+        let room = 48 + event.len().next_power_of_two();
+        if used + room > page.len() {
+            file.extend(&page[..std::mem::take(&mut used)]);
+        }
+        page[used..][..48].fill(1);
+        page[used + 48..][..event.len()].copy_from_slice(&event);
+        used += room;
+    }
+    file.extend(&page[..used]);
+    let root = tempfile::tempdir().unwrap();
+    fs::write(root.path().join("0.bin"), file).unwrap();
+    DataFiles::at(root.path()).scan(&sent, &opaque).unwrap().0
+}
+
+#[rstest]
+#[case::healthy(|_: &mut Vec<Vec<u8>>| (), [0, 0, 0])]
+#[case::lost(|events: &mut Vec<Vec<u8>>| drop(events.remove(700)), [1, 0, 0])]
+#[case::twice(|events: &mut Vec<Vec<u8>>| events.insert(700, events[700].clone()), [0, 1, 0])]
+#[case::again_later(|events: &mut Vec<Vec<u8>>| events.insert(700, events[3].clone()), [0, 1, 0])]
+#[case::flipped(|events: &mut Vec<Vec<u8>>| events[700][100] ^= 1, [0, 0, 1])]
+fn old_bytes_in_slots_hide_no_damage_and_invent_none(
+    #[case] damage: fn(&mut Vec<Vec<u8>>),
+    #[case] expected: [u64; 3],
+) {
+    let scanned = in_slots(damage);
+    let balance = scanned.ledger.balance();
+    let counts = [&balance.missing, &balance.repeated, &balance.altered].map(|it| it.count);
+    assert_eq!(
+        (counts, scanned.has_partial_copy),
+        (expected, false),
+        "{balance}"
+    );
+}
+
+#[rstest]
+#[case::straight_after_itself(5, 60, true)]
+#[case::behind_a_newer_one(2, 60, false)]
+#[case::in_part(5, 40, false)]
+fn a_copy_is_sure_to_be_a_repeat_only_where_old_bytes_cannot_lie(
+    #[case] copied: usize,
+    #[case] length: usize,
+    #[case] is_sure: bool,
+) {
+    let opaque = OpaqueType::new([60]);
+    let mut records = each(&opaque);
+    records.insert(6, records[copied][..length].to_vec());
+    let scanned = scan(&[stream(&records, 16)], &opaque);
+    assert_eq!(
+        (scanned.is_clean(), scanned.has_sure_repeat),
+        (false, is_sure)
+    );
+}
+
+/// The files hold every record, and a copy of one that may be old bytes.
+#[rstest]
+#[case::each_once(Vec::from_iter(0..12), Some(true))]
+#[case::one_twice(Vec::from_iter((0..12).chain([2])), Some(false))]
+#[case::stops_early(Vec::from_iter(0..7), None)]
+#[case::nothing(Vec::new(), None)]
+fn the_reader_settles_a_doubt_unless_the_bytes_contradict_it(
+    #[case] given: Vec<usize>,
+    #[case] is_even: Option<bool>,
+) {
+    let opaque = OpaqueType::new([60]);
+    let records = each(&opaque);
+    let scanned = scan(&[stream(&records, 16), records[2].clone()], &opaque);
+    let event = |place: usize| read_api::Event::Opaque(records[place].clone());
+    let events = Vec::from_iter(given.into_iter().map(event));
+    let opinion = verdict::weigh(reading::Reading::of(&events, &sent(), &opaque), &scanned);
+    assert_eq!(opinion.ok().map(|it| it.balance().is_even()), is_even);
 }
 
 #[test]

@@ -19,7 +19,7 @@ impl DataFiles {
         records: &dyn Records,
     ) -> Outcome<Ledger> {
         let found = &scanned.ledger;
-        if found.balance().is_even() && scanned.doubtful.is_empty() {
+        if scanned.is_clean() {
             return Ok(scanned.ledger);
         }
         let files = self.data()?;

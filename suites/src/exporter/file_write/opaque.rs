@@ -58,7 +58,8 @@ fn opaque_events_up_to_the_limit_are_stored(dut: &Dut) -> Outcome {
     })?;
     let largest = limit.min(MOST);
     let around_powers = (6..24).flat_map(|power| (1 << power) - 1..=(1 << power) + 1);
-    let sizes = around_powers.chain([largest / 2, largest - 8, largest - 1, largest, largest, 64]);
+    let smaller = around_powers.filter(|size| *size < largest);
+    let sizes = smaller.chain([largest / 2, largest - 8, largest - 1, largest, largest, 64]);
     let sizes: Vec<usize> = sizes
         .filter(|size| (OpaqueType::SMALLEST..=largest).contains(size))
         .collect();

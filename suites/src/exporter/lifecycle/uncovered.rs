@@ -1,15 +1,18 @@
-//! Reports that no source covers. Each has a case, and so a process, of its own.
+//! Calls that no source covers. Each has a case, and so a process, of its own.
 
 use doca_hil_harness::exporter::{
     Column, EventSource, FieldType, Null, OpaqueType, RecordType, Recording, Typed, with_null,
 };
 use doca_hil_harness::prelude::*;
+use doca_hil_harness::receivers::dts::SocketFolder;
 
 /// Records the code of `call`, after a legal report as the control.
 fn observe_report(dut: &Dut, call: impl FnOnce(&EventSource, &Typed) -> Call<()>) -> Outcome {
     let (mut recording, typed, source) = Recording::of_plain_records(dut)?;
     typed.publish(&source, &mut recording.ledger, 1)?;
     dut.leave_contract();
+    // This stands if the call crashes.
+    dut.observe("report", "no return");
     dut.observe_call("report", call(&source, &typed)).map(drop)
 }
 
@@ -99,4 +102,23 @@ fn an_opaque_event_over_the_limit(dut: &Dut) -> Outcome {
     dut.leave_contract();
     let report = OpaqueType::new([limit + 1]).report(&source, recording.ledger.issue());
     dut.observe_call("report", report).map(drop)
+}
+
+/// What starting a schema gives when IPC is on, and it has neither a type nor opaque events.
+#[case(
+    clause = "EXPORTER-LIFECYCLE-082",
+    standing = Unspecified,
+    source = Source::Silent,
+)]
+fn starting_ipc_on_an_empty_schema(dut: &Dut) -> Outcome {
+    let sockets = SocketFolder::new()?;
+    let (control, empty) = (Recording::new(dut)?.schema, Recording::new(dut)?.schema);
+    control.connect_through(sockets.path())?;
+    control.register(RecordType::plain("sample"))?;
+    legal(control.start())?;
+    control.finish([])?;
+
+    empty.connect_through(sockets.path())?;
+    dut.leave_contract();
+    dut.observe_call("start", empty.start()).map(drop)
 }
