@@ -7,6 +7,7 @@ use crate::exporter::record::{End, SEAL};
 use crate::ledger::Ledger;
 
 /// A buffer of 60000 bytes was seen to give pages of 59536.
+const RESERVED: usize = 464;
 const MOST_RESERVED: usize = 1024;
 /// The sizes that CollectX was seen to round the data of an opaque event up to.
 const SLOTS: [usize; 12] = [8, 16, 32, 64, 128, 256, 512, 1024, 4096, 8192, 16384, 32768];
@@ -44,12 +45,15 @@ impl<'a> UnusedSpace<'a> {
         }
     }
 
-    /// If the file consists of pages of about the buffer's size, which all begin alike.
+    /// If the file consists of pages of about the buffer's size. A size that was never seen counts
+    /// only if all the pages begin alike.
     fn page_size(&self, file: &[u8]) -> Option<usize> {
         let start = file.first_chunk::<4>()?;
         let sizes = self.buffer_size.saturating_sub(MOST_RESERVED).max(1)..=self.buffer_size;
         sizes.rev().find(|&size| {
-            file.len().is_multiple_of(size) && file.chunks(size).all(|page| page.starts_with(start))
+            file.len().is_multiple_of(size)
+                && ([0, RESERVED].contains(&(self.buffer_size - size))
+                    || file.chunks(size).all(|page| page.starts_with(start)))
         })
     }
 
