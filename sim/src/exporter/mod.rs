@@ -6,7 +6,7 @@
 mod abi;
 mod faults;
 pub(crate) mod files;
-mod frame;
+pub(crate) mod frame;
 mod histogram;
 pub(crate) mod ipc;
 mod logs;
