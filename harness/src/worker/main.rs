@@ -10,6 +10,7 @@ use sha2::{Digest, Sha256};
 
 use super::{Event, Job, Task, emit, identify, loaded_doca, state};
 use crate::case::Cause;
+use crate::install::stand_ins::allow_for_layouts;
 use crate::reader::pcc;
 use crate::runner::{Setup, interrupt};
 use crate::{Case, Catalogue, Dut, Outcome, Role, Stop, os};
@@ -49,7 +50,9 @@ pub fn worker_main(parent: u32, job: &str, linked: Linked) -> io::Result<std::co
         marker: job.marker,
         linked,
     };
-    let outcome = panic::catch_unwind(AssertUnwindSafe(|| perform(&job.task, &dut)));
+    let outcome = panic::catch_unwind(AssertUnwindSafe(|| {
+        allow_for_layouts(&dut, perform(&job.task, &dut))
+    }));
     let outcome = outcome.unwrap_or_else(|_| {
         Err(
             Stop::inconclusive("the harness itself panicked; see output.log")
