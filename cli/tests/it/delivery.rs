@@ -66,6 +66,45 @@ fn a_dropping_exporter_is_blamed(#[case] id: &str, #[case] fault: &str, #[case] 
     assert_blames(&ran.exits(1).cases(id)[0], "fail", "library", hop);
 }
 
+#[rstest]
+fn a_missing_plugin_blocks_its_route(
+    #[values(
+        "otlp::one_log_arrives_over_http",
+        "prometheus::writes_reach_a_late_receiver"
+    )]
+    id: &str,
+) {
+    let flags = "--sim-condition no-collectx-plugins --delivery-timeout 1";
+    let ran = Bench::new()
+        .run("out", &format!("--sim {id} {flags}"))
+        .exits(3);
+    assert_blames(&ran.cases(id)[0], "blocked", "install", "plug-in");
+}
+
+/// A lab will want to waive these, since the real library has them.
+#[rstest]
+#[case(
+    "awkward_labels_are_scraped_unchanged",
+    "prometheus-only-quotes-escaped"
+)]
+#[case(
+    "awkward_text_of_an_event_is_scraped_unchanged",
+    "prometheus-nothing-escaped"
+)]
+#[case(
+    "bytes_of_an_event_are_scraped_as_numbers",
+    "prometheus-byte-as-character"
+)]
+fn a_defect_of_the_scrape_keeps_its_signature(#[case] name: &str, #[case] fault: &str) {
+    let (id, flags) = (
+        format!("prometheus::{name}"),
+        format!("--fault {fault} --delivery-timeout 4"),
+    );
+    let [first, second] = [(); 2].map(|()| one_case(&id, &flags, 1)["signature"].clone());
+    assert!(first.is_string());
+    assert_eq!(first, second);
+}
+
 #[test]
 fn no_docker_blocks_with_the_remedy() {
     let (bench, id) = (Bench::new(), "exporter::otlp::one_log_arrives_over_http");

@@ -45,12 +45,13 @@ pub fn to_otlp(dut: &Dut, route: Route) -> Outcome {
     } else {
         "OTLP/HTTP"
     };
-    ladder::measure(
+    let measured = ladder::measure(
         dut,
         name,
         &mut feed,
         &mut Audited::new(dut, &mut ***receiver, LogCheck),
-    )
+    );
+    run.unless_the_lab_explains(measured)
 }
 
 struct Records<'a> {

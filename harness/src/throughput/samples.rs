@@ -29,12 +29,13 @@ pub fn to_remote_write(dut: &Dut) -> Outcome {
         points: Vec::new(),
         last_time_us: 0,
     };
-    ladder::measure(
+    let measured = ladder::measure(
         dut,
         "remote write",
         &mut feed,
         &mut Audited::new(dut, &mut ***receiver, SampleCheck),
-    )
+    );
+    run.unless_the_lab_explains(measured)
 }
 
 struct Gauges<'a> {

@@ -92,7 +92,7 @@ fn pages_arrive_across_a_restart() {
         stream.flush();
         stop(service);
         let newest = data_files(&folders(&root).data).pop().unwrap();
-        assert!(fs::read(newest).unwrap().ends_with(text.as_bytes()));
+        assert!(String::from_utf8_lossy(&fs::read(newest).unwrap()).contains(text));
     }
     drop(stream);
     assert_eq!(

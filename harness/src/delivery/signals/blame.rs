@@ -9,10 +9,10 @@ use super::delivery::TYPED_EVENTS;
 use super::dts::{DtsStage, NEWER_DTS, takes_metrics};
 use super::route::Signal;
 use super::sink::Sink;
-use super::{Delivery, Surface};
+use super::{Delivery, Route, Surface};
 use crate::case::Cause;
 use crate::delivery::Hop;
-use crate::exporter::{DataFiles, IpcStatus, PrivateSchema};
+use crate::exporter::{DataFiles, IpcStatus, Plugin, PrivateSchema};
 use crate::{Layer, Outcome, Stop};
 
 /// How many of the missing are looked for in data files.
@@ -80,20 +80,50 @@ impl<'d> Delivery<'d> {
             stop.finding.message += &format!("; the endpoint gave no scrape ({why})");
         }
         let judged = self.sink.judge(Err(stop), last_seen);
+        let judged = judged.map_err(|stop| self.allow_for_a_guess(stop));
         if judged.as_ref().is_err_and(Stop::blames_product) {
-            self.check_dts_takes_the_signal()?;
+            self.check_the_lab()?;
         }
         judged
     }
 
-    /// When nothing at all has passed DTS, blocks the case if the lab's DTS is a likely reason.
-    pub(super) fn check_dts_takes_the_signal(&mut self) -> Outcome {
+    /// A library that ignores a guessed variable may send what our receiver cannot read, such as
+    /// HTTP to its gRPC port. That is an answer, and leaves no doubt.
+    pub(super) fn allow_for_a_guess(&self, stop: Stop) -> Stop {
+        let is_ignored = self.plan.is_guessed() && self.book.has_nothing();
+        match stop.cause {
+            Cause::Inconclusive if is_ignored => Stop::broken(stop.finding.message),
+            _ => stop,
+        }
+    }
+
+    /// For a caller that keeps its own account. Only a ladder on which no rate held names no layer.
+    pub(crate) fn unless_the_lab_explains(&mut self, measured: Outcome) -> Outcome {
+        if matches!(&measured, Err(stop) if stop.finding().layer.is_none()) {
+            self.check_the_lab()?;
+        }
+        measured
+    }
+
+    /// When nothing at all has arrived, blocks the case if the lab is a likely reason.
+    pub(super) fn check_the_lab(&mut self) -> Outcome {
+        let plugin = match self.plan.route {
+            _ if !self.book.has_nothing() => return Ok(()),
+            Route::OtlpHttp | Route::OtlpGrpc => Plugin::Otlp,
+            Route::RemoteWrite => Plugin::RemoteWrite,
+            _ => return self.check_dts(),
+        };
+        // An older release may never have had these plug-ins.
+        match Surface::Counter.is_in(self.dut)? {
+            true => plugin.require(self.dut),
+            false => Ok(()),
+        }
+    }
+
+    fn check_dts(&mut self) -> Outcome {
         let (Some(dts), Some(outlet)) = (self.dts(), self.outlets.first()) else {
             return Ok(());
         };
-        if !self.book.has_nothing() {
-            return Ok(());
-        }
         let is_resident = dts.supports(Ability::Configure).is_err();
         let has_failed = outlet.source.ipc_status().value == Some(IpcStatus::FAILED);
         if is_resident && has_failed && dts.shares_memory().is_none() {

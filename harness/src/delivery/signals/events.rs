@@ -40,11 +40,7 @@ fn smoke_event_type(format: Format) -> RecordType {
 
 /// Any mapping keeps a double's precision, or a float's for a float, as far as the format does.
 fn carries(format: Format, seen: Number, kind: FieldType, published: Number) -> bool {
-    let format = match format {
-        Format::Otlp => Format::RemoteWrite,
-        other => other,
-    };
-    format.carries(seen, published)
+    format.for_events().carries(seen, published)
         || (kind == FieldType::Float && seen.as_f64() as f32 == published.as_f64() as f32)
 }
 

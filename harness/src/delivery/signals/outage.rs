@@ -156,8 +156,10 @@ impl Outage {
             Self::Absent | Self::Stopped => run.sink.start()?,
         }
         if plan.route != Route::Endpoint && !run.comes_back()? {
-            run.sink.vouch()?;
-            run.check_dts_takes_the_signal()?;
+            run.sink
+                .vouch()
+                .map_err(|stop| run.allow_for_a_guess(stop))?;
+            run.check_the_lab()?;
             dut.observe("delivery", "does not resume");
         } else {
             run.expect_recovery("the receiver's return")?;

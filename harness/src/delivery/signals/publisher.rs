@@ -156,7 +156,8 @@ impl Publisher {
         let stamp = self.book.next_stamp();
         let labels = [
             token(stamp),
-            format!("p{}", stamp.word(100) % 1000),
+            // Digits, since a finding may quote it, and a waiver's signature skips only numbers.
+            (stamp.word(100) % 1000).to_string(),
             note.map_or_else(|| format!("n{:08x}", stamp.word(101) >> 32), String::from),
         ];
         let all = LABELS

@@ -149,6 +149,11 @@ impl Plan {
         self.signal == Signal::Logs
     }
 
+    /// No source confirms the variable that switches the route on.
+    pub(super) fn is_guessed(self) -> bool {
+        self.route.has_no_known_variable() && !self.by_option
+    }
+
     /// Variables are set before DOCA is loaded, so these choices go by its version.
     fn fitted_to(mut self, dut: &Dut) -> Self {
         let release = dut.setup.platform.release();
@@ -211,11 +216,10 @@ impl Plan {
         let event_types = (carries_events || self.route.passes_dts())
             .then(|| EventTypes::register(dut, &schema))
             .transpose()?;
-        let is_guessed = self.route.has_no_known_variable() && !self.by_option;
-        if is_guessed || (carries_events && self.route.format() != Format::Scrape) {
+        if self.is_guessed() || (carries_events && self.route.format() != Format::Scrape) {
             dut.leave_sources();
         }
-        match is_guessed {
+        match self.is_guessed() {
             true => expect(schema.start()).succeeds()?,
             false => legal(schema.start())?,
         }

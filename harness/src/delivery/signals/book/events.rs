@@ -72,8 +72,9 @@ impl Book {
             point.name.contains(&event.name).then_some((index, event))
         });
         let newest = of_field.clone().next().filter(|_| source.is_some());
-        let holder = of_field.find(|(_, event)| event.has_had(point.value, self.format));
-        let (index, format) = (holder.or(newest)?.0, self.format);
+        let format = self.format.for_events();
+        let holder = of_field.find(|(_, event)| event.has_had(point.value, format));
+        let (index, _) = holder.or(newest)?;
         // Records may share a value, so this can prove no repeat.
         let sighting = self.series_mut(index)?.see_value(point, format);
         Some((index, sighting.map(|_| Sighting::New)))

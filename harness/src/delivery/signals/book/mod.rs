@@ -27,6 +27,15 @@ pub(super) enum Format {
 }
 
 impl Format {
+    /// No source says that a typed event's integers stay integers, so they are held to a double's
+    /// precision.
+    pub fn for_events(self) -> Self {
+        match self {
+            Self::Otlp => Self::RemoteWrite,
+            other => other,
+        }
+    }
+
     /// Whether `seen` is `published`, as exactly as the format allows. Prometheus has only doubles,
     /// a scrape prints six digits of one, and OTLP's integers are signed.
     pub fn carries(self, seen: Value, published: Value) -> bool {

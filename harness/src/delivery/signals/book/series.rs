@@ -202,6 +202,11 @@ impl SeriesEntry {
 
     /// Only a scrape is known to keep names, so elsewhere a series goes by its labels.
     pub(super) fn see(&mut self, point: &Point, format: Format) -> Result<Sighting, String> {
+        let format = if self.is_event {
+            format.for_events()
+        } else {
+            format
+        };
         let Some(part) = self.part_of(point) else {
             return Ok(Sighting::Unrelated);
         };
