@@ -142,16 +142,21 @@ fn real_damage_among_old_bytes_fails_with_or_without_collectx(
 
 #[test]
 fn collectx_clears_only_the_records_that_it_shows_in_full() {
-    let cases = STORED.join(" ") + " arrays_are_stored";
+    let cases = STORED.join(" ") + " tiny_opaque_events_are_stored arrays_are_stored";
     let arguments = format!("--sim {IMPATIENT} --quirk file-not-verbatim {cases}");
     let ran = Bench::new().run("out", &arguments).exits(3);
-    assert_eq!(names(&ran, "pass").len(), STORED.len());
+    assert_eq!(names(&ran, "pass").len(), STORED.len() + 1);
     assert_eq!(names(&ran, "inconclusive"), ["arrays_are_stored"]);
 }
 
 #[rstest]
 #[case("file-double-loses-precision", STORED[0], "another value in field level")]
 #[case("file-opaque-odd-size-rounded", STORED[1], "has 100 bytes for 101")]
+#[case(
+    "file-opaque-odd-size-rounded",
+    "tiny_opaque_events",
+    "lost or changed"
+)]
 #[case("file-rotation-loses-page", "netflow::files_rotate_by_size", "missing")]
 fn collectx_shows_damage_that_the_bytes_cannot(
     #[case] fault: &str,

@@ -41,12 +41,3 @@ pub fn since_boot() -> Duration {
     unsafe { libc::clock_gettime(libc::CLOCK_MONOTONIC, &mut time) };
     Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
 }
-
-/// Whether a socket of this machine has that UDP port over IPv4.
-pub fn has_udp_listener(port: u16) -> bool {
-    let sockets = std::fs::read_to_string("/proc/net/udp").unwrap_or_default();
-    let mut addresses = sockets
-        .lines()
-        .filter_map(|line| line.split_whitespace().nth(1));
-    addresses.any(|local| local.ends_with(&format!(":{port:04X}")))
-}

@@ -30,7 +30,8 @@ impl Reading {
             partly_shown: Vec::new(),
         };
         for event in events {
-            let Some(stamp) = stamp_of(event, sent) else {
+            let Some(stamp) = stamp_of(event, sent.marker()).filter(|it| it.sequence < sent.sent())
+            else {
                 continue;
             };
             let likeness = match (event, records.record_type(stamp)) {
@@ -55,7 +56,7 @@ impl Reading {
 }
 
 /// By either seal, since the other may be damaged.
-fn stamp_of(event: &Event, sent: &Ledger) -> Option<Stamp> {
+pub(super) fn stamp_of(event: &Event, marker: u64) -> Option<Stamp> {
     [End::Head, End::Tail].into_iter().find_map(|end| {
         let words: [u64; 2] = match event {
             Event::Opaque(data) => {
@@ -74,8 +75,8 @@ fn stamp_of(event: &Event, sent: &Ledger) -> Option<Stamp> {
                 [word(end.fields()[0])?, word(end.fields()[1])?]
             }
         };
-        let is_ours = words[0].to_le_bytes() == end.marker(sent.marker());
-        (is_ours && words[1] < sent.sent()).then(|| sent.stamp(words[1]))
+        let [found, sequence] = words;
+        (found.to_le_bytes() == end.marker(marker)).then_some(Stamp { marker, sequence })
     })
 }
 

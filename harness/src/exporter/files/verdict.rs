@@ -2,12 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use super::reading::Reading;
+use super::read_api::Event;
+use super::reading::{Reading, stamp_of};
 use super::scan::Scanned;
 use super::{DataFiles, clx_read};
 use crate::exporter::record::End;
 use crate::exporter::{Recording, Records};
-use crate::ledger::Ledger;
+use crate::ledger::{Ledger, Stamp};
 use crate::{Dut, Outcome, Stop};
 
 impl DataFiles {
@@ -51,6 +52,37 @@ impl DataFiles {
             Err(reason) => Err(Stop::inconclusive(format!("{doubt}; {silence}; {reason}"))
                 .next_step("their format is closed: read the kept files with clx_read, from collectx-clxapidev")),
         }
+    }
+
+    /// As [`Self::hold_after`], but CollectX is asked about each payload that the bytes do not show.
+    pub fn hold_or_give_after(
+        &self,
+        dut: &Dut,
+        payloads: &[(Stamp, Vec<u8>)],
+    ) -> Outcome<Vec<Option<bool>>> {
+        let mut held = self.hold_after(payloads)?;
+        if held.iter().all(|held| *held == Some(true)) {
+            return Ok(held);
+        }
+        let events = self.read_back(dut, [None])?.unwrap_or_else(|silence| {
+            dut.note(silence);
+            Vec::new()
+        });
+        for (held, (before, payload)) in held.iter_mut().zip(payloads) {
+            let place = |sequence| {
+                let stamp = Some(Stamp {
+                    sequence,
+                    ..*before
+                });
+                (events.iter()).position(|event| stamp_of(event, before.marker) == stamp)
+            };
+            let between = (place(before.sequence).zip(place(before.sequence + 1)))
+                .and_then(|(first, next)| events.get(first + 1..next));
+            let given = between.map(|it| matches!(it, [Event::Opaque(data)] if data == payload));
+            // A payload that either of the two has found is there.
+            *held = given.max(*held);
+        }
+        Ok(held)
     }
 
     /// Why the bytes alone cannot convict the library, if they cannot.

@@ -2,6 +2,7 @@
 
 mod packet;
 
+use std::net::{Ipv4Addr, UdpSocket};
 use std::sync::{Mutex, MutexGuard};
 
 use doca_hil_ffi::sys;
@@ -13,7 +14,7 @@ use super::outputs::Destinations;
 use super::schema::{Description, Started};
 use super::settings::{DEFAULT_BUF_SIZE, Settings, Text};
 use super::stream::{Origin, Stream};
-use super::{in_order, lock, os, quirks};
+use super::{in_order, lock, quirks};
 use crate::abi::{Answer, require};
 use crate::catalogue::crash;
 
@@ -201,8 +202,10 @@ impl Netflow {
             stream.flush_on_request();
         }
         encoder.flushed();
-        self.has_given_up |= quirks::NETFLOW_GIVES_UP.active()
-            && (self.config.as_ref()).is_some_and(|config| !os::has_udp_listener(config.port));
+        let is_unheard =
+            |config: &Config| UdpSocket::bind((Ipv4Addr::LOCALHOST, config.port)).is_ok();
+        self.has_given_up |=
+            quirks::NETFLOW_GIVES_UP.active() && self.config.as_ref().is_some_and(is_unheard);
         Ok(())
     }
 
@@ -229,7 +232,6 @@ impl Netflow {
 
 #[cfg(test)]
 mod tests {
-    use std::net::UdpSocket;
     use std::time::Duration;
 
     use super::*;

@@ -108,7 +108,7 @@ fn tiny_opaque_events_are_stored(dut: &Dut) -> Outcome {
     }
     fences.publish(&source, &mut recording.ledger, 1)?;
     recording.expect_all_stored([source], &fences)?;
-    let held = recording.files().hold_after(&payloads)?;
+    let held = recording.files().hold_or_give_after(dut, &payloads)?;
     if held.iter().all(Option::is_none) {
         return Err(Stop::inconclusive(
             "the data files do not show the bytes of any record",

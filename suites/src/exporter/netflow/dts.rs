@@ -37,7 +37,8 @@ fn many_flows_arrive_through_dts(dut: &Dut) -> Outcome {
     run.start()?;
     for _ in 0..events(dut).div_ceil(100) {
         for layout in Layout::assortment() {
-            run.send(&layout, 100)?;
+            // Two full packets and a short one.
+            run.send(&layout, 62)?;
         }
         run.flush()?;
     }
