@@ -205,7 +205,17 @@ impl DataFiles {
     }
 
     fn scan(&self, sent: &Ledger, records: &dyn Records) -> Outcome<(Scanned, Vec<DataFile>)> {
-        let mut scan = Scan::new(sent, records);
+        self.scan_knowing(&[], sent, records)
+    }
+
+    /// `changed` are the records that CollectX has shown to be changed.
+    fn scan_knowing(
+        &self,
+        changed: &[u64],
+        sent: &Ledger,
+        records: &dyn Records,
+    ) -> Outcome<(Scanned, Vec<DataFile>)> {
+        let mut scan = Scan::new(sent, records).knowing_changed(changed);
         let mut unused = UnusedSpace::new(self.buffer_size as usize, sent, records);
         let (mut files, mut bytes) = (Vec::new(), Vec::new());
         for path in self.data()? {

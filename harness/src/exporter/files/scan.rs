@@ -29,6 +29,8 @@ pub(super) struct Scan<'a> {
     /// Nearly every distance is the one before it.
     last_spacing: Option<usize>,
     slivers: Vec<Sliver>,
+    /// Records that CollectX has shown to be changed, which no split can explain.
+    known_changed: &'a [u64],
     damaged: BTreeSet<u64>,
     has_partial_copy: bool,
     /// The record that was the latest to be seen whole for the first time.
@@ -41,6 +43,8 @@ pub(super) struct Scanned {
     pub ledger: Ledger,
     /// Counted as intact, though a split and damage explain them equally well.
     pub doubtful: Vec<u64>,
+    /// Records whose first or last few bytes were out of place, whatever was made of that.
+    pub slivers: Vec<u64>,
     /// Altered where they were first seen.
     pub damaged: BTreeSet<u64>,
     /// A record came again, and not whole. The ledger leaves that out, since old bytes look the same.
@@ -59,7 +63,7 @@ impl Scanned {
     pub fn shows_whole(&self, sequence: u64) -> bool {
         self.ledger.has_seen(sequence)
             && !self.damaged.contains(&sequence)
-            && !self.doubtful.contains(&sequence)
+            && !self.slivers.contains(&sequence)
     }
 }
 
@@ -114,11 +118,19 @@ impl<'a> Scan<'a> {
             spacings: BTreeSet::new(),
             last_spacing: None,
             slivers: Vec::new(),
+            known_changed: &[],
             damaged: BTreeSet::new(),
             has_partial_copy: false,
             newest: None,
             has_sure_repeat: false,
             has_last: false,
+        }
+    }
+
+    pub fn knowing_changed(self, known_changed: &'a [u64]) -> Self {
+        Self {
+            known_changed,
+            ..self
         }
     }
 
@@ -171,6 +183,7 @@ impl<'a> Scan<'a> {
     pub fn finish(mut self) -> Scanned {
         self.close_gap(&[], false);
         let mut doubtful = Vec::new();
+        let slivers = self.slivers.iter().map(|it| it.stamp.sequence).collect();
         for sliver in mem::take(&mut self.slivers) {
             let is_usual = |distance: usize| self.spacings.contains(&distance);
             // After a split the neighbour follows the sliver as it would follow any record.
@@ -191,6 +204,7 @@ impl<'a> Scan<'a> {
         Scanned {
             ledger: self.ledger,
             doubtful,
+            slivers,
             damaged: self.damaged,
             has_partial_copy: self.has_partial_copy,
             has_sure_repeat: self.has_sure_repeat,
@@ -296,7 +310,16 @@ impl<'a> Scan<'a> {
             record.reverse();
             region.reverse();
         }
-        match follow(&record, &region) {
+        let fit = match follow(&record, &region) {
+            Fit::Sliver {
+                reached, length, ..
+            } if self.known_changed.contains(&seal.stamp.sequence) => Fit::Broken {
+                offset: record.len() - length,
+                place: reached,
+            },
+            fit => fit,
+        };
+        match fit {
             Fit::Whole { end } => {
                 if has_neighbour {
                     self.learn_spacing(region.len() - end);

@@ -115,6 +115,18 @@ fn a_flipped_last_byte_is_caught_even_if_the_right_one_follows_by_chance() {
 }
 
 #[test]
+fn a_change_that_collectx_has_shown_is_never_taken_for_a_split() {
+    let opaque = OpaqueType::new([60]);
+    let mut records = each(&opaque);
+    records[5].splice(59..59, [0xAA; 9]);
+    let file = stream(&records, 16);
+    assert!(is_clean(&scan(std::slice::from_ref(&file), &opaque)));
+    let mut scan = Scan::new(&sent(), &opaque).knowing_changed(&[5]);
+    scan.feed(&file);
+    assert_eq!(Vec::from_iter(scan.finish().damaged), [5]);
+}
+
+#[test]
 fn a_sliver_that_nothing_vouches_for_is_doubtful() {
     let opaque = OpaqueType::new([60]);
     let mut stream = stream(&each(&opaque), 16);
@@ -281,7 +293,10 @@ fn the_reader_settles_a_doubt_unless_the_bytes_contradict_it(
     let event = |place: usize| read_api::Event::Opaque(records[place].clone());
     let events = Vec::from_iter(given.into_iter().map(event));
     let opinion = verdict::weigh(reading::Reading::of(&events, &sent(), &opaque), &scanned);
-    assert_eq!(opinion.ok().map(|it| it.balance().is_even()), is_even);
+    assert_eq!(
+        opinion.ok().map(|it| it.ledger.balance().is_even()),
+        is_even
+    );
 }
 
 #[test]

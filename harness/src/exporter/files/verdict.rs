@@ -19,32 +19,40 @@ impl DataFiles {
         scanned: Scanned,
         records: &dyn Records,
     ) -> Outcome<Ledger> {
-        let found = &scanned.ledger;
-        if scanned.is_clean() {
+        if scanned.is_clean() && scanned.slivers.is_empty() {
             return Ok(scanned.ledger);
         }
-        let files = self.data()?;
+        let (sent, files) = (scanned.ledger.unseen(), self.data()?);
         if files.is_empty() {
-            let message = format!("no data file was written for {} records", found.sent());
+            let message = format!("no data file was written for {} records", sent.sent());
             return Err(Stop::broken(message).values("a data file under the data root", "none"));
         }
-        let types = (0..found.sent()).map(|sequence| records.record_type(found.stamp(sequence)));
-        let opinion = (self.read_back(dut, types)?)
-            .and_then(|events| weigh(Reading::of(&events, found, records), &scanned));
-        if let Some(read) = opinion.as_ref().ok().filter(|it| it.balance().is_even()) {
-            dut.note("the bytes of the files left a doubt, which CollectX's read API cleared");
-            return Ok(read.clone());
-        }
-        let (doubt, silence) = match (self.doubt(dut, &scanned, records)?, opinion) {
-            (None, opinion) => {
-                let agrees = "CollectX's read API finds fault with the files too".into();
-                dut.note(opinion.err().unwrap_or(agrees));
-                return Ok(scanned.ledger);
+        let types = (0..sent.sent()).map(|sequence| records.record_type(sent.stamp(sequence)));
+        let reading = (self.read_back(dut, types)?)
+            .and_then(|events| weigh(Reading::of(&events, &sent, records), &scanned));
+        let silence = match reading {
+            Ok(reading) if reading.ledger.balance().is_even() => {
+                dut.note("the bytes of the files left a doubt, which CollectX's read API cleared");
+                return Ok(reading.ledger);
             }
-            (Some(_), Ok(read)) => return Ok(read),
-            (Some(doubt), Err(silence)) => (doubt, silence),
+            Ok(reading) => {
+                dut.note("CollectX's read API confirms the finding");
+                // Where the bytes are sure, they say more: the reader hides some fields.
+                let (scanned, _) = self.scan_knowing(&reading.changed, &sent, records)?;
+                let is_sure = !scanned.is_clean() && self.doubt(dut, &scanned, records)?.is_none();
+                return Ok(if is_sure {
+                    scanned.ledger
+                } else {
+                    reading.ledger
+                });
+            }
+            Err(silence) => silence,
         };
-        match clx_read::ask(dut, &self.root, &files, found, records)? {
+        let Some(doubt) = self.doubt(dut, &scanned, records)? else {
+            dut.note(silence);
+            return Ok(scanned.ledger);
+        };
+        match clx_read::ask(dut, &self.root, &files, &sent, records)? {
             Ok(ledger) => {
                 dut.note("the files were read with clx_read, so only 64-bit unsigned fields were compared");
                 Ok(ledger)
@@ -85,7 +93,7 @@ impl DataFiles {
         Ok(held)
     }
 
-    /// Why the bytes alone cannot convict the library, if they cannot.
+    /// Why the bytes alone can neither convict the library nor clear it, if that is so.
     fn doubt(
         &self,
         dut: &Dut,
@@ -101,7 +109,7 @@ impl DataFiles {
             } else {
                 return Ok(None);
             }
-        } else if scanned.has_sure_repeat || !scanned.damaged.is_empty() {
+        } else if scanned.is_clean() || scanned.has_sure_repeat || !scanned.damaged.is_empty() {
             return Ok(None);
         } else if let Some(sequence) = scanned.doubtful.first() {
             format!("record #{sequence} either split by a page boundary or damaged at one end")
@@ -138,19 +146,20 @@ impl DataFiles {
 }
 
 /// The reader's account, unless the bytes contradict it or it has seen too little to clear a record.
-pub(super) fn weigh(reading: Reading, scanned: &Scanned) -> Result<Ledger, String> {
+pub(super) fn weigh(reading: Reading, scanned: &Scanned) -> Result<Reading, String> {
     let is_whole = |sequence: u64| scanned.shows_whole(sequence);
-    let faulted = (reading.ledger.missing()).chain(reading.changed.iter().copied());
+    let is_contradicted =
+        reading.ledger.missing().any(is_whole) || reading.changed.iter().copied().any(is_whole);
     let shortfall = if reading.ledger.seen() == 0 {
         "shows none of them"
-    } else if { faulted }.any(is_whole) {
+    } else if is_contradicted {
         "misses or changes a record that the files hold whole"
     } else if reading.ledger.balance().is_even()
         && !reading.partly_shown.iter().copied().all(is_whole)
     {
         "shows only some of their fields"
     } else {
-        return Ok(reading.ledger);
+        return Ok(reading);
     };
     Err(format!("CollectX's read API {shortfall}"))
 }
