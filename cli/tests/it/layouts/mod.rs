@@ -1,5 +1,7 @@
 //! Headers that differ from ours, are stale or are absent give right values or `blocked`.
 
+mod releases;
+
 use std::fs;
 
 use rstest::rstest;
@@ -294,7 +296,8 @@ fn a_failure_that_rests_on_a_shared_layout_is_inconclusive(
 
 #[test]
 fn a_wrong_code_fails_whatever_the_layout() {
-    let arguments = "every_sample_arrives_once@03:00.0 --doca-prefix doca --fault diag-query-driver-error";
+    let arguments =
+        "every_sample_arrives_once@03:00.0 --doca-prefix doca --fault diag-query-driver-error";
     let case = only_case(&without_headers("3.3").run("out", arguments), "", "fail");
     assert_mentions(&case, "the layouts that the known releases share");
 }

@@ -1,0 +1,80 @@
+//! Whole runs on each simulated release, with its headers and without.
+
+use std::collections::BTreeSet;
+
+use rstest::rstest;
+
+use super::without_headers;
+use crate::install::installed;
+use crate::support::Bench;
+
+#[rstest]
+#[ignore = "needs a whole run on the simulator"]
+fn heavy_each_release_comes_out_green(
+    #[values("2.9", "3.0", "3.2.1", "3.3", "3.4", "3.6")] release: &str,
+    #[values(true, false)] linked: bool,
+) {
+    let (bench, target) = match linked {
+        true => (Bench::new(), format!("--sim --sim-release {release}")),
+        false => (
+            installed(&format!("--release {release}")),
+            "--doca-prefix doca".into(),
+        ),
+    };
+    bench.run("out", &target).exits(0);
+}
+
+const PCI_TAILS: &[&str] = &[
+    "reader::pci::cadence::counters_never_fall",
+    "reader::pci::cadence::link_errors_are_counted",
+    "reader::pci::load::cadence_holds",
+    "reader::pci::read::counters_are_plausible",
+    "reader::pci::read::management_info_is_whole",
+    "reader::pci::read::values_agree_with_the_kernel",
+];
+const PHY_STRUCTS: &[&str] = &[
+    "reader::pcc::lifecycle::all_domains_share_a_process",
+    "reader::phy::cadence::clear_time_counts_milliseconds",
+    "reader::phy::cadence::counters_never_fall",
+    "reader::phy::cadence::raw_errors_are_counted",
+    "reader::phy::cap::reads_agree_with_the_answers",
+    "reader::phy::lifecycle::read_needs_a_start",
+    "reader::phy::lifecycle::use_after_stop",
+    "reader::phy::load::cadence_holds",
+    "reader::phy::read::counters_are_plausible",
+    "reader::phy::read::module_info_is_plausible",
+    "reader::phy::read::operation_info_is_whole",
+    "reader::phy::read::speed_is_the_ports",
+    "reader::phy::read::values_agree_with_mlxlink",
+];
+const LOG_ATTRIBUTES: &[&str] = &[
+    "exporter::dts::log_attributes_are_passed_on_exactly",
+    "exporter::otlp::log_attributes_arrive_exactly_over_grpc",
+    "exporter::otlp::log_attributes_arrive_exactly_over_http",
+];
+
+#[rstest]
+#[case("2.9", &[])]
+#[case("3.0", &[])]
+#[case("3.2.1", &[PCI_TAILS])]
+#[case("3.3", &[PCI_TAILS, PHY_STRUCTS, LOG_ATTRIBUTES])]
+#[case("3.4", &[LOG_ATTRIBUTES])]
+#[case("3.6", &[PCI_TAILS, LOG_ATTRIBUTES])]
+#[ignore = "needs a whole run on the simulator"]
+fn heavy_without_headers_only_what_no_source_gives_is_blocked(
+    #[case] release: &str,
+    #[case] blocked: &[&[&str]],
+) {
+    let ran = without_headers(release).run("out", "--doca-prefix doca");
+    let ids = |verdict| -> BTreeSet<String> {
+        let cases = ran.with_verdict(verdict).into_iter();
+        cases
+            .map(|case| case["id"].as_str().unwrap().to_owned())
+            .collect()
+    };
+    let expected = blocked.concat().into_iter().map(str::to_owned).collect();
+    assert_eq!(ids("blocked"), expected);
+    for verdict in ["fail", "deviation", "inconclusive", "not-run"] {
+        assert_eq!(ids(verdict), BTreeSet::new(), "{}", ran.text);
+    }
+}
