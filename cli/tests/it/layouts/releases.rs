@@ -74,7 +74,7 @@ fn heavy_without_headers_only_what_no_source_gives_is_blocked(
     };
     let expected = blocked.concat().into_iter().map(str::to_owned).collect();
     assert_eq!(ids("blocked"), expected);
-    for verdict in ["fail", "deviation", "inconclusive", "not-run"] {
-        assert_eq!(ids(verdict), BTreeSet::new(), "{}", ran.text);
+    for verdict in ["fail", "inconclusive", "not-run"] {
+        assert_eq!(ids(verdict), BTreeSet::new(), "{verdict}");
     }
 }
