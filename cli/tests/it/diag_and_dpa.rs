@@ -94,6 +94,10 @@ fn the_sample_size_before_the_start_is_only_observed(
 #[rstest]
 #[case("firmware-paced", "on_demand_takes_one_sample_a_query")]
 #[case("firmware-paced", "on_demand_samples_follow_the_traffic")]
+#[case(
+    "diag-single-readable-when-full --quirk device-background-traffic",
+    "single_mode_samples_follow_the_traffic"
+)]
 #[case("diag-query-within-ring", "single_mode_fills_its_buffer_once")]
 #[case("diag-query-within-ring", "a_slow_reader_is_told_of_its_loss")]
 #[case(

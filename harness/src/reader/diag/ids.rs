@@ -6,7 +6,7 @@ use doca_hil_ffi::Status;
 
 use super::{Config, Owner, Setting, limit};
 use crate::load::Quantity;
-use crate::{Call, DocaError, Dut, Outcome, Stop, expect, legal};
+use crate::{Call, DocaError, Dut, Outcome, expect, legal};
 
 /// The high half chooses the counter. The low half holds its port and priority, or its PCIe link.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -140,6 +140,17 @@ pub fn offered(
     let mut ids: Vec<Id> = wanted.into_iter().collect();
     let most = limit(dut, Setting::MaxIds)? as usize;
     let mut odd_refusal = None;
+    let mut is_accepted = |id: Id, call: Call<()>| -> Outcome<bool> {
+        match expect(call.clone()).code()? {
+            DocaError::SUCCESS => return Ok(true),
+            DocaError::NOT_SUPPORTED | DocaError::BAD_CONFIG | DocaError::NO_MEMORY => {}
+            code => {
+                dut.note(format!("{id} is left out: {} gave {code}", call.function));
+                odd_refusal = odd_refusal.take().or(legal(call).err());
+            }
+        }
+        Ok(false)
+    };
     loop {
         let diag = Owner::create(dut)?;
         config.configure_for(&diag, ids.len().clamp(1, most.max(1)))?;
@@ -147,7 +158,7 @@ pub fn offered(
         for id in ids {
             let check = diag.check_id(id.0);
             // Releases before 3.0 have no check.
-            if check.status == Status::Missing || is_accepted(check, &mut odd_refusal)? {
+            if check.status == Status::Missing || is_accepted(id, check)? {
                 accepted.push(id);
             }
         }
@@ -163,24 +174,13 @@ pub fn offered(
         );
         let culprit = fitting.iter().position(|id| Some(id.0) == blamed);
         match culprit.or(lacks_resources.then_some(fitting.len() - 1)) {
-            Some(position) if !is_accepted(applied.clone(), &mut odd_refusal)? => {
+            Some(position) if !is_accepted(fitting[position], applied.clone())? => {
                 accepted.remove(position);
             }
             _ => return legal(applied).map(|()| fitting.to_vec()),
         }
         ids = accepted;
     }
-}
-
-/// Keeps the first refusal that does not simply say that the device lacks the ID.
-fn is_accepted(call: Call<()>, odd_refusal: &mut Option<Stop>) -> Outcome<bool> {
-    match expect(call.clone()).code()? {
-        DocaError::SUCCESS => return Ok(true),
-        DocaError::NOT_SUPPORTED | DocaError::BAD_CONFIG | DocaError::NO_MEMORY => {}
-        _ if odd_refusal.is_none() => *odd_refusal = legal(call).err(),
-        _ => {}
-    }
-    Ok(false)
 }
 
 #[cfg(test)]

@@ -1,7 +1,7 @@
 //! What must hold of the counters through idle, load and idle.
 
-use super::Stream;
 use super::ids::{Id, PORT_NUMBERS, PRIORITIES};
+use super::{Mode, Stream};
 use crate::load::{self, Bracket, Quantity};
 use crate::reader::Phase;
 use crate::rig::PciAddress;
@@ -37,9 +37,11 @@ impl Loaded {
             && (0..self.ports.len()).all(|port| Phase::ALL.iter().all(|it| is_tight(port, *it)))
     }
 
-    /// Patient edges last longer than an idle phase, so any stray traffic blurs it. It only has to stay small.
+    /// A patient edge, or one within a cycle that cannot be read yet, outlasts an idle phase, so any
+    /// stray traffic blurs that phase. Its count then only has to lie within what the witness saw.
     fn may_be_vague(&self, port: usize, phase: Phase) -> bool {
-        self.is_patient && (port != 0 || phase != Phase::Loaded)
+        let has_long_edges = self.is_patient || self.stream.config.mode == Mode::Single;
+        has_long_edges && (port != 0 || phase != Phase::Loaded)
     }
 
     /// The sampled quantities for which no port number's counters follow the port under test throughout.
@@ -185,7 +187,9 @@ impl Loaded {
             };
             let [start, end] = self.brackets(port, phase);
             let label = format!("{}, {}: {label}", self.stream.config, phase.label());
-            if self.is_patient && self.follows_in(phase, ids, port, quantity) {
+            // `expect_follows` allows for neither a vague phase nor an unseen wrap.
+            let needs_leeway = self.is_patient || self.may_be_vague(port, phase);
+            if needs_leeway && self.follows_in(phase, ids, port, quantity) {
                 count_check();
                 dut.note(format!("{label} moved by {counted}, as the witness allows"));
             } else {

@@ -1,13 +1,14 @@
 //! The event trace: what a process's buffer holds, and the list that a read makes of it.
 
 use doca_hil_ffi::sys::{
-    self, DOCA_TELEMETRY_DPA_EVENT_SAMPLE_TYPE_BUFFER_FULL as BUFFER_FULL,
+    self, DOCA_TELEMETRY_DPA_COUNTER_TYPE_EVENT_TRACER as TRACER,
+    DOCA_TELEMETRY_DPA_EVENT_SAMPLE_TYPE_BUFFER_FULL as BUFFER_FULL,
     DOCA_TELEMETRY_DPA_EVENT_SAMPLE_TYPE_EMPTY_SAMPLE as EMPTY,
     DOCA_TELEMETRY_DPA_EVENT_SAMPLE_TYPE_SCHEDULE_IN as SCHEDULE_IN,
     DOCA_TELEMETRY_DPA_EVENT_SAMPLE_TYPE_SCHEDULE_OUT as SCHEDULE_OUT,
 };
 
-use super::processes::{Counters, Thread};
+use super::processes::{Accelerator, Counters, Process, Thread};
 use super::rows::{CYCLES_PER_INSTRUCTION, CYCLES_PER_SECOND};
 use super::{faults, quirks};
 use crate::abi::{Answer, Out};
@@ -20,8 +21,23 @@ const BUFFER_EVENTS: usize = 2048;
 const UNITS: usize = 256;
 const OLD_EVENTS: u64 = 8;
 
+/// The events of these threads, from the buffer of each one's process.
+pub fn read_buffers(card: &mut Accelerator, threads: &[(&Process, &Thread)]) -> Vec<EventRow> {
+    let mut events = Vec::new();
+    for of_one in threads.chunk_by(|one, next| one.0.id == next.0.id) {
+        let counters = card.of(of_one[0].0);
+        if counters.kind == TRACER {
+            events.extend(buffer(of_one.iter().map(|it| it.1), counters));
+        }
+        if quirks::READ_DRAINS.active() {
+            counters.drain();
+        }
+    }
+    events
+}
+
 /// The buffer of the process that has these threads. It keeps the earliest executions.
-pub fn buffer<'a>(threads: impl Iterator<Item = &'a Thread>, counters: &Counters) -> Vec<EventRow> {
+fn buffer<'a>(threads: impl Iterator<Item = &'a Thread>, counters: &Counters) -> Vec<EventRow> {
     let mut executions = Vec::new();
     for thread in threads {
         let Some(unit) = thread.unit else { continue };

@@ -25,13 +25,11 @@ use crate::common::device::Device;
 use crate::log;
 use events::EventRow;
 use processes::{Counters, Process, Thread};
-use rows::{ProcessRow, ThreadRow, TotalsRow};
+use rows::{ProcessRow, ThreadRow, TotalsRow, WORST_CASE_ROWS, give_count, give_list, give_size};
 
 const DEFAULT_MAX_EVENTS: u32 = 1024;
 const LARGEST_MAX_EVENTS: u32 = 1 << 20;
 const SMALL_MAX_EVENTS: u32 = 4096;
-/// So many threads take the 1.8 MB that a BlueField-3 has been reported to ask for.
-const WORST_CASE_ROWS: usize = 1 << 16;
 
 static DOMAIN: Domain = Domain {
     name: "dpa",
@@ -164,34 +162,6 @@ impl Dpa {
                 .unwrap_or_default())
         })
     }
-}
-
-fn give_size<Row>(rows: usize, bytes: Out<u32>) -> Answer {
-    let rows = if quirks::WORST_CASE_SIZES.active() {
-        WORST_CASE_ROWS
-    } else {
-        rows
-    };
-    bytes.set((rows * size_of::<Row>()) as u32)
-}
-
-/// For the lists whose size [`give_size`] gives.
-fn give_list<Row: Copy>(rows: &[Row], count: &Out<u32>, array: Out<Row>) -> Answer {
-    if quirks::WORST_CASE_SIZES.active() {
-        let zeros = vec![0; WORST_CASE_ROWS * size_of::<Row>()];
-        array.bytes().set_all(&zeros)?;
-    }
-    give_count(rows.len(), count)?;
-    array.set_all(rows)
-}
-
-fn give_count(rows: usize, count: &Out<u32>) -> Answer {
-    count.set(rows as u32)?;
-    require(
-        rows > 0,
-        sys::DOCA_ERROR_NOT_FOUND,
-        "there is nothing to report",
-    )
 }
 
 exports!(
@@ -425,17 +395,7 @@ exports!(
         let threads = dpa.threads(process, thread)?;
         let capacity = (dpa.max_events as usize) << u32::from(faults::EVENT_LIMIT_IGNORED.active());
         let events = processes::with(dpa.context.port, |card, _| {
-            let mut events = Vec::new();
-            for of_one in threads.chunk_by(|one, next| one.0.id == next.0.id) {
-                let counters = card.of(of_one[0].0);
-                if counters.kind == TRACER {
-                    events.extend(events::buffer(of_one.iter().map(|it| it.1), counters));
-                }
-                if quirks::READ_DRAINS.active() {
-                    counters.drain();
-                }
-            }
-            Ok(events)
+            Ok(events::read_buffers(card, &threads))
         })?;
         let events = events::list(events, capacity, threads.first().map(|it| it.1));
         give_count(events.len(), &count)?;
