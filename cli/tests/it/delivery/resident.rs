@@ -203,3 +203,18 @@ fn a_collector_without_port_0_says_where_a_real_one_would_listen() {
         dts.read("dts/log/clx.log").contains("0.0.0.0:27500")
     });
 }
+
+#[test]
+fn a_link_that_fails_to_a_resident_whose_mounts_are_hidden_blocks() {
+    let dts = Resident::with(&[("DOCA_SIM_CONDITIONS", "dts-private-shm")]);
+    fs::remove_file(dts.bench.path("dts/ipc_sockets/doca_hil_sim_dts.json")).unwrap();
+    dts.doctor().exits(0).says("may not be ours");
+    let mut run = dts.run(&format!("{FEW_SERIES} --delivery-timeout 2"));
+    let ran = dts.outcome(run.spawn().unwrap()).exits(3);
+    assert_blames(
+        &ran.cases(FEW_SERIES)[0],
+        "blocked",
+        "receiver",
+        "--ipc=host",
+    );
+}
