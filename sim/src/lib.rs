@@ -27,10 +27,10 @@ use std::ptr::NonNull;
 
 pub use card::Model;
 pub use catalogue::{Condition, Fault, Quirk};
+pub use compat::{Release, release};
 pub use config::{Config, ConfigError};
 pub use install::{InstallError, install, install_metadata};
-pub use release::{Release, SimulatedRelease};
-pub use settings::release;
+pub use release::SimulatedRelease;
 
 /// The simulator that is linked into this program, configured by the environment at first use.
 pub fn linked() -> doca_hil_ffi::Linked {

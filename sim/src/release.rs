@@ -2,8 +2,6 @@
 
 use doca_hil_ffi::Release as Number;
 
-pub use crate::compat::Release;
-
 /// A DOCA release that the simulator can stand in for.
 #[derive(Debug)]
 #[non_exhaustive]

@@ -10,8 +10,6 @@ use crate::card::{self, Card};
 use crate::config::Config;
 use crate::release::SimulatedRelease;
 
-pub use crate::compat::release;
-
 /// The file beside an installed library that holds its release and cards.
 pub const INSTALLED_CONFIG: &str = "doca-hil-sim.json";
 const MAX_CONFIG_BYTES: u64 = 1 << 20;
