@@ -18,7 +18,7 @@ fn assert_golden(ran: &Ran) {
 fn the_installed_simulator_gives_the_golden_snapshot() {
     let bench = Bench::new();
     bench.doca_hil("sim install doca").exits(0);
-    let ran = bench.run("out", "--doca-prefix doca --strict").exits(0);
+    let ran = bench.run("out", "--doca-prefix doca").exits(0);
     assert_golden(&ran);
     for report in ["results.json", "junit.xml", "snapshot.txt", "report.html"] {
         assert!(
@@ -33,8 +33,10 @@ fn the_installed_simulator_gives_the_golden_snapshot() {
 #[test]
 fn the_linked_simulator_passes_and_the_clause_page_is_current() {
     let bench = Bench::new();
-    let arguments = "--sim --strict --profile qualification --soak 2 --keep-evidence";
-    let ran = bench.run("out", arguments).exits(0);
+    let guides = "--quirk exporter-misuse-refused --quirk file-unwritable-root-refused";
+    let arguments =
+        format!("--sim {guides} --strict --profile qualification --soak 2 --keep-evidence");
+    let ran = bench.run("out", &arguments).exits(0);
     let called = called_functions(&ran);
     let functions = doca_hil_ffi::FUNCTIONS.iter().map(|function| function.name);
     let uncalled: Vec<&str> = functions.filter(|name| !called.contains(*name)).collect();

@@ -1,4 +1,4 @@
-//! The preflight behind `doca-hil doctor`. It opens no device, publishes nothing and changes nothing.
+//! The preflight behind `doca-hil doctor`. It takes no sampler, publishes nothing and changes nothing.
 
 mod cards;
 mod collectx;

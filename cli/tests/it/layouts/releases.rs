@@ -24,6 +24,13 @@ fn heavy_each_release_comes_out_green(
     bench.run("out", &target).exits(0);
 }
 
+#[test]
+#[ignore = "needs a whole run on the simulator"]
+fn heavy_a_card_at_the_reported_pace_comes_out_green() {
+    let ran = Bench::new().run("out", "--sim --quirk firmware-paced");
+    assert_eq!(ran.exits(0).with_verdict("inconclusive").len(), 0);
+}
+
 const PCI_TAILS: &[&str] = &[
     "reader::pci::cadence::counters_never_fall",
     "reader::pci::cadence::link_errors_are_counted",
