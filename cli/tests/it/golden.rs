@@ -6,12 +6,13 @@ use std::path::Path;
 
 use crate::support::{Bench, Ran};
 
-fn assert_golden(ran: &Ran) {
+/// Keeps the snapshots of `assertion` in `golden/`, under their bare names.
+pub fn in_golden(assertion: impl FnOnce()) {
     let mut settings = insta::Settings::new();
     settings.set_snapshot_path("../../../golden");
     settings.set_prepend_module_to_snapshot(false);
     settings.set_omit_expression(true);
-    settings.bind(|| insta::assert_snapshot!("simulator", ran.file("snapshot.txt")));
+    settings.bind(assertion);
 }
 
 #[test]
@@ -19,7 +20,7 @@ fn the_installed_simulator_gives_the_golden_snapshot() {
     let bench = Bench::new();
     bench.doca_hil("sim install doca").exits(0);
     let ran = bench.run("out", "--doca-prefix doca").exits(0);
-    assert_golden(&ran);
+    in_golden(|| insta::assert_snapshot!("simulator", ran.file("snapshot.txt")));
     for report in ["results.json", "junit.xml", "snapshot.txt", "report.html"] {
         assert!(
             ran.file(report).to_lowercase().contains("simulated"),
