@@ -4,12 +4,12 @@ use std::path::Path;
 
 use doca_hil_ffi::Release;
 
-pub use crate::exporter::files::fuzzing::data_files;
-use crate::install::{doca_env, versions};
-use crate::load::{second_reading, witness};
-use crate::rig::{PciAddress, RigFile, file};
-use crate::runner::platform::vpd_field;
-use crate::worker::Account;
+use crate::lab::platform::vpd_field;
+use crate::lab::rig::{PciAddress, RigFile, file};
+use crate::lab::worker::Account;
+pub use crate::steps::exporter::files::fuzzing::data_files;
+use crate::steps::install::{doca_env, versions};
+use crate::steps::load::{second_reading, witness};
 
 /// A rig file, and a PCI address.
 pub fn rig(data: &[u8]) {
@@ -22,7 +22,7 @@ pub fn rig(data: &[u8]) {
     if let Ok(file) = RigFile::parse(Path::new("rig.toml"), &text) {
         // Workers get the rig as JSON.
         let json = serde_json::to_string(&file.rig).unwrap();
-        serde_json::from_str::<crate::rig::Rig>(&json).unwrap();
+        serde_json::from_str::<crate::lab::rig::Rig>(&json).unwrap();
     }
 }
 

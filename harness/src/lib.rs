@@ -32,35 +32,25 @@
 //! Each case runs in a process of its own, and `reader::` cases once per port.
 
 mod case;
-mod catalogue;
-pub mod delivery;
-pub mod doctor;
-pub mod exporter;
 #[cfg(any(test, fuzzing))]
 pub mod fuzzing;
-pub mod install;
-pub mod ledger;
-pub mod load;
-mod os;
-pub mod reader;
-mod reproducer;
-pub mod rig;
+mod lab;
 pub mod runner;
-pub mod sequences;
-pub mod throughput;
-mod worker;
+mod steps;
 
 pub use case::{
-    Armed, Companion, Dut, Expectation, Outcome, Role, Stop, expect, expect_eq, expect_that, legal,
-    read_patiently, wait_until,
+    Armed, Capability, Case, Catalogue, Companion, Dut, Expectation, Lab, Need, Role, Source,
+    expect, expect_eq, expect_that, legal, read_patiently, wait_until,
 };
-pub use catalogue::{Capability, Case, Catalogue, Lab, Need, Source};
 pub use doca_hil_ffi::{self as ffi, Call, DocaError};
 pub use doca_hil_macros::case;
 pub use doca_hil_receivers as receivers;
 pub use doca_hil_reports::{Layer, Plot, PlotKind, Profile, Series, Standing};
 #[doc(hidden)]
 pub use inventory;
+pub use lab::{Outcome, Stop, rig};
+pub use runner::doctor;
+pub use steps::{delivery, exporter, install, ledger, load, reader, sequences, throughput};
 
 /// The names that nearly every case uses.
 pub mod prelude {

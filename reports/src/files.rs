@@ -7,6 +7,15 @@ use std::path::{Path, PathBuf};
 
 use crate::RecordError;
 
+/// The reports that a run writes into its folder.
+pub const FILE_NAMES: [&str; 5] = [
+    "results.json",
+    "junit.xml",
+    "snapshot.txt",
+    "summary.md",
+    "report.html",
+];
+
 /// Opens a regular file that is within the limit. If it grows past that, the reader is used up.
 pub fn open(path: &Path, limit_mib: u64) -> Result<Take<File>, RecordError> {
     let metadata = fs::metadata(path).map_err(RecordError::unreadable(path))?;

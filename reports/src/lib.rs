@@ -8,23 +8,26 @@ mod error;
 mod files;
 #[cfg(any(test, fuzzing))]
 pub mod fuzzing;
+mod group;
 mod policy;
 pub mod record;
 mod render;
 mod report;
+mod results;
 mod snapshot;
 mod store;
 mod text;
 
 pub use bundle::{Bundle, Redaction};
-pub use compare::{Change, ChangeKind, Comparison, FactChange, Outlier, RunComparison};
+pub use compare::{Change, ChangeKind, Comparison, FactChange, Outlier};
 pub use error::RecordError;
 pub use policy::{Policy, PolicyFiles, VersionRange, Waiver};
 pub use record::*;
 pub use render::check_replaceable;
 pub use report::{
-    Awaited, CaseResult, Origin, Outcome, Reason, Report, Site, WaiverState, WaiverUse, Weight,
+    Awaited, Outcome, Reason, Report, RunComparison, Stored, WaiverState, WaiverUse, Weight,
 };
-pub use snapshot::{Snapshot, Stored};
+pub use results::{CaseResult, Origin, Site};
+pub use snapshot::Snapshot;
 pub use store::{Run, RunDir, read_plans};
 pub use text::{abridged, printable};

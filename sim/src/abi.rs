@@ -265,7 +265,7 @@ impl IntoC<sys::doca_error_t> for Answer {
     }
 
     fn refused(refusal: Refusal, function: &'static str) -> sys::doca_error_t {
-        let code = crate::reader::recode(function, refusal.code);
+        let code = crate::catalogue::recode::recode(function, refusal.code);
         log::refusal(function, code, &refusal.why);
         code
     }
@@ -360,6 +360,7 @@ macro_rules! export {
 
 /// Runs a body, which is a closure so that `return` and `?` end only it.
 pub fn call<T>(body: impl FnOnce() -> T) -> T {
+    crate::settings::check();
     body()
 }
 

@@ -32,7 +32,7 @@ impl IntoC<c_int> for Status {
 
 static MARKER: LazyLock<CString> = LazyLock::new(|| {
     let config = settings::config();
-    let cards: Vec<_> = settings::cards()
+    let cards: Vec<_> = crate::card::all()
         .iter()
         .map(|card| card.model.name)
         .collect();

@@ -11,7 +11,6 @@ mod card;
 pub mod catalogue;
 mod common;
 mod compat;
-mod conditions;
 mod config;
 mod control;
 pub mod dts;
@@ -25,10 +24,12 @@ mod settings;
 use std::ffi::c_void;
 use std::ptr::NonNull;
 
-pub use card::Model;
+pub use catalogue::conditions::conditions;
+pub use catalogue::faults::faults;
+pub use catalogue::quirks::quirks;
 pub use catalogue::{Condition, Fault, Quirk};
 pub use compat::{Release, release};
-pub use config::{Config, ConfigError};
+pub use config::{Config, ConfigError, Model};
 pub use install::{InstallError, install, install_metadata};
 pub use release::SimulatedRelease;
 
@@ -53,29 +54,6 @@ fn exports() -> impl Iterator<Item = &'static abi::Export> {
     areas.concat().into_iter().flatten()
 }
 
-/// Every bug that the simulator can have.
-pub fn faults() -> impl Iterator<Item = &'static Fault> {
-    [common::FAULTS, reader::FAULTS, exporter::FAULTS]
-        .concat()
-        .into_iter()
-        .flatten()
-        .copied()
-}
-
-/// Every other legal behaviour that the simulator can show.
-pub fn quirks() -> impl Iterator<Item = &'static Quirk> {
-    [common::QUIRKS, reader::QUIRKS, exporter::QUIRKS]
-        .concat()
-        .into_iter()
-        .flatten()
-        .copied()
-}
-
-/// Every state of the lab that the simulator can be put in.
-pub fn conditions() -> impl Iterator<Item = &'static Condition> {
-    conditions::CONDITIONS.iter().copied().flatten().copied()
-}
-
 /// Every release, oldest first. The last is the default.
 pub fn releases() -> impl Iterator<Item = &'static SimulatedRelease> {
     release::RELEASES.into_iter()
@@ -83,7 +61,7 @@ pub fn releases() -> impl Iterator<Item = &'static SimulatedRelease> {
 
 /// Every kind of card. The first is the default.
 pub fn cards() -> impl Iterator<Item = &'static Model> {
-    card::MODELS.iter()
+    config::MODELS.iter()
 }
 
 #[cfg(test)]

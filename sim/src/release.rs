@@ -138,11 +138,6 @@ const FIRST_SEEN: &[(Number, &[&str])] = &[
     (Number::new(2, 10, 0), &["pcc_"]),
 ];
 
-/// Whether the release that this process simulates is `major.minor` or a later one.
-pub fn at_least(major: u32, minor: u32) -> bool {
-    crate::settings::simulated_release().number >= Number::new(major, minor, 0)
-}
-
 impl SimulatedRelease {
     /// Takes `3.4`, `3.4.0` or the full version.
     pub(crate) fn named(name: &str) -> Option<&'static Self> {

@@ -6,8 +6,9 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use crate::card::{self, Card};
-use crate::config::Config;
+use doca_hil_ffi::Release as Number;
+
+use crate::config::{ChosenCard, Config, ConfigError, unknown};
 use crate::release::SimulatedRelease;
 
 /// The file beside an installed library that holds its release and cards.
@@ -17,7 +18,7 @@ const MAX_CONFIG_BYTES: u64 = 1 << 20;
 struct Settings {
     config: Config,
     release: &'static SimulatedRelease,
-    cards: Vec<Card>,
+    cards: Vec<ChosenCard>,
 }
 
 /// A misspelt fault must not pass for a healthy run, and most calls have no way to report one,
@@ -30,6 +31,11 @@ static SETTINGS: LazyLock<Settings> = LazyLock::new(|| {
     })
 });
 
+/// Every entry into the simulator calls this first.
+pub fn check() {
+    LazyLock::force(&SETTINGS);
+}
+
 pub fn config() -> &'static Config {
     &SETTINGS.config
 }
@@ -38,7 +44,12 @@ pub fn simulated_release() -> &'static SimulatedRelease {
     SETTINGS.release
 }
 
-pub fn cards() -> &'static [Card] {
+/// Whether the release that this process simulates is `major.minor` or a later one.
+pub fn at_least(major: u32, minor: u32) -> bool {
+    simulated_release().number >= Number::new(major, minor, 0)
+}
+
+pub fn chosen_cards() -> &'static [ChosenCard] {
     &SETTINGS.cards
 }
 
@@ -65,9 +76,45 @@ fn load() -> Result<Settings, Box<dyn std::error::Error>> {
     config.validate()?;
     Ok(Settings {
         release: config.chosen_release()?,
-        cards: card::build(&config)?,
+        cards: config.chosen_cards()?,
         config,
     })
+}
+
+impl Config {
+    /// Checks that every name exists.
+    pub fn validate(&self) -> Result<(), ConfigError> {
+        self.chosen_release()?;
+        self.chosen_cards()?;
+        let once_faults = crate::quirks().filter(|quirk| quirk.once_a_fault);
+        check_names(
+            "fault",
+            &self.faults,
+            (crate::faults().map(|fault| fault.name)).chain(once_faults.map(|quirk| quirk.name)),
+        )?;
+        check_names(
+            "quirk",
+            &self.quirks,
+            crate::quirks().map(|quirk| quirk.name),
+        )?;
+        check_names(
+            "condition",
+            &self.conditions,
+            crate::conditions().map(|state| state.name),
+        )
+    }
+}
+
+fn check_names(
+    kind: &'static str,
+    names: &[String],
+    valid: impl Iterator<Item = &'static str>,
+) -> Result<(), ConfigError> {
+    let valid: Vec<_> = valid.collect();
+    match names.iter().find(|name| !valid.contains(&name.as_str())) {
+        Some(name) => Err(unknown(kind, name, valid)),
+        None => Ok(()),
+    }
 }
 
 fn read(path: &Path) -> std::io::Result<Config> {

@@ -231,7 +231,8 @@ fn heavy_the_list_of_called_functions_is_current() {
     called.retain(|name| name.starts_with("doca_telemetry_"));
     assert!(!called.is_empty());
     let called: String = called.iter().map(|name| format!("{name}\n")).collect();
-    let list = Path::new(env!("CARGO_MANIFEST_DIR")).join("../harness/src/install/called.txt");
+    let list =
+        Path::new(env!("CARGO_MANIFEST_DIR")).join("../harness/src/steps/install/called.txt");
     if env::var_os("DOCA_HIL_REGENERATE").is_some() {
         fs::write(&list, &called).unwrap();
     }

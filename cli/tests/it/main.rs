@@ -1,12 +1,14 @@
 //! Tests that use the binary as a user would.
 
 mod bad_input;
+mod call_order;
 mod catalogue;
 mod delivery;
 mod diag_and_dpa;
 mod doctor;
 mod exporter;
 mod golden;
+mod imports;
 mod install;
 mod interruptions;
 mod labs;

@@ -8,8 +8,8 @@ use doca_hil_reports::Layer;
 use serde::{Deserialize, Serialize};
 
 use super::{Dut, Outcome, Role, Stop};
-use crate::rig::{CardAddress, PciAddress};
-use crate::runner::lease::open_shared;
+use crate::lab::lease::open_shared;
+use crate::lab::rig::{CardAddress, PciAddress};
 
 const RECORD_LIMIT: u64 = 1 << 20;
 

@@ -5,10 +5,9 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
 use super::{Dut, Outcome, Stop, wait_until};
-use crate::reproducer;
-use crate::rig::PciAddress;
-use crate::runner::judge;
-use crate::worker::{self, Event, Job, Task, WorkDir, Worker};
+use crate::lab::rig::PciAddress;
+use crate::lab::worker::{Event, Job, Task, WorkDir, Worker};
+use crate::lab::{reproducer, worker};
 
 /// Work that can be done in a process of its own. Declare it with [`role!`](crate::role).
 pub struct Role {
@@ -115,7 +114,7 @@ impl Companion {
         worker::count_checks(ended.account.checks);
         reproducer::write(&ended, self.port)?;
         // The place in the companion's trace means nothing in this process's.
-        judge::outcome(&ended).map_err(|stop| Stop {
+        worker::outcome(&ended).map_err(|stop| Stop {
             calls_made: None,
             ..stop
         })
@@ -124,7 +123,7 @@ impl Companion {
     /// As `finish`, for one of many trials: it leaves no evidence, and its checks do not count.
     pub fn finish_without_trace(self) -> Outcome<String> {
         let ended = self.worker.finish(self.limit)?;
-        let outcome = judge::outcome(&ended);
+        let outcome = worker::outcome(&ended);
         ended.dir.discard();
         outcome
     }

@@ -10,11 +10,11 @@ use doca_hil_ffi::{Device, DeviceInfo, Doca, Install, Layouts, Linked, TraceLog}
 use doca_hil_receivers::Settings;
 use doca_hil_reports::Layer;
 
-use super::{Outcome, Stop, legal};
-use crate::rig::{PciAddress, Rig};
-use crate::runner::{Options, Setup};
-use crate::worker::{self, Event, WorkDir};
-use crate::{Lab, os};
+use super::{Outcome, Stop, devices, legal, library};
+use crate::Lab;
+use crate::lab::rig::{PciAddress, Rig};
+use crate::lab::worker::{Event, WorkDir};
+use crate::lab::{Options, Setup, os, worker};
 
 #[derive(Clone)]
 pub struct Dut {
@@ -30,7 +30,7 @@ pub struct Dut {
 impl Dut {
     /// Loads DOCA on first use. Bind listeners and set variables before that.
     pub fn doca(&self) -> Outcome<&'static Doca> {
-        worker::load_doca(self)
+        worker::load_doca_once(|| library::load(self))
     }
 
     /// The struct layouts of the loaded release.
@@ -76,11 +76,11 @@ impl Dut {
     }
 
     fn with_info_at<T>(&self, port: PciAddress, ask: impl FnOnce(&DeviceInfo) -> T) -> Outcome<T> {
-        let devices = worker::list_devices(self.doca()?)?;
+        let devices = devices::list_devices(self.doca()?)?;
         let entries = devices.iter().flat_map(|list| list.iter());
         match entries
             .into_iter()
-            .find(|info| worker::physical_function(info) == Some(port))
+            .find(|info| devices::physical_function(info) == Some(port))
         {
             Some(info) => Ok(ask(&info)),
             None => Err(Stop::blocked(

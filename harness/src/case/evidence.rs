@@ -6,7 +6,7 @@ use doca_hil_ffi::{Call, DocaError};
 use doca_hil_reports::{Measurement, Plot};
 
 use super::{Dut, Outcome, expect};
-use crate::worker::{Event, emit};
+use crate::lab::worker::{Event, emit};
 
 impl Dut {
     /// Records behaviour for the snapshot, so it must be the same in every run of one platform.

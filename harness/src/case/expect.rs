@@ -6,8 +6,8 @@ use doca_hil_ffi::{Call, DocaError, Status};
 use doca_hil_reports::Layer;
 
 use super::{Outcome, Stop};
-use crate::runner::interrupt;
-use crate::worker::count_check;
+use crate::lab::interrupt;
+use crate::lab::worker::count_check;
 
 /// Judges a call that the clause is about.
 pub fn expect<T>(call: Call<T>) -> Expectation<T> {
@@ -134,7 +134,7 @@ impl<T> Expectation<T> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::case::Cause;
+    use crate::lab::Cause;
     use rstest::rstest;
 
     fn call(function: &'static str, code: DocaError) -> Call<()> {

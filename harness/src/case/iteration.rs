@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use doca_hil_ffi::{Call, DocaError};
 
 use super::{Outcome, Stop, expect};
-use crate::runner::interrupt;
+use crate::lab::interrupt;
 
 const AGAIN_RETRIES: usize = 2;
 

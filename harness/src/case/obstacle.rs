@@ -3,9 +3,9 @@
 use doca_hil_ffi::{DocaError, Library};
 use doca_hil_reports::Layer;
 
-use super::stop::PROVIDE_LAYOUTS;
 use super::{Stop, User};
-use crate::worker;
+use crate::lab::PROVIDE_LAYOUTS;
+use crate::lab::worker;
 
 const LOAD_FWCTL: &str = "run `modprobe mlx5_fwctl`, and check that /dev/fwctl lists each port";
 

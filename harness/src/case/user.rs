@@ -5,8 +5,7 @@ use std::{fs, io};
 use doca_hil_ffi::Doca;
 use rustix::thread::{CapabilitySet, capabilities};
 
-use super::{Outcome, Stop};
-use crate::worker;
+use super::{Outcome, Stop, devices};
 
 /// What `/proc/self/uid_map` holds outside any user namespace.
 const EVERY_ID_IS_ITSELF: [&str; 3] = ["0", "0", "4294967295"];
@@ -27,9 +26,9 @@ impl User {
         let Some(simulator) = doca.simulator() else {
             return Ok(Self::of_this_process()?);
         };
-        let devices = worker::list_devices(doca)?;
+        let devices = devices::list_devices(doca)?;
         let mut entries = devices.iter().flat_map(|list| list.iter());
-        let port = entries.find_map(|info| worker::physical_function(&info));
+        let port = entries.find_map(|info| devices::physical_function(&info));
         let port = port.map(|port| port.to_string()).unwrap_or_default();
         let ask = |quantity| {
             simulator

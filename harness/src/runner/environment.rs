@@ -8,7 +8,7 @@ use doca_hil_reports::{Environment, LoadedLibrary};
 use sha2::{Digest, Sha256};
 
 use super::Setup;
-use crate::install::version_sources;
+use crate::steps::install::version_sources;
 
 pub fn describe_environment(
     setup: &Setup,

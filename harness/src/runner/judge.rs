@@ -1,36 +1,10 @@
-//! Turns the way a worker ended into a verdict. All verdict policy for one case is here.
+//! Turns a worker's outcome into a verdict, by the standing of the case's clause.
 
-use doca_hil_reports::{Evidence, Finding, Layer, Standing, Verdict};
+use doca_hil_reports::{Evidence, Finding, Standing, Verdict};
 
-use super::interrupt;
-use crate::case::Cause;
-use crate::worker::{Ended, Exit};
+use crate::lab::Cause;
+use crate::lab::worker::Ended;
 use crate::{Outcome, Stop};
-
-/// Signals that a process brings on itself. Any other came from outside.
-const FAULTS: [(i32, &str); 8] = [
-    (libc::SIGSEGV, "SIGSEGV"),
-    (libc::SIGABRT, "SIGABRT"),
-    (libc::SIGBUS, "SIGBUS"),
-    (libc::SIGFPE, "SIGFPE"),
-    (libc::SIGILL, "SIGILL"),
-    (libc::SIGTRAP, "SIGTRAP"),
-    (libc::SIGSYS, "SIGSYS"),
-    (libc::SIGALRM, "SIGALRM"),
-];
-
-/// The worker's own outcome, or else what its death means.
-pub(crate) fn outcome(ended: &Ended) -> Outcome<String> {
-    let outcome = ended.account.outcome.clone();
-    outcome
-        .unwrap_or_else(|| Err(death(ended)))
-        .map_err(|mut stop| {
-            if ended.account.left_contract && stop.cause == Cause::Malfunction {
-                stop.cause = Cause::Broken;
-            }
-            stop
-        })
-}
 
 /// A receiver with no room for its files loses records, and that says nothing of the library.
 pub(crate) fn unless_starved(outcome: Outcome, standing: Standing, ended: &Ended) -> Outcome {
@@ -48,66 +22,6 @@ pub(crate) fn unless_starved(outcome: Outcome, standing: Standing, ended: &Ended
         folder.display()
     );
     Err(Stop::inconclusive(reason).next_step("free some space there, and rerun"))
-}
-
-fn death(ended: &Ended) -> Stop {
-    if ended.exit == Exit::Signal(libc::SIGABRT) && ended.dir.ran_out_of_memory() {
-        return Stop::inconclusive("the harness ran out of memory")
-            .next_step("raise `ulimit -v`, or lower --events or --jobs");
-    }
-    let trace = ended.trace.as_ref();
-    let in_flight = trace.and_then(|trace| trace.in_flight());
-    let last_call = trace.and_then(|trace| trace.calls.last());
-    let said = ended.dir.last_words();
-    let said = said
-        .map(|words| format!("; its last output: {words}"))
-        .unwrap_or_default();
-    let fault = |signal| FAULTS.iter().find(|(number, _)| *number == signal);
-    let (event, observed) = match ended.exit {
-        Exit::Signal(signal) => match fault(signal) {
-            Some((_, name)) => ("crashed", format!("a crash ({name})")),
-            None => {
-                return Stop::inconclusive(format!("the worker was killed by signal {signal}"))
-                    .next_step("look in dmesg for the out-of-memory killer");
-            }
-        },
-        Exit::Hung(_) => ("hung", "a hang".into()),
-        Exit::Code(code) if in_flight.is_some() || ended.account.loading => {
-            ("ended the process", format!("exit status {code}"))
-        }
-        Exit::OutOfTime(_) if ended.account.loading => ("hung", "a hang".into()),
-        Exit::Code(code) => {
-            return Stop::inconclusive(format!("the worker exited with status {code}{said}"));
-        }
-        Exit::OutOfTime(limit) => {
-            let seconds = limit.as_secs();
-            return Stop::inconclusive(format!("the case took over {seconds} s, yet no call hung"))
-                .next_step("raise --case-timeout");
-        }
-        Exit::Interrupted => return interrupt::stop(),
-    };
-    let stop = match (in_flight, last_call) {
-        _ if ended.account.loading => {
-            Stop::malfunction(format!("DOCA {event} while it was being loaded{said}"))
-                .at(Layer::Install)
-        }
-        (Some(call), _) => {
-            let detail = match ended.exit {
-                Exit::Hung(time) => format!(" for {} s", time.as_secs()),
-                _ => String::new(),
-            };
-            Stop::malfunction(format!("{} {event}{detail}", call.function)).in_call(&call.function)
-        }
-        // The harness is safe Rust here, which leaves a library thread or a corrupted heap.
-        (None, Some(call)) => {
-            let message = format!("the process {event} after {} had returned", call.function);
-            Stop::malfunction(message).in_call(&call.function)
-        }
-        (None, None) => {
-            return Stop::inconclusive(format!("the worker {event} before any DOCA call{said}"));
-        }
-    };
-    stop.values("a return", observed)
 }
 
 /// `declared` is the clause's standing where it is documented, `standing` that on this release.

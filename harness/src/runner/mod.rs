@@ -1,26 +1,25 @@
 //! The supervisor: plans a run, and executes each case in a worker under a deadline and a lease.
 
+pub mod doctor;
 mod environment;
-pub mod interrupt;
-pub(crate) mod judge;
-pub mod lease;
+mod identify;
+mod judge;
 mod plan;
-pub(crate) mod platform;
 mod schedule;
-mod setup;
 mod supervisor;
+mod worker;
 
 use std::io;
 
 use doca_hil_reports::RecordError;
 
-pub use crate::worker::{own_command, worker_main};
+pub use crate::lab::worker::own_command;
+pub use crate::lab::{FoundPort, Options, Platform, Setup, Target, interrupt, lease, sysfs_text};
 pub use environment::{describe_environment, target_change};
 pub use plan::{Selection, plan};
-pub use platform::{FoundPort, Platform, sysfs_text};
 pub use schedule::{Progress, run_all};
-pub use setup::{Options, Setup, Target};
 pub use supervisor::Supervisor;
+pub use worker::worker_main;
 
 /// A reason why a run cannot begin, or cannot go on.
 #[derive(Debug, thiserror::Error)]

@@ -3,7 +3,8 @@
 use doca_hil_reports::{CaseKey, PlannedCase, Profile, Untested};
 
 use super::{RunError, Setup};
-use crate::rig::PciAddress;
+use crate::lab::rig::file::suggest;
+use crate::lab::rig::{PciAddress, RigError, RigFile};
 use crate::{Case, Catalogue, Lab};
 
 #[derive(Clone, Debug)]
@@ -106,6 +107,25 @@ pub fn plan(
         });
     }
     Ok((planned, untested))
+}
+
+impl RigFile {
+    /// An exclusion that matches nothing is a slip, and its case would run after all.
+    pub fn check_exclusions(&self, catalogue: &Catalogue) -> Result<(), RigError> {
+        for (index, exclusion) in self.rig.exclusions.iter().enumerate() {
+            let part = &exclusion.case;
+            if part.is_empty() || !catalogue.iter().any(|(id, _)| id.contains(part)) {
+                let problem = format!("no case id contains {part:?}");
+                let problem = suggest(problem, catalogue.nearest(part));
+                return Err(self.error(&format!("exclude.{index}.case"), problem));
+            }
+            if exclusion.reason.trim().is_empty() {
+                let problem = "say why the case is excluded: every report shows it".into();
+                return Err(self.error(&format!("exclude.{index}.reason"), problem));
+            }
+        }
+        Ok(())
+    }
 }
 
 fn reason_to_leave_out(id: &str, case: &Case, lab: &Lab) -> Option<String> {

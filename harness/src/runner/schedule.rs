@@ -9,7 +9,7 @@ use doca_hil_reports::{Attempt, CaseKey, PlannedCase};
 
 use super::{RunError, Supervisor, interrupt};
 use crate::Stop;
-use crate::rig::CardAddress;
+use crate::lab::rig::CardAddress;
 
 pub trait Progress: Sync {
     fn started(&self, key: &CaseKey);

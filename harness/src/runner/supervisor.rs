@@ -9,12 +9,14 @@ use std::time::Instant;
 use chrono::Utc;
 use doca_hil_reports::{Attempt, Evidence, Layer, PlannedCase, RunDir, Standing, Verdict};
 
-use super::lease::{Lease, Turn, acquired, open_shared};
 use super::{RunError, Setup, interrupt, judge};
 use crate::case::ArmedRecord;
-use crate::rig::{CardAddress, PciAddress};
-use crate::worker::{Ended, Job, Task, WorkDir, Worker};
-use crate::{Catalogue, Outcome, Stop, reproducer};
+use crate::lab::lease::{Lease, Turn, acquired, open_shared};
+use crate::lab::reproducer;
+use crate::lab::rig::{CardAddress, PciAddress};
+use crate::lab::worker;
+use crate::lab::worker::{Ended, Job, Task, WorkDir, Worker};
+use crate::{Catalogue, Outcome, Stop};
 
 const LAST_CALLS: usize = 12;
 /// With less room than this, a failure to write is the disk's and says nothing of the library.
@@ -139,7 +141,7 @@ impl Supervisor {
         self.run_dir.record_start(&planned.key)?;
         let ended = worker.finish(self.setup.options.case_timeout())?;
         let duration_ms = clock.elapsed().as_millis() as u64;
-        let outcome = judge::outcome(&ended).map(drop);
+        let outcome = worker::outcome(&ended).map(drop);
         reproducer::write(&ended, port)?;
         if ended.account.outcome.is_none() {
             self.sweep();
@@ -260,7 +262,7 @@ impl Supervisor {
             let task = Task::Role(record.undo.clone(), record.argument.clone());
             let worker = self.start(task, Some(record.port), &format!("undo@{}", record.port))?;
             let ended = worker.finish_regardless(self.setup.options.case_timeout())?;
-            if let Err(stop) = judge::outcome(&ended) {
+            if let Err(stop) = worker::outcome(&ended) {
                 ended.dir.keep()?;
                 return Err(still_armed(format!(
                     "{}: {}",

@@ -13,9 +13,9 @@ pub use neighbours::Outlier;
 pub(crate) use neighbours::outliers;
 
 use crate::policy::signature::sign;
-use crate::snapshot::{Platform, Section, Unit};
-use crate::text::count;
-use crate::{CaseKey, RecordError, Report, Verdict, Waiver, render};
+use crate::results::Unit;
+use crate::snapshot::{Platform, Section};
+use crate::{CaseKey, Site, Waiver};
 
 /// In the order in which a reader wants them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -226,92 +226,21 @@ pub(crate) fn with_baselines(units: &[Unit]) -> Vec<Comparison> {
     collector.finish()
 }
 
-/// The answer of `doca-hil compare`.
-#[derive(Debug, Serialize)]
-pub struct RunComparison {
-    format: u32,
-    pub simulated: bool,
-    pub comparisons: Vec<Comparison>,
-    pub outliers: Vec<Outlier>,
-    /// The new run's failures, old ones included.
-    pub failing: usize,
-    pub warnings: Vec<String>,
-    damaged: bool,
-}
-
-impl RunComparison {
-    pub fn new(old: &Report, new: &Report) -> Result<Self, RecordError> {
-        if old.simulated != new.simulated {
-            return Err(RecordError::Refused(
-                "one run is simulated and the other is real; compare two of a kind".into(),
-            ));
-        }
-        let (old_units, new_units) = (Unit::all(&old.sites), Unit::all(&new.sites));
-        let (partners, lost) = pairing::pair(&old_units, &new_units);
-        let mut collector = Collector::default();
-        for (new, old) in new_units.iter().zip(&partners) {
-            collector.add(old.map(|old| &old.section), new, false);
-        }
-        let kept: HashSet<_> = partners
-            .iter()
-            .flatten()
-            .map(|old| ptr::from_ref(old.site))
-            .collect();
-        for old in lost {
-            collector.add_lost(old, !kept.contains(&ptr::from_ref(old.site)));
-        }
-        Ok(Self {
-            format: crate::FORMAT,
-            simulated: new.simulated,
-            comparisons: collector.finish(),
-            outliers: new.outliers.clone(),
-            failing: new.count(Verdict::Fail),
-            warnings: [old.warnings.as_slice(), &new.warnings].concat(),
-            damaged: old.damaged || new.damaged,
-        })
+/// Compares each card of one run with its partner in an earlier one.
+pub(crate) fn sites(old: &[Site], new: &[Site]) -> Vec<Comparison> {
+    let (old_units, new_units) = (Unit::all(old), Unit::all(new));
+    let (partners, lost) = pairing::pair(&old_units, &new_units);
+    let mut collector = Collector::default();
+    for (new, old) in new_units.iter().zip(&partners) {
+        collector.add(old.map(|old| &old.section), new, false);
     }
-
-    /// 0, 1 for a regression, or 3 when the new run cannot show that there is none.
-    pub fn exit_code(&self) -> u8 {
-        self.exit().0
+    let kept: HashSet<_> = partners
+        .iter()
+        .flatten()
+        .map(|old| ptr::from_ref(old.site))
+        .collect();
+    for old in lost {
+        collector.add_lost(old, !kept.contains(&ptr::from_ref(old.site)));
     }
-
-    pub(crate) fn exit(&self) -> (u8, String) {
-        let changes = || {
-            self.comparisons
-                .iter()
-                .flat_map(|comparison| &comparison.changes)
-        };
-        let regressions = changes().filter(|change| change.regression).count();
-        let unanswered = changes()
-            .filter(|change| change.kind == ChangeKind::Unanswered)
-            .count();
-        if regressions > 0 {
-            (1, count(regressions, "regression"))
-        } else if unanswered > 0 {
-            (
-                3,
-                format!(
-                    "no regression, but {} gave no answer this time",
-                    count(unanswered, "case")
-                ),
-            )
-        } else if self.damaged {
-            (3, "no regression, but a record is damaged".into())
-        } else if self.failing > 0 {
-            (
-                0,
-                format!(
-                    "no regression, though {} failed in both runs",
-                    count(self.failing, "case")
-                ),
-            )
-        } else {
-            (0, "no regression".into())
-        }
-    }
-
-    pub fn terminal_summary(&self) -> String {
-        render::changes::Compared(self).to_string()
-    }
+    collector.finish()
 }

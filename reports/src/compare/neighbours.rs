@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use crate::Verdict;
-use crate::snapshot::{Slot, Unit};
+use crate::results::Unit;
+use crate::snapshot::Slot;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Outlier {

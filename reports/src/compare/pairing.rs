@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use super::diff;
-use crate::snapshot::{Section, Unit};
+use crate::results::Unit;
+use crate::snapshot::Section;
 
 /// The baseline of this very platform, or else the last one accepted for the card model and side.
 pub fn baseline_for<'a>(unit: &Unit, baseline: &'a [Arc<Section>]) -> Option<&'a Section> {

@@ -8,7 +8,7 @@ use std::path::Path;
 use chrono::{DateTime, Utc};
 use serde::{Serialize, Serializer};
 
-use crate::report::{CaseResult, Site};
+use crate::results::{CaseResult, Site};
 use crate::{
     CaseKey, Comparison, Environment, Evidence, Expectations, FORMAT, Finding, Layer, Outcome,
     Outlier, Profile, Reason, Report, Side, Standing, Untested, Verdict, Waiver, WaiverUse,

@@ -6,7 +6,7 @@ use std::time::Duration;
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
 use super::bug_lines;
-use crate::report::{CaseResult, Site};
+use crate::results::{CaseResult, Site};
 use crate::text::{or_unknown, printable};
 use crate::{Report, Verdict};
 

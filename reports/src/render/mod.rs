@@ -7,25 +7,33 @@ pub mod junit;
 pub(crate) mod markdown;
 pub mod terminal;
 
-use std::collections::HashMap;
-use std::hash::Hash;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use crate::files::Output;
-use crate::report::{CaseResult, Site};
+use crate::files::{FILE_NAMES, Output};
+use crate::group::group_by;
+use crate::results::{CaseResult, Site};
 use crate::text::or_unknown;
-use crate::{Outcome, RecordError, Report, RunDir, Untested, Verdict, files};
+use crate::{Outcome, RecordError, Report, RunComparison, RunDir, Untested, Verdict, files};
 
-pub const FILE_NAMES: [&str; 5] = [
-    "results.json",
-    "junit.xml",
-    "snapshot.txt",
-    "summary.md",
-    "report.html",
-];
+impl RunComparison {
+    pub fn terminal_summary(&self) -> String {
+        changes::Compared(self).to_string()
+    }
+}
 
-pub fn write_all(report: &Report, dir: &Path) -> Result<(), RecordError> {
+impl Report {
+    /// Writes every report into `dir`, each one atomically.
+    pub fn write(&self, dir: impl AsRef<Path>) -> Result<(), RecordError> {
+        write_all(self, dir.as_ref())
+    }
+
+    pub fn terminal_summary(&self) -> String {
+        terminal::Summary(self).to_string()
+    }
+}
+
+fn write_all(report: &Report, dir: &Path) -> Result<(), RecordError> {
     files::make_dir(dir)?;
     let writers: [fn(&Report, &mut Output) -> io::Result<()>; 5] = [
         |report, out| json::write(report, out),
@@ -120,23 +128,6 @@ fn tally(report: &Report) -> String {
     } else {
         parts.join(", ")
     }
-}
-
-/// Groups in the order of their first members.
-pub fn group_by<T, K: Eq + Hash>(
-    items: impl IntoIterator<Item = T>,
-    key: impl Fn(&T) -> K,
-) -> Vec<Vec<T>> {
-    let mut places = HashMap::new();
-    let mut groups: Vec<Vec<T>> = Vec::new();
-    for item in items {
-        let place = *places.entry(key(&item)).or_insert(groups.len());
-        if place == groups.len() {
-            groups.push(Vec::new());
-        }
-        groups[place].push(item);
-    }
-    groups
 }
 
 /// The labelled lines that are enough to file a bug. The values are still raw text.

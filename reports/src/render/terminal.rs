@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::{bug_lines, changes, headline, problems, tally, untested};
-use crate::report::{CaseResult, Site};
+use crate::results::{CaseResult, Site};
 use crate::text::{count, printable};
 use crate::{Outcome, Report, WaiverState, WaiverUse, Weight};
 

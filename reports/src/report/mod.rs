@@ -1,25 +1,22 @@
 //! Runs, merged and judged. Every output is a view of a [`Report`].
 
-mod case;
+mod comparison;
+mod golden;
 mod merge;
 mod outcome;
 mod scope;
-mod site;
 mod waivers;
-
-use std::path::Path;
 
 use chrono::NaiveDate;
 
-pub use case::{CaseResult, Origin};
+pub use comparison::RunComparison;
+pub use golden::Stored;
 pub use outcome::{Outcome, Reason, Weight};
-pub use site::Site;
 pub use waivers::{WaiverState, WaiverUse};
 
-use crate::snapshot::{Snapshot, Unit};
-use crate::{
-    Change, Comparison, Outlier, Plan, Policy, RecordError, Run, Verdict, compare, render,
-};
+use crate::results::{CaseResult, Site, Unit};
+use crate::snapshot::Snapshot;
+use crate::{Change, Comparison, Outlier, Plan, Policy, RecordError, Run, Verdict, compare};
 
 #[derive(Debug)]
 pub struct Report {
@@ -102,14 +99,5 @@ impl Report {
 
     pub fn snapshot(&self) -> Snapshot {
         Snapshot::of(&self.sites)
-    }
-
-    /// Writes every report into `dir`, each one atomically.
-    pub fn write(&self, dir: impl AsRef<Path>) -> Result<(), RecordError> {
-        render::write_all(self, dir.as_ref())
-    }
-
-    pub fn terminal_summary(&self) -> String {
-        render::terminal::Summary(self).to_string()
     }
 }

@@ -3,8 +3,8 @@
 use std::collections::{HashMap, HashSet};
 
 use super::{CaseResult, Reason, Site, Weight};
+use crate::group::group_by;
 use crate::policy::version::is_release;
-use crate::render::group_by;
 use crate::{CardFacts, Expectations, ExpectedCard, Profile, Side, Verdict};
 
 pub fn reasons(sites: &[Site]) -> Vec<Reason> {

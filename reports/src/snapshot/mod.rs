@@ -1,8 +1,6 @@
 //! What is the same in every run of one platform. A baseline is a snapshot that someone accepted.
 
 pub(crate) mod format;
-mod golden;
-mod unit;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
@@ -11,13 +9,10 @@ use std::sync::Arc;
 
 use chrono::{DateTime, Utc};
 
-pub use golden::Stored;
-pub(crate) use unit::Unit;
-
-use crate::{Profile, RecordError, Side, Site, Verdict, files};
+use crate::{Profile, RecordError, Side, Verdict, files};
 
 const LIMIT_MIB: u64 = 64;
-const NO_CARD: &str = "none";
+pub(crate) const NO_CARD: &str = "none";
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Snapshot {
@@ -72,18 +67,6 @@ pub(crate) struct Timing {
 }
 
 impl Snapshot {
-    /// Like cards with equal results share one section.
-    pub(crate) fn of(sites: &[Site]) -> Self {
-        let mut by_text = BTreeMap::new();
-        for unit in sites.iter().flat_map(Unit::of_site) {
-            let section = unit.section.without_what_varies();
-            by_text.insert(section.to_string(), section);
-        }
-        Self {
-            sections: by_text.into_values().map(Arc::new).collect(),
-        }
-    }
-
     /// Reads a snapshot file, or every `*.txt` in a folder.
     pub fn read(path: &Path) -> Result<Self, RecordError> {
         let mut room = format::Room::default();

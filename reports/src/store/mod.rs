@@ -8,9 +8,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use crate::{
-    Attempt, CaseKey, FORMAT, Plan, Policy, PolicyFiles, RecordError, Verdict, files, render,
-};
+use crate::{Attempt, CaseKey, FORMAT, Plan, Policy, PolicyFiles, RecordError, Verdict, files};
 
 const PLAN: &str = "plan.json";
 const JOURNAL: &str = "journal.jsonl";
@@ -72,7 +70,7 @@ impl RunDir {
         if taken(PLAN) || taken(JOURNAL) {
             return Err(RecordError::HoldsRun(path.into()));
         }
-        let mut ours = render::FILE_NAMES
+        let mut ours = files::FILE_NAMES
             .into_iter()
             .chain(HARNESS_FOLDERS)
             .chain([POLICY]);

@@ -1,32 +1,28 @@
 //! The simulated hardware: cards, their ports, and the state that processes share.
 
-mod address;
 pub mod clock;
 mod interface;
-mod model;
 mod process;
 mod store;
 pub mod traffic;
 
+use std::sync::LazyLock;
+
 use doca_hil_ffi::sys;
 use serde::{Deserialize, Serialize};
 
-pub use address::Address;
-pub use model::{Feature, MODELS, Model};
+pub use crate::config::{Address, Feature, Model};
 pub use process::Process;
 pub use store::Shared;
 
 use crate::abi::{Answer, refuse, require};
-use crate::common::quirks;
-use crate::config::{Config, ConfigError, unknown};
-use crate::{conditions, settings};
+use crate::catalogue::conditions;
+use crate::catalogue::quirks::common as quirks;
+use crate::config::{BUSES, ChosenCard};
+use crate::settings;
 
-/// The bus of each card, in the order that the configuration names them.
-pub const BUSES: [u8; 8] = [0x03, 0x17, 0x3b, 0x5e, 0x86, 0xaf, 0xca, 0xd8];
 const MAX_PORTS: u8 = 2;
 const OPENS_BEFORE_VANISHING: u32 = 12;
-/// Linux allows no longer name.
-const MAX_INTERFACE_NAME: usize = 15;
 
 pub struct Card {
     pub slot: usize,
@@ -44,50 +40,19 @@ pub struct Port {
     pub interface: Option<String>,
 }
 
-pub fn build(config: &Config) -> Result<Vec<Card>, ConfigError> {
-    let models = config.chosen_models()?;
-    if models.len() > BUSES.len() {
-        return Err(ConfigError::TooManyCards(models.len()));
-    }
-    let mut cards: Vec<_> = models
-        .into_iter()
-        .enumerate()
-        .map(|(slot, model)| Card::new(slot, model))
-        .collect();
-    for binding in &config.interfaces {
-        bind(&mut cards, binding)?;
-    }
-    Ok(cards)
+pub fn build(chosen: &[ChosenCard]) -> Vec<Card> {
+    chosen.iter().map(Card::new).collect()
 }
 
-fn bind(cards: &mut [Card], binding: &str) -> Result<(), ConfigError> {
-    let usable = |name: &str| {
-        (1..=MAX_INTERFACE_NAME).contains(&name.len()) && !name.contains([',', '/', ':', ' '])
-    };
-    let (address, name) = binding
-        .split_once('=')
-        .and_then(|(address, name)| Some((Address::parse(address.trim())?, name.trim())))
-        .filter(|(_, name)| usable(name))
-        .ok_or_else(|| ConfigError::BadInterface(binding.to_owned()))?;
-    let mut ports: Vec<_> = cards.iter_mut().flat_map(|card| &mut card.ports).collect();
-    let known: Vec<_> = ports.iter().map(|port| port.address.to_string()).collect();
-    let port = ports.iter_mut().find(|port| port.address == address);
-    let port = port.ok_or_else(|| {
-        unknown(
-            "port",
-            &address.to_string(),
-            known.iter().map(String::as_str),
-        )
-    })?;
-    match port.interface.replace(name.to_owned()) {
-        Some(_) => Err(ConfigError::PortBoundTwice(address.to_string())),
-        None => Ok(()),
-    }
+/// The cards of this process.
+pub fn all() -> &'static [Card] {
+    static CARDS: LazyLock<Vec<Card>> = LazyLock::new(|| build(settings::chosen_cards()));
+    &CARDS
 }
 
 /// The physical function at `address`.
 pub fn port_at(address: Address) -> Option<&'static Port> {
-    settings::cards()
+    all()
         .iter()
         .flat_map(|card| &card.ports)
         .find(|port| port.address == address)
@@ -101,17 +66,13 @@ impl Shared for Opens {
 }
 
 impl Card {
-    fn new(slot: usize, model: &'static Model) -> Self {
+    fn new(chosen: &ChosenCard) -> Self {
+        let ChosenCard { slot, model, .. } = *chosen;
         let function = |index| Port {
             slot,
             index,
-            address: Address {
-                domain: 0,
-                bus: BUSES[slot],
-                device: 0,
-                function: index,
-            },
-            interface: None,
+            address: chosen.address(index),
+            interface: chosen.interfaces.get(&index).cloned(),
         };
         Self {
             slot,
@@ -159,7 +120,7 @@ impl Card {
 
 impl Port {
     pub fn card(&self) -> &'static Card {
-        &settings::cards()[self.slot]
+        &all()[self.slot]
     }
 
     pub fn model(&self) -> &'static Model {
@@ -172,10 +133,7 @@ impl Port {
 
     /// Unique in the machine.
     pub fn number(&self) -> usize {
-        let earlier: usize = settings::cards()[..self.slot]
-            .iter()
-            .map(|card| card.ports.len())
-            .sum();
+        let earlier: usize = all()[..self.slot].iter().map(|card| card.ports.len()).sum();
         if self.is_virtual() {
             BUSES.len() * usize::from(MAX_PORTS) + self.slot
         } else {

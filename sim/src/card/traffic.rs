@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::interface::{self, Recorder};
 use super::{Port, Process, Shared, clock};
 use crate::abi::{Answer, require};
-use crate::common::quirks;
+use crate::catalogue::quirks::common as quirks;
 
 /// A sampler's ring seldom reaches further back than this many changes of rate.
 const REMEMBERED_CHANGES: usize = 16;

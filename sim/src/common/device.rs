@@ -9,7 +9,8 @@ use doca_hil_ffi::sys::{self, DOCA_ERROR_INVALID_VALUE};
 use super::quirks;
 use crate::abi::{Answer, Opaque, Out, Owned, exports, refuse, require};
 use crate::card::{Address, Port};
-use crate::{conditions, log, settings};
+use crate::catalogue::conditions;
+use crate::log;
 
 impl Opaque for Port {
     type C = sys::doca_devinfo;
@@ -80,7 +81,7 @@ fn listed() -> Vec<&'static Port> {
     if conditions::NO_DEVICES.active() {
         return Vec::new();
     }
-    let cards = settings::cards().iter().filter(|card| !card.is_gone());
+    let cards = crate::card::all().iter().filter(|card| !card.is_gone());
     let mut ports = Vec::new();
     for card in cards {
         ports.extend(&card.ports);

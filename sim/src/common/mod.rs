@@ -3,21 +3,19 @@
 mod argp;
 pub mod device;
 pub mod errors;
-pub mod faults;
-pub mod quirks;
+pub mod log;
 pub mod representor;
 mod version;
 
 use crate::abi::Export;
-use crate::{Fault, Quirk};
+use crate::catalogue::faults::common as faults;
+use crate::catalogue::quirks::common as quirks;
 
 pub static EXPORTS: &[&[Export]] = &[
     argp::EXPORTS,
     device::EXPORTS,
     errors::EXPORTS,
-    crate::log::EXPORTS,
+    log::EXPORTS,
     representor::EXPORTS,
     version::EXPORTS,
 ];
-pub static FAULTS: &[&[&Fault]] = &[faults::FAULTS];
-pub static QUIRKS: &[&[&Quirk]] = &[quirks::QUIRKS];

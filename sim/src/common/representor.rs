@@ -9,7 +9,6 @@ use super::device::{Device, destroy_list, give_list, give_name, parse_address};
 use super::quirks;
 use crate::abi::{Answer, Opaque, Out, Owned, exports, refuse, require};
 use crate::card::{Address, Feature, Port};
-use crate::settings;
 
 /// The host sees a card's functions this far from where the Arm side does.
 const HOST_BUS_OFFSET: u8 = 1;
@@ -37,7 +36,7 @@ impl Opaque for OpenRepresentor {
 }
 
 static ALL: LazyLock<Vec<Representor>> = LazyLock::new(|| {
-    settings::cards()
+    crate::card::all()
         .iter()
         .flat_map(|card| &card.ports)
         .map(Representor)

@@ -11,7 +11,7 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
-use crate::conditions::dts::DTS_PRIVATE_SHM;
+use crate::catalogue::conditions::dts::DTS_PRIVATE_SHM;
 use crate::exporter::settings::Settings;
 
 const USAGE: &str = "usage: doca-hil sim dts init|run [--root DIR]";
@@ -47,6 +47,7 @@ impl Folders {
 
 /// Runs `init` or `run`; `args` are the words after `dts`.
 pub fn main(args: Vec<String>) -> ExitCode {
+    crate::settings::check();
     let words: Vec<_> = args.iter().map(String::as_str).collect();
     let (command, root) = match words[..] {
         [command] => (command, None),

@@ -14,11 +14,12 @@ use tokio::signal::unix::{SignalKind, signal};
 
 use super::config::Config;
 use super::{Folders, at};
-use crate::conditions::dts::DTS_TOO_OLD;
+use crate::catalogue::conditions::dts::DTS_TOO_OLD;
 use crate::exporter::files::prepare_root;
 use crate::exporter::ipc::{ACK, Hello, SOCKET_NAME, at_socket, read_length};
 use crate::exporter::outputs::Outputs;
-use crate::exporter::page::{self, Kind};
+use crate::exporter::page;
+use crate::exporter::page::Kind;
 use crate::exporter::schema::Started;
 use crate::exporter::settings::{Settings, Text};
 use crate::exporter::stream::Stream;

@@ -4,7 +4,6 @@
 //! and a page that is full or flushed goes to [`files`], over [`ipc`] and to the [`outputs`].
 
 mod abi;
-mod faults;
 pub(crate) mod files;
 pub(crate) mod frame;
 mod histogram;
@@ -17,7 +16,6 @@ pub(crate) mod outputs;
 pub(crate) mod page;
 mod plugins;
 mod points;
-mod quirks;
 mod readback;
 pub(crate) mod schema;
 pub(crate) mod settings;
@@ -31,8 +29,9 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use doca_hil_ffi::sys;
 
 use crate::abi::{Answer, Export, refuse, require};
+use crate::catalogue::faults::exporter as faults;
+use crate::catalogue::quirks::exporter as quirks;
 use crate::log::warning as warn;
-use crate::{Fault, Quirk};
 
 pub static EXPORTS: &[&[Export]] = &[
     abi::schema::EXPORTS,
@@ -43,16 +42,6 @@ pub static EXPORTS: &[&[Export]] = &[
     abi::netflow::EXPORTS,
     abi::collectx::EXPORTS,
 ];
-pub static FAULTS: &[&[&Fault]] = &[
-    faults::file::FAULTS,
-    faults::lifecycle::FAULTS,
-    faults::netflow::FAULTS,
-    faults::prometheus::FAULTS,
-    faults::otlp::FAULTS,
-    faults::dts::FAULTS,
-];
-pub static QUIRKS: &[&[&Quirk]] = quirks::QUIRKS;
-
 /// Microseconds since the Unix epoch.
 fn now_us() -> u64 {
     SystemTime::now()
@@ -77,7 +66,7 @@ fn out_of_order(why: &'static str) -> Answer {
 
 /// Releases before 3.6 document no check of some arguments and states, and here have none.
 fn crash_before_3_6() {
-    if !crate::release::at_least(3, 6) {
+    if !crate::settings::at_least(3, 6) {
         crate::catalogue::crash();
     }
 }

@@ -2,7 +2,7 @@
 
 use super::outputs::Destinations;
 use super::warn;
-use crate::conditions::collectx::NO_PLUGINS;
+use crate::catalogue::conditions::collectx::NO_PLUGINS;
 
 /// Those of `wanted` that can be served. As with CollectX, only the log tells of the others.
 pub fn served(wanted: &Destinations) -> Destinations {

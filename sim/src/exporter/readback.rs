@@ -8,8 +8,8 @@ use super::frame::unframe;
 use super::page::{self, Kind};
 use super::schema::Description;
 use super::types::{Class, Column};
+use crate::catalogue::conditions::collectx as condition;
 use crate::catalogue::{crash, hang};
-use crate::conditions::collectx as condition;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Value {

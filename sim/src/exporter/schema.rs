@@ -15,7 +15,7 @@ use super::types::{Draft, EventType};
 use super::{files, in_order, known, out_of_order, plugins, quirks, valid, warn};
 use crate::abi::{Answer, refuse, require};
 use crate::catalogue::crash;
-use crate::release::at_least;
+use crate::settings::at_least;
 
 /// What a reader needs to decode a schema's pages.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

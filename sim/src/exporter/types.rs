@@ -6,7 +6,7 @@ use super::faults::{file, lifecycle};
 use super::settings::Text;
 use super::{crash_before_3_6, known, valid};
 use crate::abi::Answer;
-use crate::release::at_least;
+use crate::settings::at_least;
 
 pub struct Field {
     pub name: Text,

@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::common::{faults, quirks};
+use crate::catalogue::faults::common as faults;
+use crate::catalogue::quirks::common as quirks;
 use crate::config::{Config, ConfigError};
 use crate::settings::INSTALLED_CONFIG;
 use crate::{Fault, Quirk};
@@ -232,7 +233,7 @@ fn doca_caps(version: &str, one_line: bool, config: &Config) -> Result<String, C
              echo 'DOCA Runtime Version (Runtime):     {version}'\n"
         )
     };
-    let cards = crate::card::build(config)?;
+    let cards = crate::card::build(&config.chosen_cards()?);
     let ports = cards.iter().flat_map(|card| &card.ports);
     let devices: String = ports
         .map(|port| format!("    echo 'PCI: {}'\n", port.address))

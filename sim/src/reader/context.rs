@@ -7,16 +7,10 @@ use doca_hil_ffi::sys::{DOCA_ERROR_BAD_STATE, DOCA_ERROR_DRIVER, DOCA_ERROR_NOT_
 
 use crate::abi::{Answer, require};
 use crate::card::{Feature, Port, clock, traffic};
+use crate::catalogue::quirks::reader::{
+    CREATE_IGNORES_SUPPORT, REFRESHED_EACH_SECOND, SLOW_READS, SLOW_UNDER_LOAD,
+};
 use crate::{Fault, log};
-
-crate::catalogue::quirks! {
-    "reader" {
-        CREATE_IGNORES_SUPPORT = "reader-create-ignores-support": "Outside diag, create succeeds on a device that lacks the domain; its reads are refused.",
-        SLOW_READS = "reader-slow-reads": "Outside diag, each read takes 2 ms, as a firmware command may.",
-        SLOW_UNDER_LOAD = "reader-slow-under-load": "Outside diag, a read takes 30 ms while the port sends.",
-        REFRESHED_EACH_SECOND = "reader-refreshed-each-second": "The firmware refreshes the PHY and PCIe counters once a second.",
-    }
-}
 
 /// What tells one domain's contexts from another's.
 pub struct Domain {

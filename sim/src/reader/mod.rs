@@ -7,14 +7,9 @@ mod dpa;
 mod pcc;
 mod pci;
 mod phy;
-mod recode;
-
-use doca_hil_ffi::sys::doca_error_t;
 
 use crate::abi::{Answer, Export};
 use crate::card::Port;
-use crate::{Fault, Quirk};
-use recode::Recode;
 
 /// Something that the lab can do to a port, by name.
 pub type Stimulus = (&'static str, fn(&Port, u64) -> Answer);
@@ -32,23 +27,6 @@ pub static EXPORTS: &[&[Export]] = &[
     pci::EXPORTS,
     phy::EXPORTS,
 ];
-pub static FAULTS: &[&[&Fault]] = &[
-    adp_retx::faults::FAULTS,
-    diag::faults::FAULTS,
-    dpa::faults::FAULTS,
-    pcc::faults::FAULTS,
-    pci::faults::FAULTS,
-    phy::faults::FAULTS,
-];
-pub static QUIRKS: &[&[&Quirk]] = &[
-    context::QUIRKS,
-    adp_retx::quirks::QUIRKS,
-    diag::quirks::QUIRKS,
-    dpa::quirks::QUIRKS,
-    pcc::quirks::QUIRKS,
-    pci::quirks::QUIRKS,
-    phy::quirks::QUIRKS,
-];
 pub static STIMULI: &[&[Stimulus]] = &[
     adp_retx::histogram::STIMULI,
     diag::owner::STIMULI,
@@ -65,21 +43,3 @@ pub static WITNESSES: &[&[Witness]] = &[
     pci::link::WITNESSES,
     phy::link::WITNESSES,
 ];
-static RECODES: &[&[Recode]] = &[
-    adp_retx::faults::RECODES,
-    diag::faults::RECODES,
-    dpa::faults::RECODES,
-    pcc::faults::RECODES,
-    pci::faults::RECODES,
-    phy::faults::RECODES,
-];
-
-/// The code that `function` gives for a refusal, once faults have had their say.
-pub fn recode(function: &str, code: doca_error_t) -> doca_error_t {
-    RECODES
-        .iter()
-        .copied()
-        .flatten()
-        .find_map(|row| row.apply(function, code))
-        .unwrap_or(code)
-}

@@ -3,8 +3,9 @@ use std::time::Duration;
 use doca_hil_ffi::{DocaError, Status, TraceLog, TracedCall};
 
 use super::*;
-use crate::worker::{Account, WorkDir};
+use crate::lab::worker::{Account, Exit, WorkDir, outcome};
 use Standing::{Advised, Required, Unspecified};
+use doca_hil_reports::Layer;
 use rstest::rstest;
 
 #[rstest]

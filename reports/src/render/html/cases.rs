@@ -4,7 +4,8 @@ use maud::{Markup, html};
 
 use super::matrix::{Places, severity};
 use super::{badge, plot};
-use crate::render::{bug_lines, group_by};
+use crate::group::group_by;
+use crate::render::bug_lines;
 use crate::text::{count, number};
 use crate::{CaseResult, Clause, Evidence, Report, Site, Verdict};
 

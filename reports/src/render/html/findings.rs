@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use maud::{Markup, html};
 
 use super::{badge, case_link};
+use crate::group::group_by;
 use crate::render::changes::{Row, brief, rows, title};
-use crate::render::{self, group_by};
 use crate::text::{count, some_of};
-use crate::{CaseKey, ChangeKind, Comparison, Report, Verdict, WaiverState, WaiverUse};
+use crate::{CaseKey, ChangeKind, Comparison, Report, Verdict, WaiverState, WaiverUse, render};
 
 /// More changes of one kind than this are folded away, unless they are for the worse.
 const MAX_UNFOLDED: usize = 3;

@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use maud::{Markup, html};
 
 use super::{badge, case_link};
-use crate::render::{changes, group_by, problems};
+use crate::group::group_by;
+use crate::render::{changes, problems};
 use crate::text::{count, or_unknown, some_of};
 use crate::{Outcome, Report, Site, Verdict, Weight};
 

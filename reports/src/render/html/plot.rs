@@ -4,7 +4,7 @@ use maud::{Markup, html};
 
 use super::case_link;
 use super::matrix::severity;
-use crate::render::group_by;
+use crate::group::group_by;
 use crate::text::number;
 use crate::{Plot, PlotKind, Report};
 

@@ -48,8 +48,8 @@ impl Parser {
                 "DOCA Version: {}\n",
                 crate::settings::simulated_release().version
             )),
-            Request::LogLevel(level) => crate::log::set_program_limit(level),
-            Request::SdkLogLevel(level) => crate::log::set_sdk_limit(level),
+            Request::LogLevel(level) => crate::common::log::set_program_limit(level),
+            Request::SdkLogLevel(level) => crate::common::log::set_sdk_limit(level),
             Request::Param(param, value) => self.call_back(param, value),
         }
     }

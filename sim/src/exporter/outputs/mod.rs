@@ -175,7 +175,7 @@ impl Outputs {
         }
         if let Some(endpoint) = &self.endpoint {
             // Without the metrics API, typed events are all that an endpoint can serve.
-            let has_no_metrics = !crate::release::at_least(3, 2);
+            let has_no_metrics = !crate::settings::at_least(3, 2);
             endpoint.update(batch(exports_events || has_no_metrics).points);
         }
     }

@@ -21,7 +21,7 @@ use super::{crash_before_3_6, in_order, lock, out_of_order, quirks, valid};
 use crate::Fault;
 use crate::abi::{Answer, refuse, require};
 use crate::catalogue::{crash, hang, leak};
-use crate::release::at_least;
+use crate::settings::at_least;
 
 const LEAKED_BYTES: usize = 16 << 10;
 

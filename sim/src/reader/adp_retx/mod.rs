@@ -1,8 +1,6 @@
 //! The adaptive-retransmission domain: a histogram of timeouts.
 
-pub mod faults;
 pub mod histogram;
-pub mod quirks;
 
 use doca_hil_ffi::sys::{
     self, DOCA_ERROR_INVALID_VALUE, DOCA_TELEMETRY_ADP_RETX_HIST_BIN_WIDTH_MODE_DOUBLE as DOUBLE,
@@ -15,8 +13,10 @@ use doca_hil_ffi::sys::{
 use super::context::{Context, Domain};
 use crate::abi::{Answer, Opaque, Out, Owned, exports, require};
 use crate::card::{Feature, Port};
+use crate::catalogue::conditions;
+use crate::catalogue::faults::adp_retx as faults;
+use crate::catalogue::quirks::adp_retx as quirks;
 use crate::common::device::Device;
-use crate::conditions;
 use histogram::{FOREIGN, Histogram, Settings, max_bins};
 
 static DOMAIN: Domain = Domain {

@@ -1,11 +1,9 @@
 //! The diag domain: the life of a context, from ownership to samples.
 
 mod counter;
-pub mod faults;
 mod format;
 pub mod owner;
 mod pace;
-pub mod quirks;
 mod ring;
 mod sampler;
 pub mod settings;
@@ -16,6 +14,8 @@ use doca_hil_ffi::sys::{self, DOCA_ERROR_BAD_STATE, DOCA_ERROR_INVALID_VALUE};
 
 use crate::abi::{Answer, In, Opaque, Out, Owned, exports, refuse, require};
 use crate::card::{Feature, Port};
+use crate::catalogue::faults::diag as faults;
+use crate::catalogue::quirks::diag as quirks;
 use crate::catalogue::{crash, hang, leak};
 use crate::common::device::Device;
 use crate::log;

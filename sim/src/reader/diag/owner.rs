@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{faults, quirks, undefined_if};
 use crate::abi::{Answer, require};
 use crate::card::{Port, Process, Shared};
-use crate::conditions;
+use crate::catalogue::conditions;
 use crate::reader::{Stimulus, Witness};
 
 pub static STIMULI: &[Stimulus] = &[("foreign_diag_owner", |port, amount| {

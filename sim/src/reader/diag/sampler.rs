@@ -14,10 +14,10 @@ use super::ring::Ring;
 use super::settings::{Settings, real_period};
 use super::{faults, owner, pace, quirks};
 use crate::abi::{Answer, require};
-use crate::card::Port;
-use crate::card::clock::{self, MILLISECOND};
+use crate::card::clock::MILLISECOND;
 use crate::card::traffic::{History, Watch};
-use crate::conditions;
+use crate::card::{Port, clock};
+use crate::catalogue::conditions;
 
 /// The query at which another program takes over, if the lab has one that does.
 const TAKEOVER_QUERY: u64 = 3;

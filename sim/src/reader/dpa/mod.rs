@@ -1,9 +1,7 @@
 //! The DPA domain: processes, threads and their performance counters.
 
 mod events;
-pub mod faults;
 pub mod processes;
-pub mod quirks;
 mod rows;
 
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -20,7 +18,9 @@ use doca_hil_ffi::sys::{
 use super::context::{Context, Domain};
 use crate::abi::{Answer, Opaque, Out, Owned, exports, require};
 use crate::card::{Feature, Port};
+use crate::catalogue::faults::dpa as faults;
 use crate::catalogue::hang;
+use crate::catalogue::quirks::dpa as quirks;
 use crate::common::device::Device;
 use crate::log;
 use events::EventRow;

@@ -12,7 +12,7 @@ use super::{faults, quirks};
 use crate::abi::{Answer, require};
 use crate::card::clock::{MICROSECOND, MILLISECOND, SECOND};
 use crate::card::{Feature, Port, Shared};
-use crate::conditions;
+use crate::catalogue::conditions;
 use crate::reader::{Stimulus, Witness};
 
 const BACKGROUND: usize = 0;

@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{faults, quirks};
 use crate::abi::Answer;
-use crate::card::clock::{self, MILLISECOND};
-use crate::card::{Port, Shared, traffic};
-use crate::conditions;
+use crate::card::clock::MILLISECOND;
+use crate::card::{Port, Shared, clock, traffic};
+use crate::catalogue::conditions;
 use crate::reader::{Stimulus, Witness};
 
 pub const SLOTS: u32 = 8;

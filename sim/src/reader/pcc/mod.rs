@@ -1,10 +1,8 @@
 //! The PCC domain: algorithm slots and their counters.
 
-pub mod faults;
 pub mod groups;
 pub mod histograms;
 pub mod image;
-pub mod quirks;
 
 use std::ffi::c_char;
 
@@ -13,10 +11,12 @@ use doca_hil_ffi::sys::{self, DOCA_ERROR_BAD_STATE, DOCA_ERROR_DRIVER, DOCA_ERRO
 use super::context::{Context, Domain};
 use crate::abi::{Answer, Opaque, Out, Owned, exports, refuse, require};
 use crate::card::{Feature, Port};
-use crate::catalogue::crash;
+use crate::catalogue::faults::pcc as faults;
+use crate::catalogue::quirks::pcc as quirks;
+use crate::catalogue::{conditions, crash};
 use crate::common::device::Device;
 use crate::common::representor::{OpenRepresentor, Representor};
-use crate::{conditions, release};
+use crate::settings;
 use image::{Algorithm, DEFAULT_GROUP, MAX_COUNTERS, SLOTS};
 
 const ALGORITHM_TEXT_BYTES: u32 = 128;
@@ -157,7 +157,7 @@ fn describe(buffer: &Out<c_char>, text: &str, capacity: u32) -> Answer {
 
 fn deprecated_limit(port: &Port, limit: u32, out: Out<u32>) -> Answer {
     port.offers(Feature::Pcc)?;
-    let void = release::at_least(3, 4) && quirks::DEPRECATED_LIMITS_ZERO.active();
+    let void = settings::at_least(3, 4) && quirks::DEPRECATED_LIMITS_ZERO.active();
     out.set(if void { 0 } else { limit })
 }
 
@@ -331,7 +331,7 @@ exports!(
         array: Option<Out<u32>>,
     ) -> Answer {
         pcc.context.begin_read(Feature::Pcc)?;
-        let out_of_range = if release::at_least(3, 6) {
+        let out_of_range = if settings::at_least(3, 6) {
             DOCA_ERROR_INVALID_VALUE
         } else {
             DOCA_ERROR_DRIVER

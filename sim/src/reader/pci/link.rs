@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::quirks;
 use crate::abi::Answer;
 use crate::card::{Port, Shared, clock, traffic};
-use crate::conditions;
+use crate::catalogue::conditions;
 use crate::reader::{Stimulus, Witness};
 
 pub const MAX_WIDTH: u32 = 16;

@@ -1,8 +1,6 @@
 //! The PCI domain: link state, error counters and read latency.
 
-pub mod faults;
 pub mod link;
-pub mod quirks;
 mod structs;
 
 use std::ffi::CStr;
@@ -13,6 +11,8 @@ use doca_hil_ffi::sys::{self, DOCA_ERROR_NOT_SUPPORTED};
 use super::context::{Cached, Context, Domain};
 use crate::abi::{Answer, Opaque, Out, Owned, exports, require};
 use crate::card::{Feature, Port};
+use crate::catalogue::faults::pci as faults;
+use crate::catalogue::quirks::pci as quirks;
 use crate::common::device::{Device, parse_address};
 use structs::{Counters, Info};
 

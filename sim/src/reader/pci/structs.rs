@@ -5,7 +5,7 @@ use doca_hil_ffi::sys;
 use super::{faults, link, quirks};
 use crate::abi::Answer;
 use crate::card::{Feature, Port};
-use crate::conditions;
+use crate::catalogue::conditions;
 
 pub type Info = sys::doca_telemetry_pci_management_info;
 pub type Counters = sys::doca_telemetry_pci_perf_counters_1;

@@ -7,10 +7,11 @@ use serde::{Deserialize, Serialize};
 
 use super::quirks;
 use crate::abi::Answer;
-use crate::card::clock::{self, MILLISECOND};
-use crate::card::{Port, Shared};
+use crate::card::clock::MILLISECOND;
+use crate::card::{Port, Shared, clock};
+use crate::catalogue::conditions;
 use crate::reader::{Stimulus, Witness};
-use crate::{conditions, release};
+use crate::settings;
 
 pub const LANES: usize = 4;
 /// Of lane 0. Each later lane has that many more.
@@ -74,7 +75,7 @@ pub fn width(port: &Port) -> u8 {
 pub fn fec_mode(port: &Port) -> u32 {
     if !port.has_cable() || quirks::NO_FEC.active() {
         NO_FEC
-    } else if release::at_least(3, 6) && quirks::NEWER_FEC_MODE.active() {
+    } else if settings::at_least(3, 6) && quirks::NEWER_FEC_MODE.active() {
         UNLISTED_FEC_MODE
     } else {
         REED_SOLOMON

@@ -1,10 +1,8 @@
 //! The PHY domain: link state, bit errors and the cable.
 
 mod cable;
-pub mod faults;
 mod fields;
 pub mod link;
-pub mod quirks;
 mod structs;
 
 use std::borrow::Borrow;
@@ -16,6 +14,8 @@ use super::context::{Cached, Context, Domain};
 use crate::abi::{Answer, Opaque, Out, Owned, exports, require};
 use crate::card::{Feature, Port};
 use crate::catalogue::crash;
+use crate::catalogue::faults::phy as faults;
+use crate::catalogue::quirks::phy as quirks;
 use crate::common::device::Device;
 use fields::Fields;
 

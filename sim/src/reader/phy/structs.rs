@@ -15,7 +15,7 @@ const MESSAGE_BYTES: usize = 237;
 const CABLE_IS_UNPLUGGED: u32 = 0xf;
 
 pub fn is_newer_layout() -> bool {
-    crate::release::at_least(3, 6)
+    crate::settings::at_least(3, 6)
 }
 
 pub fn protocol(port: &Port) -> u32 {

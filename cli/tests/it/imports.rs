@@ -1,0 +1,103 @@
+//! Within a crate, imports point one way.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use rstest::rstest;
+
+/// Each module may use those after it, and none before it.
+#[rstest]
+#[case("harness", "compat fuzzing runner steps case lab")]
+#[case(
+    "reports",
+    "compat fuzzing bundle render report compare results store policy snapshot record files error group text"
+)]
+#[case(
+    "sim",
+    "compat install dts control exporter reader common card abi log settings catalogue config release"
+)]
+fn imports_point_down(#[case] name: &str, #[case] order: &str) {
+    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../{name}/src"));
+    let order: Vec<&str> = order.split(' ').collect();
+    let rank = |module: &str| order.iter().position(|it| *it == module);
+    let homes = homes_of_reexports(&fs::read_to_string(source.join("lib.rs")).unwrap());
+    let mut upward = Vec::new();
+    for file in rust_files(&source) {
+        let path = file.strip_prefix(&source).unwrap().with_extension("");
+        let parts: Vec<&str> = path.iter().map(|part| part.to_str().unwrap()).collect();
+        if parts == ["lib"] {
+            continue;
+        }
+        let own = rank(parts[0]).unwrap_or_else(|| panic!("give {} its place here", parts[0]));
+        let depth = parts.iter().filter(|part| **part != "mod").count();
+        let code = without_comments_and_tests(&fs::read_to_string(&file).unwrap());
+        for root in ["crate::".to_owned(), "super::".repeat(depth)] {
+            for used in names_after(&code, &root) {
+                let home = homes.get(used).map_or(used, String::as_str);
+                if rank(home).is_some_and(|other| other < own) {
+                    upward.push(format!("{} uses {used} of {home}", path.display()));
+                }
+            }
+        }
+    }
+    assert_eq!(upward, [] as [String; 0]);
+}
+
+fn rust_files(folder: &Path) -> Vec<PathBuf> {
+    let paths = fs::read_dir(folder).unwrap().map(|it| it.unwrap().path());
+    let files = paths.flat_map(|path| match path.is_dir() {
+        true => rust_files(&path),
+        false => vec![path],
+    });
+    let is_code = |file: &PathBuf| file.extension().is_some_and(|it| it == "rs");
+    files.filter(is_code).collect()
+}
+
+fn without_comments_and_tests(source: &str) -> String {
+    let lines = source.lines().take_while(|line| *line != "mod tests {");
+    let code = lines.filter(|line| !line.trim_start().starts_with("//"));
+    code.collect::<Vec<_>>().join("\n")
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    let words = text.split(|c: char| !c.is_alphanumeric() && c != '_');
+    words.filter(|word| !word.is_empty())
+}
+
+/// The module behind each name that the crate's root re-exports.
+fn homes_of_reexports(lib: &str) -> BTreeMap<String, String> {
+    let mut homes = BTreeMap::new();
+    for statement in lib.split("\npub use ").skip(1) {
+        let (path, _) = statement.split_once(';').unwrap();
+        let home = words(path).next().unwrap();
+        homes.extend(words(path).map(|name| (name.to_owned(), home.to_owned())));
+    }
+    homes
+}
+
+/// The next segment of each path that begins with `root`. After `root{a, b::c}`, those are `a` and `b`.
+fn names_after<'a>(code: &'a str, root: &str) -> Vec<&'a str> {
+    let mut names = Vec::new();
+    for rest in code.split(root).skip(1) {
+        names.extend(words(rest).next());
+        let mut depth = 0;
+        for (at, symbol) in rest.char_indices() {
+            depth += i32::from(symbol == '{') - i32::from(symbol == '}');
+            match (symbol, depth) {
+                (_, 0) => break,
+                (',', 1) if !rest[at + 1..].trim_start().starts_with('}') => {
+                    names.extend(words(&rest[at..]).next());
+                }
+                _ => {}
+            }
+        }
+    }
+    names
+}
+
+#[test]
+fn every_name_of_a_group_is_found() {
+    let code = "use crate::{a, b::{c, d},\n e,\n};\nlet x = crate::f::g(h, i);";
+    assert_eq!(names_after(code, "crate::"), ["a", "b", "e", "f"]);
+}

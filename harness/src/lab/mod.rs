@@ -1,0 +1,17 @@
+//! The machine that a run is on: its rig, its cards, its tools and its processes.
+
+pub mod interrupt;
+pub mod lease;
+pub(crate) mod os;
+pub(crate) mod platform;
+pub(crate) mod reproducer;
+pub mod rig;
+mod setup;
+mod stop;
+pub(crate) mod tool;
+pub(crate) mod worker;
+
+pub use platform::{FoundPort, Platform, sysfs_text};
+pub use setup::{Options, Setup, Target};
+pub(crate) use stop::{Cause, PROVIDE_LAYOUTS};
+pub use stop::{Outcome, Stop};

@@ -1,0 +1,43 @@
+//! The process that loads DOCA, and how its parent starts it and reads what it left behind.
+
+mod account;
+mod ending;
+pub(crate) mod log;
+mod process;
+mod state;
+mod work_dir;
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use crate::lab::rig::PciAddress;
+pub(crate) use account::{Account, Event};
+pub(crate) use ending::outcome;
+pub use process::own_command;
+pub(crate) use process::{COLLECTX_LOG_LEVEL, Ended, Exit, Worker};
+pub(crate) use state::{
+    appending, become_worker, checks, count_check, count_checks, emit, load_doca_once, loaded_doca,
+    open_events,
+};
+pub(crate) use work_dir::WorkDir;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Job {
+    pub task: Task,
+    pub port: Option<PciAddress>,
+    pub marker: u64,
+    pub setup_file: PathBuf,
+    pub dir: WorkDir,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) enum Task {
+    /// Say which DOCA this is, and which ports it lists.
+    Identify,
+    /// Say which of these cases are unsupported.
+    Screen(Vec<String>),
+    Case(String),
+    /// Play the named role with an argument.
+    Role(String, String),
+}

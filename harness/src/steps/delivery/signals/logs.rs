@@ -1,0 +1,176 @@
+//! Makes the OTLP logs calls, and enters each record in the book.
+
+use doca_hil_receivers::otlp::proto::common::v1::any_value::Value;
+
+use super::book::{Content, LogEntry, SEVERITIES, token};
+use super::publisher::Publisher;
+use super::surface::{AWKWARD_TEXTS, DOUBLE_EDGES};
+use crate::steps::exporter::{
+    Attribute, AttributeType, Logs, Resource, Scope, ScopeSpec, require_attribute_layout,
+};
+use crate::{Dut, Outcome, Stop, legal};
+
+type Pairs = Vec<(&'static str, Value)>;
+
+const RESOURCES: i64 = 3;
+const INTEGER_EDGES: [i64; 9] = [
+    0,
+    -1,
+    1 << 31,
+    -(1 << 31) - 1,
+    1 << 32,
+    (1 << 53) + 1,
+    -(1 << 53) - 1,
+    i64::MAX,
+    i64::MIN,
+];
+
+/// With one key, no layout of an attribute's value is needed.
+const STAMP_KEY: (&str, AttributeType) = ("hil.record", AttributeType::String);
+const SCOPES: [ScopeSpec; 3] = [
+    ScopeSpec {
+        name: "hil.links",
+        version: "1.2.3",
+        event_name: "hil.link_changed",
+        default_severity: "INFO",
+        keys: &[STAMP_KEY],
+    },
+    ScopeSpec {
+        name: "hil.queues",
+        version: "4.5.6",
+        event_name: "hil.queue_full",
+        default_severity: "WARN",
+        keys: &[STAMP_KEY],
+    },
+    ScopeSpec {
+        name: "hil.values",
+        version: "7.8.9",
+        event_name: "hil.value_read",
+        default_severity: "DEBUG",
+        keys: &[
+            STAMP_KEY,
+            ("hil.integer", AttributeType::Int),
+            ("hil.double", AttributeType::Double),
+            ("hil.flag", AttributeType::Bool),
+            ("hil.text", AttributeType::String),
+        ],
+    },
+];
+const SCOPE_OF_EVERY_TYPE: usize = 2;
+
+pub(super) struct LogContext {
+    resources: Vec<(Resource, Pairs)>,
+    /// Each is added when it is first used.
+    scopes: [Option<Scope>; SCOPES.len()],
+}
+
+fn attribute(value: &Value) -> Outcome<Attribute<'_>> {
+    match value {
+        Value::StringValue(text) => Ok(Attribute::String(text)),
+        Value::IntValue(integer) => Ok(Attribute::Int(*integer)),
+        Value::DoubleValue(double) => Ok(Attribute::Double(*double)),
+        Value::BoolValue(flag) => Ok(Attribute::Bool(*flag)),
+        other => Err(Stop::inconclusive(format!(
+            "the logs calls cannot take {other:?}"
+        ))),
+    }
+}
+
+impl LogContext {
+    fn new(logs: Logs) -> Outcome<Self> {
+        legal(logs.create_context())?;
+        let resource = |number: i64| {
+            let id = legal(logs.add_resource())?;
+            let mut pairs = Pairs::new();
+            for (key, value) in [
+                (
+                    "hil.host",
+                    Value::StringValue(format!("host \"{number}\" größe")),
+                ),
+                ("hil.card", Value::IntValue(number - (1 << 53) - 3)),
+                ("hil.share", Value::DoubleValue(number as f64 + 0.1)),
+                ("hil.reserved", Value::BoolValue(number % 2 == 0)),
+            ] {
+                match legal(logs.add_resource_attribute(id, key, attribute(&value)?)) {
+                    Ok(()) => pairs.push((key, value)),
+                    // Doubles and flags came in a later release.
+                    Err(stop) if stop.is_unsupported() => {}
+                    Err(stop) => return Err(stop),
+                }
+            }
+            Ok((id, pairs))
+        };
+        Ok(Self {
+            resources: (0..RESOURCES).map(resource).collect::<Outcome<_>>()?,
+            scopes: Default::default(),
+        })
+    }
+}
+
+impl Publisher {
+    /// Writes that many records, going round the resources, scopes and severities.
+    pub fn write_logs(&mut self, count: u64) -> Outcome {
+        (0..count).try_for_each(|_| self.write_log(self.book.len() % 2, Vec::new()))
+    }
+
+    /// Writes attributes of every type: numbers at their edges, and awkward text.
+    pub fn write_edge_logs(&mut self, dut: &Dut) -> Outcome {
+        self.write_logs(1)?;
+        require_attribute_layout(dut)?;
+        // Whether the calls take an infinity or a NaN is not documented.
+        let doubles: Vec<f64> = DOUBLE_EDGES
+            .into_iter()
+            .filter(|it| it.is_finite())
+            .collect();
+        for (turn, text) in AWKWARD_TEXTS.into_iter().enumerate() {
+            let values = vec![
+                Value::IntValue(INTEGER_EDGES[turn % INTEGER_EDGES.len()]),
+                Value::DoubleValue(doubles[turn % doubles.len()]),
+                Value::BoolValue(turn % 2 == 0),
+                Value::StringValue(text.into()),
+            ];
+            self.write_log(SCOPE_OF_EVERY_TYPE, values)?;
+        }
+        Ok(())
+    }
+
+    /// `values` are those after the stamp.
+    fn write_log(&mut self, scope_index: usize, mut values: Vec<Value>) -> Outcome {
+        let (logs, turn) = (self.outlets[0].source.logs(), self.book.len());
+        let context = match &mut self.log_context {
+            Some(context) => context,
+            none => none.insert(LogContext::new(logs)?),
+        };
+        let spec = SCOPES[scope_index];
+        let scope = match &mut context.scopes[scope_index] {
+            Some(scope) => scope,
+            none => none.insert(legal(logs.add_scope(spec))?),
+        };
+        // Neighbours share a resource, so that a request has several scopes under one.
+        let (resource, resource_pairs) = &context.resources[turn / 4 % context.resources.len()];
+        let own_severity = (turn % 7).checked_sub(1).map(|level| SEVERITIES[level]);
+
+        values.insert(0, Value::StringValue(token(self.book.next_stamp())));
+        let attributes: Vec<_> = values.iter().map(attribute).collect::<Outcome<_>>()?;
+        legal(match own_severity {
+            Some(severity) => {
+                logs.write_event_with_severity(*resource, scope, &attributes, severity)
+            }
+            None => logs.write_event(*resource, scope, &attributes),
+        })?;
+
+        let others = SCOPES.iter().filter(|other| other.name != spec.name);
+        let own_pairs = spec.keys.iter().map(|(key, _)| *key).zip(values);
+        self.book.add(Content::Log(LogEntry {
+            pairs: own_pairs.chain(resource_pairs.iter().cloned()).collect(),
+            scope_name: spec.name,
+            optional: [spec.version, spec.event_name],
+            strangers: others
+                .flat_map(|it| [it.name, it.version, it.event_name])
+                .collect(),
+            severity: own_severity.unwrap_or(spec.default_severity),
+            first: None,
+        }));
+        Ok(())
+    }
+}

@@ -1,0 +1,376 @@
+//! Makes the metrics calls, or reports typed events in their place, and enters each in the book.
+
+use std::ops::Range;
+use std::time::Duration;
+
+use doca_hil_receivers::prometheus::Value;
+
+use super::book::{Book, Content, Format, SeriesEntry, token};
+use super::logs::LogContext;
+use super::surface::{BOUNDS, Surface};
+use super::typed::{EventTypes, INDEX_FIELD, field_of};
+use crate::steps::exporter::{BaseHistogram, EventSource, Exporter, Histogram, LabelSet, Metrics};
+use crate::steps::ledger::Stamp;
+use crate::{Call, Dut, Outcome, Stop, legal};
+
+const LABELS: [&str; 3] = ["hil_series", "hil_port", "hil_note"];
+const CONSTANT_LABELS: [&str; 2] = ["hil_run", "hil_origin"];
+/// Longer than any case, so that a base histogram is flushed only when we ask.
+const NEVER_MS: u64 = 3_600_000;
+
+/// A series that was entered in the book.
+pub struct Series {
+    stamp: Stamp,
+    surface: Surface,
+    name: String,
+    labels: [String; 3],
+    /// The types and the text of the events that play it.
+    events: Option<(EventTypes, String)>,
+    source: usize,
+    steps: u64,
+    histogram: Option<Histogram>,
+}
+
+impl Series {
+    pub fn histogram(&self) -> Outcome<Histogram> {
+        self.histogram
+            .ok_or_else(|| Stop::inconclusive("the series has no histogram yet"))
+    }
+
+    pub(super) fn index(&self) -> usize {
+        self.stamp.sequence as usize
+    }
+}
+
+pub(super) struct Outlet {
+    pub source: EventSource,
+    /// It is there once the source has a metrics context.
+    label_set: Option<LabelSet>,
+    base: Option<BaseHistogram>,
+    has_events: bool,
+}
+
+/// The calls of a [`Delivery`](super::Delivery) that need no receiver. New series go to the newest
+/// source.
+pub struct Publisher {
+    pub(super) outlets: Vec<Outlet>,
+    pub(super) book: Book,
+    pub(super) log_context: Option<LogContext>,
+    /// While it is there, new series are played by typed events.
+    pub(super) events: Option<EventTypes>,
+    exporter: Exporter,
+    backdating_us: u64,
+}
+
+impl Publisher {
+    pub(super) fn new(dut: &Dut, source: EventSource, format: Format) -> Outcome<Self> {
+        let mut publisher = Self {
+            outlets: Vec::new(),
+            book: Book::new(dut.marker(), format),
+            log_context: None,
+            events: None,
+            exporter: dut.exporter()?,
+            backdating_us: 0,
+        };
+        publisher.add_outlet(source);
+        Ok(publisher)
+    }
+
+    pub(super) fn add_outlet(&mut self, source: EventSource) {
+        self.outlets.push(Outlet {
+            source,
+            label_set: None,
+            base: None,
+            has_events: false,
+        });
+    }
+
+    fn newest(&self) -> usize {
+        self.outlets.len() - 1
+    }
+
+    pub fn source(&self) -> &EventSource {
+        &self.outlets[self.newest()].source
+    }
+
+    /// The newest source's metrics calls, with a context made if it had none.
+    pub fn metrics(&mut self) -> Outcome<Metrics<'_>> {
+        if self.outlets[self.newest()].label_set.is_none() {
+            legal(self.source().metrics().create_context())?;
+            self.adopt_context()?;
+        }
+        Ok(self.source().metrics())
+    }
+
+    /// Gives our labels to a context that the case has just made on the newest source.
+    pub fn adopt_context(&mut self) -> Outcome {
+        let (metrics, newest) = (self.source().metrics(), self.newest());
+        for (name, value) in self.constant_labels() {
+            legal(metrics.add_constant_label(name, &value))?;
+        }
+        let label_set = legal(metrics.add_label_names(&LABELS))?;
+        (self.outlets[newest].label_set, self.outlets[newest].base) = (Some(label_set), None);
+        Ok(())
+    }
+
+    /// Destroys the newest source's metrics context.
+    pub fn end_context(&mut self) -> Outcome {
+        let newest = self.newest();
+        self.outlets[newest].label_set = None;
+        legal(self.source().metrics().destroy_context())
+    }
+
+    fn constant_labels(&self) -> impl Iterator<Item = (&'static str, String)> + use<> {
+        let marker = self.book.next_stamp().marker;
+        CONSTANT_LABELS
+            .into_iter()
+            .zip([format!("{marker:016x}"), "doca-hil".into()])
+    }
+
+    /// Later samples get a timestamp that lies this far back.
+    pub fn backdate(&mut self, by: Duration) {
+        self.backdating_us = by.as_micros() as u64;
+    }
+
+    fn timestamp(&self) -> Outcome<u64> {
+        Ok(legal(self.exporter.timestamp())?.saturating_sub(self.backdating_us))
+    }
+
+    /// A new series, with no value yet.
+    pub fn series(&mut self, surface: Surface) -> Outcome<Series> {
+        self.special_series(surface, surface.name(), None)
+    }
+
+    /// The same under any name, and with any text in its last label.
+    pub fn special_series(
+        &mut self,
+        surface: Surface,
+        name: &str,
+        note: Option<&str>,
+    ) -> Outcome<Series> {
+        let field = field_of(surface).filter(|_| name == surface.name());
+        if let Some((types, field)) = self.events.zip(field) {
+            return Ok(self.event_series(types, surface, field, note));
+        }
+        self.metrics()?;
+        let stamp = self.book.next_stamp();
+        let labels = [
+            token(stamp),
+            // Digits, since a finding may quote it, and a waiver's signature skips only numbers.
+            (stamp.word(100) % 1000).to_string(),
+            note.map_or_else(|| format!("n{:08x}", stamp.word(101) >> 32), String::from),
+        ];
+        let all = LABELS
+            .into_iter()
+            .zip(labels.clone())
+            .chain(self.constant_labels());
+        self.book.add(Content::Series(SeriesEntry::new(
+            surface,
+            name,
+            all.collect(),
+        )));
+        Ok(Series {
+            stamp,
+            surface,
+            name: name.into(),
+            labels,
+            events: None,
+            source: self.newest(),
+            steps: 0,
+            histogram: None,
+        })
+    }
+
+    fn event_series(
+        &mut self,
+        types: EventTypes,
+        surface: Surface,
+        field: &str,
+        note: Option<&str>,
+    ) -> Series {
+        let stamp = self.book.next_stamp();
+        let text = token(stamp) + note.unwrap_or_default();
+        let mut entry = SeriesEntry::new(surface, field, vec![(INDEX_FIELD, text.clone())]);
+        entry.is_event = true;
+        self.book.add(Content::Series(entry));
+        Series {
+            stamp,
+            surface,
+            name: field.into(),
+            labels: Default::default(),
+            events: Some((types, text)),
+            source: self.newest(),
+            steps: 0,
+            histogram: None,
+        }
+    }
+
+    /// Publishes that many everyday series, of one to three values or a full histogram each.
+    pub fn publish(&mut self, surface: Surface, count: u64) -> Outcome {
+        for _ in 0..count {
+            let mut series = self.series(surface)?;
+            let steps = surface.steps(series.stamp);
+            self.add(&mut series, steps)?;
+            self.flush_histogram(&series)?;
+        }
+        Ok(())
+    }
+
+    /// Publishes log records or counters of one value, and gives their places in the book.
+    pub(super) fn plain(&mut self, as_logs: bool, count: u64) -> Outcome<Range<usize>> {
+        let first = self.book.len();
+        if as_logs {
+            self.write_logs(count)?;
+        } else {
+            for _ in 0..count {
+                let mut series = self.series(Surface::Counter)?;
+                self.add(&mut series, 1)?;
+            }
+        }
+        Ok(first..self.book.len())
+    }
+
+    /// Makes that many calls, each with the series' next value.
+    pub fn add(&mut self, series: &mut Series, calls: u64) -> Outcome {
+        for _ in 0..calls {
+            let value = Self::next_value(series);
+            legal(self.offer(series, value)?)?;
+        }
+        Ok(())
+    }
+
+    /// Makes a call whose value the library must drop, so that seeing it is a fault.
+    pub fn add_skipped(&mut self, series: &mut Series) -> Outcome {
+        if series.steps == 0 {
+            self.excuse(series);
+        }
+        let (value, time) = (Self::next_value(series), self.timestamp()?);
+        legal(self.call(series, time, value)?)
+    }
+
+    /// The series need not arrive.
+    pub fn excuse(&mut self, series: &Series) {
+        self.book.excuse(series.index()..series.index() + 1);
+    }
+
+    /// Makes one call, and enters its value if the library took it.
+    pub(super) fn offer(&mut self, series: &mut Series, value: Value) -> Outcome<Call<()>> {
+        let time_us = self.timestamp()?;
+        let call = self.call(series, time_us, value)?;
+        if let Some(entry) = self
+            .book
+            .series_mut(series.index())
+            .filter(|_| call.succeeded())
+        {
+            entry.apply(value);
+            entry.time_us = time_us;
+        }
+        Ok(call)
+    }
+
+    /// The next everyday value of the series.
+    pub(super) fn next_value(series: &Series) -> Value {
+        series.surface.value(series.stamp, series.steps)
+    }
+
+    fn call(&mut self, series: &mut Series, time: u64, value: Value) -> Outcome<Call<()>> {
+        let outlet = &mut self.outlets[series.source];
+        series.steps += 1;
+        if let Some((types, text)) = &series.events {
+            outlet.has_events = true;
+            return Ok(types.report(&outlet.source, time, text, value));
+        }
+        let set = outlet
+            .label_set
+            .ok_or_else(|| Stop::inconclusive("the series' context has ended"))?;
+        let (metrics, name) = (outlet.source.metrics(), series.name.as_str());
+        let labels = series.labels.each_ref().map(String::as_str);
+        let (integer, double) = (
+            value.as_integer().unwrap_or_default() as u64,
+            value.as_f64(),
+        );
+        Ok(match series.surface {
+            Surface::Counter => metrics.add_counter(time, name, integer, set, &labels),
+            Surface::Increment => metrics.add_counter_increment(time, name, integer, set, &labels),
+            Surface::Gauge => metrics.add_gauge(time, name, double, set, &labels),
+            Surface::UnsignedGauge => metrics.add_gauge_uint64(time, name, integer, set, &labels),
+            Surface::Histogram => {
+                if series.histogram.is_none() {
+                    let added = metrics.add_histogram(time, name, &BOUNDS, set, &labels);
+                    if !added.succeeded() {
+                        return Ok(added.map(drop));
+                    }
+                    series.histogram = Some(legal(added)?);
+                }
+                metrics.histogram_observe(series.histogram()?, double)
+            }
+            Surface::BaseHistogram => {
+                let base = match outlet.base {
+                    Some(base) => base,
+                    None => legal(metrics.add_base_histogram(name, &BOUNDS, set, NEVER_MS))?,
+                };
+                outlet.base = Some(base);
+                let observed = metrics.base_histogram_observe(base, &labels, double);
+                observed.map(|histogram| series.histogram = Some(histogram))
+            }
+        })
+    }
+
+    /// The metrics flush leaves histograms out. For another series this does nothing.
+    pub fn flush_histogram(&mut self, series: &Series) -> Outcome {
+        self.flush_histogram_with(series, false)
+    }
+
+    /// Flushes a histogram and resets it. The book shows the reset at [`Self::restart`].
+    pub fn flush_and_reset(&mut self, series: &Series) -> Outcome {
+        self.flush_histogram_with(series, true)
+    }
+
+    /// From here on, expects a histogram that was reset to count from nothing.
+    pub fn restart(&mut self, series: &Series) {
+        self.book.series_mut(series.index()).map(SeriesEntry::reset);
+    }
+
+    fn flush_histogram_with(&self, series: &Series, reset: bool) -> Outcome {
+        let metrics = self.outlets[series.source].source.metrics();
+        let flush = |id| legal(metrics.histogram_flush(id, Histogram::STAMP_NOW, reset));
+        series.histogram.map_or(Ok(()), flush)
+    }
+
+    /// One flush for each context, and for each source of typed events.
+    pub(super) fn flush_calls(&self) -> Vec<Call<()>> {
+        let with_context = self
+            .outlets
+            .iter()
+            .filter(|outlet| outlet.label_set.is_some());
+        let metrics = with_context.map(|outlet| outlet.source.metrics().flush());
+        let logs = self
+            .log_context
+            .iter()
+            .map(|_| self.outlets[0].source.logs().flush());
+        let with_events = self.outlets.iter().filter(|outlet| outlet.has_events);
+        let events = with_events.map(|outlet| outlet.source.flush());
+        metrics.chain(logs).chain(events).collect()
+    }
+
+    pub fn flush(&self) -> Outcome {
+        self.flush_calls().into_iter().try_for_each(legal)
+    }
+
+    /// Destroys each context and each source.
+    pub(super) fn destroy_calls(&mut self) -> Vec<Call<()>> {
+        let logs = self
+            .log_context
+            .take()
+            .map(|_| self.outlets[0].source.logs().destroy_context());
+        let mut calls: Vec<_> = logs.into_iter().collect();
+        for Outlet {
+            source, label_set, ..
+        } in self.outlets.drain(..)
+        {
+            calls.extend(label_set.map(|_| source.metrics().destroy_context()));
+            calls.push(source.destroy());
+        }
+        calls
+    }
+}

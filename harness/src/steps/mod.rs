@@ -1,0 +1,13 @@
+//! What cases do and check, one action or one check at a time.
+//!
+//! `exporter`, `install` and `reader` serve the folders of `suites/` that have their names. The
+//! others serve several suites.
+
+pub mod delivery;
+pub mod exporter;
+pub mod install;
+pub mod ledger;
+pub mod load;
+pub mod reader;
+pub mod sequences;
+pub mod throughput;

@@ -1,0 +1,119 @@
+//! Checks on the fields of a struct that a read has filled.
+
+use doca_hil_ffi::reader::Fill;
+use doca_hil_ffi::{LayoutError, Record};
+
+use crate::steps::load::second_reading;
+use crate::{Dut, Outcome, Stop, expect_that};
+
+/// Names a variant of the `Feature` that is in scope.
+macro_rules! capability {
+    ($name:literal, $feature:ident) => {
+        Capability {
+            name: $name,
+            ask: |info| Feature::$feature.ask(info),
+        }
+    };
+}
+pub(super) use capability;
+
+/// A field that only some releases have, or that only some built-in layouts confirm.
+pub fn optional(record: &Record, path: &str) -> Outcome<Option<u64>> {
+    let known = record.layout().locate(path).is_ok();
+    Ok(known.then(|| record.get(path)).transpose()?)
+}
+
+/// Expects `read` to write each of these fields. One that the layout lacks blocks the case.
+pub fn expect_written(paths: &[&str], read: impl Fn(Fill) -> Outcome<Record<'static>>) -> Outcome {
+    let records = [read(Fill::Usual)?, read(Fill::Inverted)?];
+    paths.iter().try_for_each(|path| {
+        let unwritten = |record: &Record| record.view().is_unwritten(path);
+        expect_that(
+            !(unwritten(&records[0])? && unwritten(&records[1])?),
+            || {
+                let name = &records[0].layout().name;
+                Stop::broken(format!("the read left {path} of {name} unwritten"))
+            },
+        )
+    })
+}
+
+/// Expects a value that the release's own declaration of the enum lists.
+pub fn expect_enumerator(dut: &Dut, record: &Record, path: &str, enum_name: &str) -> Outcome {
+    let (value, layouts) = (record.view().signed(path)?, dut.layouts()?);
+    if !layouts.has_enum(enum_name) {
+        let (name, origin) = (enum_name.to_owned(), layouts.origin.clone());
+        return Err(LayoutError::NoEnumerator { name, origin }.into());
+    }
+    expect_that(layouts.enumerator(enum_name, value).is_some(), || {
+        Stop::broken(format!("{path} is outside its enum")).values(format!("a {enum_name}"), value)
+    })
+}
+
+pub fn expect_at_most(record: &Record, path: &str, most: u64) -> Outcome<u64> {
+    let value = record.get(path)?;
+    expect_that(value <= most, || {
+        Stop::broken(format!("{path} is too large")).values(format!("at most {most}"), value)
+    })?;
+    Ok(value)
+}
+
+/// A bit error rate, which means nothing and is given as 0 if either part is 0.
+pub fn error_rate(coefficient: u64, magnitude: u64) -> f64 {
+    match magnitude {
+        0 => 0.0,
+        _ => coefficient as f64 * 10_f64.powf(-(magnitude as f64)),
+    }
+}
+
+/// Expects `read` to lie between two readings of another tool. False if there is no such tool.
+pub fn expect_as_witnessed(
+    dut: &Dut,
+    label: &str,
+    quantity: &str,
+    read: impl FnOnce() -> Outcome<u64>,
+) -> Outcome<bool> {
+    let (before, value, after) = (
+        second_reading(dut, quantity)?,
+        read()?,
+        second_reading(dut, quantity)?,
+    );
+    let (Some(before), Some(after)) = (before, after) else {
+        dut.note(format!("no other tool here reads {label}"));
+        return Ok(false);
+    };
+    if after < before {
+        return Err(Stop::inconclusive(format!(
+            "{label} fell from {before} to {after} meanwhile"
+        )));
+    }
+    expect_that((before..=after).contains(&value), || {
+        Stop::broken(format!("{label} differs from another tool's reading"))
+            .values(format!("{before} to {after}"), value)
+            .next_step("the other tool may be the one at fault: ask a third before filing a bug")
+    })?;
+    Ok(true)
+}
+
+/// Ends a case whose every comparison lacked a tool.
+pub fn require_some_witness(witnessed: impl IntoIterator<Item = bool>) -> Outcome {
+    match witnessed.into_iter().any(|compared| compared) {
+        true => Ok(()),
+        false => Err(Stop::inconclusive("no other tool here reads these values")
+            .next_step("install ethtool and mlxlink")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_error_rate_needs_both_parts() {
+        assert_eq!(
+            [(0, 9), (15, 0), (5, 1)].map(|(c, m)| error_rate(c, m)),
+            [0.0, 0.0, 0.5]
+        );
+        assert!(error_rate(15, 255) < 1e-250);
+    }
+}

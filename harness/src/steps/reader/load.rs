@@ -1,0 +1,189 @@
+//! The `load` verb: the same reads on an idle port, under traffic, and idle again.
+
+use super::cadence::{Cadence, Run, Turn, judge, timed};
+use super::reading::{History, Reading, Timed};
+use super::refresh::{Refresh, note_second_try};
+use crate::steps::load;
+use crate::steps::load::{Bracket, Quantity, Traffic, Witness};
+use crate::{Dut, Outcome, Stop, expect_that};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    Before,
+    Loaded,
+    After,
+}
+
+impl Phase {
+    pub const ALL: [Self; 3] = [Self::Before, Self::Loaded, Self::After];
+
+    pub(super) fn label(self) -> &'static str {
+        match self {
+            Self::Before => "idle before",
+            Self::Loaded => "under load",
+            Self::After => "idle after",
+        }
+    }
+}
+
+/// A reading between two phases, with the witness's readings around it.
+struct Edge {
+    position: usize,
+    witnessed: Bracket,
+}
+
+pub struct Phases {
+    readings: Vec<Timed>,
+    edges: Vec<Edge>,
+    before: Run,
+    loaded: Run,
+    refresh: Refresh,
+}
+
+impl Cadence {
+    /// Runs the cadence in each [`Phase`], and judges the values over all three as [`Cadence::run`] does.
+    ///
+    /// The case needs `load::TRAFFIC`. The edges of the loaded phase lie outside the traffic.
+    pub fn idle_load_idle(
+        self,
+        dut: &Dut,
+        read: impl FnMut(&Turn) -> Outcome<Reading>,
+    ) -> Outcome<Phases> {
+        self.phases(dut, Refresh::AT_ONCE, read)
+    }
+
+    fn phases(
+        self,
+        dut: &Dut,
+        refresh: Refresh,
+        mut read: impl FnMut(&Turn) -> Outcome<Reading>,
+    ) -> Outcome<Phases> {
+        let witness = Witness::of(dut, dut.port()?)?;
+        let (mut readings, mut edges) = (Vec::new(), Vec::new());
+        let mut close = |run: Option<&Run>, read: &mut _| -> Outcome {
+            readings.extend(run.into_iter().flat_map(|run| run.readings.iter().cloned()));
+            let (witnessed, reading) =
+                witness.bracket(|| refresh.wait().and_then(|()| timed(&self.turn(), read)))?;
+            edges.push(Edge {
+                position: readings.len(),
+                witnessed,
+            });
+            readings.push(reading);
+            Ok(())
+        };
+        let idle = Self {
+            reads: self.reads.div_ceil(4),
+            ..self
+        };
+
+        close(None, &mut read)?;
+        let before = idle.gather(&mut read)?;
+        close(Some(&before), &mut read)?;
+        let traffic = Traffic::start(dut)?;
+        let loaded = self
+            .gather(&mut read)
+            .map_err(|stop| stop.during(Phase::Loaded.label()))?;
+        traffic.stop()?;
+        close(Some(&loaded), &mut read)?;
+        let after = idle
+            .gather(&mut read)
+            .map_err(|stop| stop.during(Phase::After.label()))?;
+        close(Some(&after), &mut read)?;
+
+        before.record_timing(dut, "idle read");
+        loaded.record_timing(dut, "loaded read");
+        judge(dut, History(&readings))?;
+        Ok(Phases {
+            readings,
+            edges,
+            before,
+            loaded,
+            refresh,
+        })
+    }
+
+    /// Expects every read under traffic to succeed and evolve lawfully.
+    ///
+    /// No source promises a pace, so whether the reads kept theirs is recorded for the baseline.
+    pub fn holds_under_load(
+        self,
+        dut: &Dut,
+        read: impl FnMut(&Turn) -> Outcome<Reading>,
+    ) -> Outcome {
+        let phases = self.idle_load_idle(dut, read)?;
+        let behind = phases.loaded.behind(&phases.before);
+        dut.observe("pace under load", behind.map_or("kept", |_| "lost"));
+        Ok(())
+    }
+
+    /// Expects the counter that is named after each [`Quantity`] to move as the port's witness does.
+    pub fn follows_the_traffic(
+        self,
+        dut: &Dut,
+        mut read: impl FnMut(&Turn) -> Outcome<Reading>,
+    ) -> Outcome {
+        let judge = |phases: Phases| {
+            let mut quantities = Quantity::ALL.into_iter();
+            quantities.try_for_each(|it| phases.expect_follows(dut, it.name(), it))
+        };
+        match judge(self.phases(dut, Refresh::AT_ONCE, &mut read)?) {
+            Err(stop) if stop.blames_product() => {
+                note_second_try(dut, &stop.finding().message);
+                judge(self.phases(dut, Refresh::DELAYED, read)?)
+            }
+            outcome => outcome,
+        }
+    }
+}
+
+impl Phases {
+    /// For a clause that has a source for the pace.
+    pub fn expect_cadence_held(&self) -> Outcome {
+        let behind = self.loaded.behind(&self.before);
+        expect_that(behind.is_none(), || {
+            let (usual, allowed) = behind.unwrap_or_default();
+            Stop::broken("reads no longer keep their cadence under load").values(
+                format!("a quarter of the reads within {allowed:?}"),
+                format!("{usual:?}"),
+            )
+        })
+    }
+
+    /// How far a counter rose in one phase.
+    pub fn moved(&self, counter: &str, phase: Phase) -> u64 {
+        let (start, end) = self.edges_of(phase);
+        History(&self.readings[start.position..=end.position]).moved(counter)
+    }
+
+    /// Expects a counter to move as the witness of its port did, in each phase.
+    pub fn expect_follows(&self, dut: &Dut, counter: &str, quantity: Quantity) -> Outcome {
+        [Phase::Loaded, Phase::Before, Phase::After]
+            .into_iter()
+            .try_for_each(|phase| {
+                let (start, end) = self.edges_of(phase);
+                let (label, counted) = (
+                    format!("{counter}, {}", phase.label()),
+                    self.moved(counter, phase),
+                );
+                // Edges that wait are longer than an idle phase, so there it is enough to fit.
+                let has_wide_edges = self.refresh != Refresh::AT_ONCE && phase != Phase::Loaded;
+                if has_wide_edges
+                    && load::follows(quantity, counted, &start.witnessed, &end.witnessed)
+                {
+                    return Ok(());
+                }
+                load::expect_follows(
+                    dut,
+                    &label,
+                    quantity,
+                    counted,
+                    &start.witnessed,
+                    &end.witnessed,
+                )
+            })
+    }
+
+    fn edges_of(&self, phase: Phase) -> (&Edge, &Edge) {
+        (&self.edges[phase as usize], &self.edges[phase as usize + 1])
+    }
+}

@@ -1,0 +1,9 @@
+//! The results of one machine and of its cards, judged by a policy.
+
+mod case;
+mod site;
+mod unit;
+
+pub use case::{CaseResult, Origin};
+pub use site::Site;
+pub(crate) use unit::Unit;

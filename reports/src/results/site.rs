@@ -1,0 +1,233 @@
+//! One machine with one DOCA release, and all that its runs found.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::sync::Arc;
+
+use super::case::{CaseResult, Origin, Tried};
+use crate::text::or_unknown;
+use crate::{CardFacts, CaseKey, Clause, Environment, Policy, Profile, Run, Standing, Untested};
+
+#[derive(Debug)]
+pub struct Site {
+    /// Several when the runs are shards.
+    pub hosts: Vec<String>,
+    /// With the cards of every run.
+    pub environment: Environment,
+    pub runs: Vec<Arc<Origin>>,
+    /// In order of id, then device.
+    pub cases: Vec<CaseResult>,
+    pub untested: Vec<Untested>,
+    pub receivers: BTreeMap<String, BTreeSet<String>>,
+    /// Whether an unfiltered qualification run planned every case.
+    pub(crate) wholly_qualification: bool,
+    pub(crate) policy: Policy,
+    /// The place in `environment.cards` of each port's card.
+    card_numbers: HashMap<String, usize>,
+}
+
+impl Site {
+    pub(crate) fn judge(runs: Vec<Run>, policy: &Policy) -> Self {
+        let policy = policy.or_kept(runs.iter().map(|run| &run.policy));
+        let hosts: BTreeSet<_> = runs
+            .iter()
+            .map(|run| run.plan.environment.host.clone())
+            .collect();
+        let mut environment = runs
+            .first()
+            .map(|run| run.plan.environment.clone())
+            .unwrap_or_default();
+        let mut addresses: HashSet<_> = environment
+            .cards
+            .iter()
+            .map(|card| card.address.clone())
+            .collect();
+        let mut tried: BTreeMap<CaseKey, Tried> = BTreeMap::new();
+        let mut untested = BTreeMap::new();
+        let mut receivers: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
+        let mut qualifying = HashSet::new();
+        let mut origins = Vec::new();
+        for Run {
+            dir,
+            mut plan,
+            attempts,
+            starts,
+            ..
+        } in runs
+        {
+            let cards = plan.environment.cards.iter();
+            let new = cards.filter(|card| addresses.insert(card.address.clone()));
+            environment.cards.extend(new.cloned());
+            untested.extend(plan.untested.drain(..).map(|case| (case.key.clone(), case)));
+            let planned = std::mem::take(&mut plan.cases);
+            let origin = Arc::new(Origin { dir, plan });
+            let strict = origin.plan.strict;
+            let untried = |clause| Tried {
+                clause,
+                planned_by: Arc::clone(&origin),
+                strict,
+                started: false,
+                // Nearly every case has one, and a first `push` would make room for four.
+                attempts: Vec::with_capacity(1),
+            };
+            if origin.plan.profile == Profile::Qualification && origin.plan.filters.is_empty() {
+                qualifying.extend(planned.iter().map(|case| case.key.clone()));
+            }
+            for case in planned {
+                tried
+                    .entry(case.key)
+                    .or_insert_with(|| untried(case.clause))
+                    .strict |= strict;
+            }
+            for key in starts {
+                tried.entry(key).and_modify(|case| case.started = true);
+            }
+            for attempt in attempts {
+                for (name, version) in &attempt.evidence.receivers {
+                    receivers
+                        .entry(name.clone())
+                        .or_default()
+                        .insert(version.clone());
+                }
+                let case = tried
+                    .entry(attempt.key.clone())
+                    .or_insert_with(|| untried(unplanned()));
+                case.attempts.push((attempt, Arc::clone(&origin)));
+            }
+            origins.push(origin);
+        }
+        untested.retain(|key, _| !tried.contains_key(key));
+        add_unlisted_ports(&mut environment.cards, tried.keys().chain(untested.keys()));
+        let numbered = environment.cards.iter().enumerate().rev();
+        Self {
+            card_numbers: numbered
+                .flat_map(|(number, card)| {
+                    card.ports.iter().map(move |port| (port.clone(), number))
+                })
+                .collect(),
+            hosts: hosts.into_iter().collect(),
+            environment,
+            runs: origins,
+            wholly_qualification: qualifying.len() == tried.len(),
+            cases: tried
+                .into_iter()
+                .map(|(key, case)| CaseResult::judge(key, case, &policy))
+                .collect(),
+            untested: untested.into_values().collect(),
+            receivers,
+            policy,
+        }
+    }
+
+    /// As in `lab-3 (host side)`.
+    pub fn name(&self) -> String {
+        format!("{} ({} side)", self.hosts.join(", "), self.environment.side)
+    }
+
+    pub fn simulated(&self) -> bool {
+        self.runs.iter().any(|run| run.plan.simulated)
+    }
+
+    pub fn profile(&self) -> Profile {
+        self.runs
+            .iter()
+            .map(|run| run.plan.profile)
+            .max()
+            .unwrap_or_default()
+    }
+
+    pub fn filtered(&self) -> bool {
+        self.runs.iter().all(|run| !run.plan.filters.is_empty())
+    }
+
+    pub fn case(&self, key: &CaseKey) -> Option<&CaseResult> {
+        self.cases
+            .get(self.cases.binary_search_by(|case| case.key.cmp(key)).ok()?)
+    }
+
+    /// The cases whose ids start with `prefix`.
+    pub(crate) fn cases_under(&self, prefix: &str) -> &[CaseResult] {
+        let rest = &self.cases[self
+            .cases
+            .partition_point(|case| case.key.id.as_str() < prefix)..];
+        &rest[..rest.partition_point(|case| case.key.id.starts_with(prefix))]
+    }
+
+    pub fn card_of(&self, key: &CaseKey) -> Option<&CardFacts> {
+        let number = self.card_numbers.get(key.device.as_ref()?)?;
+        self.environment.cards.get(*number)
+    }
+
+    /// The environment as named facts that can be compared with another run's. It names no host or card.
+    pub fn facts(&self, card: Option<&CardFacts>) -> BTreeMap<String, String> {
+        let environment = &self.environment;
+        let mut facts = BTreeMap::new();
+        let mut add = |name: &str, value: &str| facts.insert(name.to_owned(), value.to_owned());
+        add("kernel", or_unknown(&environment.kernel));
+        add("architecture", &environment.architecture);
+        add("harness revision", &environment.harness_revision);
+        add(
+            "rig SHA-256",
+            environment.rig_sha256.as_deref().unwrap_or("no rig"),
+        );
+        if let Some(simulator) = &environment.simulator {
+            add("simulator", simulator);
+        }
+        for (source, version) in &environment.version_sources {
+            add(&format!("version by {source}"), or_unknown(version));
+        }
+        for library in &environment.libraries {
+            let file = library.path.rsplit('/').next().unwrap_or_default();
+            let name = file.split(".so").next().unwrap_or(file);
+            add(&format!("{name} SHA-256"), or_unknown(&library.sha256));
+        }
+        for (name, versions) in &self.receivers {
+            add(
+                &format!("receiver {name}"),
+                &Vec::from_iter(versions.iter().cloned()).join(", "),
+            );
+        }
+        if let Some(card) = card {
+            add("mode", or_unknown(&card.mode));
+            add("driver", or_unknown(&card.driver));
+            for (number, port) in card.ports.iter().enumerate() {
+                add(
+                    &format!("link of port {number}"),
+                    card.links.get(port).map_or("unknown", or_unknown),
+                );
+            }
+        }
+        facts
+    }
+}
+
+/// A result that the plan does not list still counts.
+fn unplanned() -> Clause {
+    Clause {
+        id: "UNPLANNED".into(),
+        statement: "The journal holds this case, and the plan does not.".into(),
+        source: String::new(),
+        standing: Standing::Required,
+    }
+}
+
+/// Gives every device a card, even one of which nothing could be read.
+fn add_unlisted_ports<'a>(cards: &mut Vec<CardFacts>, keys: impl Iterator<Item = &'a CaseKey>) {
+    let mut devices: BTreeSet<&String> = keys.filter_map(|key| key.device.as_ref()).collect();
+    for port in cards.iter().flat_map(|card| &card.ports) {
+        devices.remove(port);
+    }
+    for device in devices {
+        let address = device
+            .rsplit_once('.')
+            .map_or(device.as_str(), |(card, _)| card);
+        match cards.iter_mut().find(|card| card.address == address) {
+            Some(card) => card.ports.push(device.clone()),
+            None => cards.push(CardFacts {
+                address: address.into(),
+                ports: vec![device.clone()],
+                ..CardFacts::default()
+            }),
+        }
+    }
+    cards.sort_by(|a, b| a.address.cmp(&b.address));
+}
