@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use doca_hil_base::version;
 use serde::{Deserialize, Serialize};
 
 /// A release such as 3.2.1, whatever its build number.
@@ -23,15 +24,8 @@ impl Release {
 
     /// Reads the first version in `text`: `3.2.1025` and `3.2.1` both name 3.2.1, and `3.4` names 3.4.0.
     pub fn parse(text: &str) -> Option<Self> {
-        let fields = version_fields(text)?;
-        let [major, minor, third] = numbers(&fields)?;
-        // The long form holds the update number in its thousands, and the build number below that.
-        let is_long = fields.get(2).is_some_and(|field| field.len() >= 3);
-        Some(Self::new(
-            major,
-            minor,
-            if is_long { third / 1000 } else { third },
-        ))
+        let [major, minor, patch] = first_three(&version::release_and_build(first_version(text)?)?);
+        Some(Self::new(major, minor, patch))
     }
 }
 
@@ -43,26 +37,17 @@ impl fmt::Display for Release {
 
 /// The three numbers of the first version in `text`, build number included.
 pub(crate) fn version_numbers(text: &str) -> Option<[u32; 3]> {
-    numbers(&version_fields(text)?)
+    Some(first_three(&version::numbers(first_version(text)?)?))
 }
 
 /// The first dotted triple in `text`, or else its first dotted pair.
-fn version_fields(text: &str) -> Option<Vec<&str>> {
-    let with_at_least = |count| {
-        text.split(|c: char| !c.is_ascii_digit() && c != '.')
-            .map(|run| run.trim_matches('.').split('.').collect::<Vec<_>>())
-            .find(|fields| fields.len() >= count && fields.iter().all(|field| !field.is_empty()))
-    };
-    with_at_least(3).or_else(|| with_at_least(2))
+fn first_version(text: &str) -> Option<&str> {
+    let triple = version::all_in(text).find(|it| it.matches('.').count() >= 2);
+    triple.or_else(|| version::all_in(text).next())
 }
 
-fn numbers(fields: &[&str]) -> Option<[u32; 3]> {
-    let number = |index: usize| {
-        fields
-            .get(index)
-            .map_or(Some(0), |field| field.parse().ok())
-    };
-    Some([number(0)?, number(1)?, number(2)?])
+fn first_three(numbers: &[u32]) -> [u32; 3] {
+    std::array::from_fn(|index| numbers.get(index).copied().unwrap_or(0))
 }
 
 #[cfg(test)]

@@ -8,9 +8,10 @@ use std::path::{Path, PathBuf};
 use crate::RecordError;
 
 /// The reports that a run writes into its folder.
-pub const FILE_NAMES: [&str; 5] = [
+pub const FILE_NAMES: [&str; 6] = [
     "results.json",
     "junit.xml",
+    "xunit.xml",
     "snapshot.txt",
     "summary.md",
     "report.html",
@@ -50,11 +51,11 @@ pub fn read(path: &Path, limit_mib: u64) -> Result<Vec<u8>, RecordError> {
     Ok(bytes)
 }
 
-/// Reads a file that people edit, without the byte order mark that some editors add.
+/// Reads a file that people edit.
 pub fn read_text(path: &Path, limit_mib: u64) -> Result<String, RecordError> {
-    let text = String::from_utf8(read(path, limit_mib)?)
-        .map_err(|_| RecordError::malformed(path, "this is not UTF-8 text; save it as UTF-8"))?;
-    Ok(text.trim_start_matches('\u{feff}').to_owned())
+    let bytes = read(path, limit_mib)?;
+    let text = doca_hil_base::text_of(&bytes).map(String::from);
+    text.ok_or_else(|| RecordError::malformed(path, "this is not UTF-8 text; save it as UTF-8"))
 }
 
 /// The entries of a folder, in order of name.

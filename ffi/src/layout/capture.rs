@@ -70,11 +70,10 @@ fn read(path: &Path) -> io::Result<Layouts> {
             MOST_BYTES >> 20
         )));
     }
-    let mut text = String::new();
-    File::open(path)?
-        .take(MOST_BYTES)
-        .read_to_string(&mut text)?;
-    let text = text.trim_start_matches('\u{feff}');
+    let mut bytes = Vec::new();
+    File::open(path)?.take(MOST_BYTES).read_to_end(&mut bytes)?;
+    let text = &doca_hil_base::text_of(&bytes)
+        .ok_or_else(|| io::Error::other("it is not text; save it as UTF-8"))?;
     let Header { format } = serde_json::from_str(text)?;
     if format != FORMAT {
         return Err(io::Error::other(format!(

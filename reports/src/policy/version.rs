@@ -5,18 +5,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-/// The numbers of a version, with the update split from the build.
 fn parts(version: &str) -> Option<Vec<u32>> {
-    let mut parts = Vec::new();
-    for (index, part) in version.trim().split('.').enumerate() {
-        if index == 2 && part.len() == 4 {
-            let both: u32 = part.parse().ok()?;
-            parts.extend([both / 1000, both % 1000]);
-        } else {
-            parts.push(part.parse().ok()?);
-        }
-    }
-    Some(parts)
+    doca_hil_base::version::release_and_build(version.trim())
 }
 
 /// Compares only as many numbers as the bound gives, so that 3.6.0071 equals 3.6.

@@ -72,8 +72,11 @@ impl Config {
                     "the file exceeds {MAX_BYTES} bytes"
                 )));
             }
-            Self::parse(&io::read_to_string(file.take(MAX_BYTES))?, &folders.data)
-                .map_err(io::Error::other)
+            let mut bytes = Vec::new();
+            file.take(MAX_BYTES).read_to_end(&mut bytes)?;
+            let text = doca_hil_base::text_of(&bytes);
+            let text = text.ok_or_else(|| io::Error::other("save it as UTF-8"))?;
+            Self::parse(&text, &folders.data).map_err(io::Error::other)
         };
         load().map_err(at(&path))
     }
@@ -113,12 +116,7 @@ impl Config {
 fn keys(text: &str) -> Result<BTreeMap<String, String>, String> {
     let mut keys = BTreeMap::new();
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
-    for (line, number) in text
-        .trim_start_matches('\u{feff}')
-        .lines()
-        .map(str::trim)
-        .zip(1..)
-    {
+    for (line, number) in text.lines().map(str::trim).zip(1..) {
         if line.is_empty() || line.starts_with(['#', ';']) {
             continue;
         }
@@ -165,7 +163,7 @@ mod tests {
     #[rstest]
     fn spelling_does_not_change_the_meaning(
         #[values(
-            "\u{feff}standalone=true\r\nnetflow-collector-ip=::1\r\n",
+            "standalone=true\r\nnetflow-collector-ip=::1\r\n",
             "# note\rStandalone=true\rnetflow-collector-ip=::1",
             "; note\n\n\tnetflow-collector-ip = ::1 \nstandalone=false\nstandalone=TRUE",
             "output=/data\noutput=\nunknown=a=b\nstandalone=true\nnetflow-collector-ip=::1\nnetflow-collector-port=2055"

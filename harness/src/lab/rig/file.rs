@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use doca_hil_base::text_of;
 use doca_hil_ffi::Release;
 use doca_hil_receivers::open_input;
 use doca_hil_reports::abridged;
@@ -48,7 +49,7 @@ impl RigFile {
                 "a rig file may have at most 1 MiB; check that it is the right file".into(),
             ));
         }
-        let text = decode(bytes).ok_or_else(|| whole_file("save this file as UTF-8".into()))?;
+        let text = text_of(&bytes).ok_or_else(|| whole_file("save this file as UTF-8".into()))?;
         Self::parse(path, &text)
     }
 
@@ -56,7 +57,9 @@ impl RigFile {
         let mut file = Self {
             path: path.into(),
             rig: Rig::default(),
-            text: text.trim_start_matches('\u{feff}').replace("\r\n", "\n"),
+            text: text_of(text.as_bytes())
+                .unwrap_or_default()
+                .replace("\r\n", "\n"),
         };
         file.check_format()?;
         file.rig = toml::from_str(&file.text).map_err(|error| {
@@ -207,18 +210,6 @@ impl RigFile {
     }
 }
 
-/// UTF-8, or the UTF-16 that Windows PowerShell writes.
-pub(crate) fn decode(bytes: Vec<u8>) -> Option<String> {
-    let unit: fn([u8; 2]) -> u16 = match bytes[..] {
-        [0xff, 0xfe, ..] => u16::from_le_bytes,
-        [0xfe, 0xff, ..] => u16::from_be_bytes,
-        _ => return String::from_utf8(bytes).ok(),
-    };
-    let (pairs, rest) = bytes.as_chunks();
-    let units: Vec<u16> = pairs.iter().copied().map(unit).collect();
-    String::from_utf16(&units).ok().filter(|_| rest.is_empty())
-}
-
 /// serde quotes an unknown name in backticks, and then each valid one.
 fn with_suggestion(message: &str) -> String {
     let mut quoted = message.split('`').skip(1).step_by(2);
@@ -298,7 +289,7 @@ mod tests {
         let utf16 = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
         let clean = RigFile::parse(Path::new("rig.toml"), CLEAN).unwrap();
         for bytes in [windows.clone().into_bytes(), utf16] {
-            let file = RigFile::parse(Path::new("rig.toml"), &decode(bytes).unwrap()).unwrap();
+            let file = RigFile::parse(Path::new("rig.toml"), &text_of(&bytes).unwrap()).unwrap();
             assert_eq!(file.sha256(), clean.sha256());
             assert_eq!(file.rig.cards[0].reserved, Some(true));
         }

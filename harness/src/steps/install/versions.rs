@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{fmt, io};
 
+use doca_hil_base::version;
 use doca_hil_ffi::{Install, Library, Release};
 
 use super::doca_env;
@@ -223,10 +224,8 @@ impl Reading {
 
 /// The first run of three dotted numbers.
 fn first_version(text: &str) -> Option<&str> {
-    let mut runs = text
-        .split(|c: char| !c.is_ascii_digit() && c != '.')
-        .map(|run| run.trim_matches('.'));
-    runs.find(|run| run.split('.').count() == 3 && Release::parse(run).is_some())
+    let is_triple = |it: &&str| version::numbers(it).is_some_and(|numbers| numbers.len() == 3);
+    version::all_in(text).find(is_triple)
 }
 
 fn version_on_line<'a>(text: &'a str, label: &str) -> Option<&'a str> {
