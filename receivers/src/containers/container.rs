@@ -1,15 +1,26 @@
-use std::fs::Permissions;
-use std::io::Write;
-use std::os::unix::fs::PermissionsExt;
-use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::path::PathBuf;
+use std::time::{Duration, SystemTime};
 
-use super::docker::{self, Output};
-use super::{OWNER_LABEL, current_owner, identify, remove};
-use crate::runtime::poll;
+use testcontainers::bollard::Docker;
+use testcontainers::bollard::container::LogOutput;
+use testcontainers::bollard::errors::Error as DockerError;
+use testcontainers::bollard::exec::{CreateExecOptions, StartExecResults};
+use testcontainers::bollard::query_parameters::LogsOptions;
+use testcontainers::core::Mount;
+use testcontainers::runners::AsyncRunner;
+use testcontainers::{ContainerAsync, GenericImage, ImageExt};
+use tokio::io::AsyncWriteExt;
+use tokio_stream::StreamExt;
+
+use super::{
+    OWNER_LABEL, connect, current_owner, failed, identify, no_image, remove, split_reference,
+};
+use crate::runtime::{block_on, poll};
 use crate::{Error, ErrorKind, Result};
 
 const READY_DEADLINE: Duration = Duration::from_secs(90);
+const COMMAND_DEADLINE: Duration = Duration::from_secs(60);
+const MAX_COMMAND_OUTPUT: usize = 1 << 30;
 
 #[derive(Clone, Default)]
 pub(crate) struct Spec {
@@ -25,77 +36,79 @@ pub(crate) struct Spec {
     pub privileged: bool,
 }
 
-impl Spec {
-    fn create_command(&self, owner: &str) -> Vec<String> {
-        let label = format!("--label={OWNER_LABEL}={owner}");
-        let mut command = ["create", "--pull=never", "--network=host", &label]
-            .map(String::from)
-            .to_vec();
-        // The command passes on the user's proxies, which would stand before our listeners.
-        command.extend(["--env=no_proxy=*", "--env=NO_PROXY=*"].map(String::from));
-        if self.host_namespaces {
-            command.extend(["--ipc=host", "--pid=host", "--uts=host"].map(String::from));
-        }
-        command.extend(self.privileged.then(|| "--privileged".into()));
-        command.extend(self.entrypoint.map(|it| format!("--entrypoint={it}")));
-        command.extend(
-            self.env
-                .iter()
-                .map(|(name, value)| format!("--env={name}={value}")),
-        );
-        command.extend(
-            self.mounts
-                .iter()
-                .map(|(outside, inside)| mount(outside, inside)),
-        );
-        command.extend(["--".into(), self.image.clone()]);
-        command.extend(self.args.iter().cloned());
-        command
-    }
+pub(crate) struct Output {
+    pub code: i64,
+    pub stdout: String,
+    pub stderr: String,
 }
 
-/// Docker reads the value as one row of CSV.
-fn mount(outside: &Path, inside: &str) -> String {
-    let source = outside.to_string_lossy().replace('"', "\"\"");
-    format!("--mount=type=bind,\"source={source}\",target={inside}")
+fn unique_name() -> String {
+    let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+    format!("doca-hil-{}-{}", std::process::id(), now.as_nanos())
 }
 
 /// A started container, removed on drop.
 pub(crate) struct Container {
     image: String,
     id: String,
+    docker: Docker,
     paused: bool,
+    /// Taken by `drop`, since removal consumes it and needs the runtime.
+    handle: Option<ContainerAsync<GenericImage>>,
 }
 
 impl Container {
     pub(crate) fn start(spec: Spec) -> Result<Self> {
         identify(&spec.image)?;
-        let create = spec.create_command(&current_owner()?.to_string());
-        let container = Self {
-            id: docker::ask(&format!("create a container of {}", spec.image), &create)?,
-            image: spec.image,
-            paused: false,
-        };
-        for (path, text) in &spec.files {
-            container.copy_in(path, text)?;
+        let (name, tag) = split_reference(&spec.image).ok_or_else(|| no_image(&spec.image))?;
+        let mut image = GenericImage::new(name, tag);
+        if let Some(entrypoint) = spec.entrypoint {
+            image = image.with_entrypoint(entrypoint);
         }
-        container.ask("start", &[])?;
-        Ok(container)
-    }
-
-    fn copy_in(&self, path: &str, text: &str) -> Result<()> {
-        let action = format!("copy {path} into the container of {}", self.image);
-        let write = || {
-            let mut file = tempfile::NamedTempFile::new()?;
-            file.write_all(text.as_bytes())?;
-            // The image's program may run as any user.
-            file.as_file()
-                .set_permissions(Permissions::from_mode(0o644))?;
-            std::io::Result::Ok(file)
-        };
-        let file = write().map_err(|error| docker::failed(&action, &error.to_string()))?;
-        let (from, to) = (file.path().to_string_lossy(), format!("{}:{path}", self.id));
-        docker::ask(&action, &["cp", "--", &from, &to]).map(drop)
+        // The engine may pass on the user's proxies, which would stand before our listeners.
+        let no_proxy = ["no_proxy", "NO_PROXY"].map(|name| (name.into(), "*".into()));
+        let own_name = unique_name();
+        let namespaces = spec.host_namespaces.then(|| "host".to_owned());
+        let mut request = image
+            .with_container_name(&own_name)
+            .with_cmd(spec.args)
+            .with_label(OWNER_LABEL, current_owner()?.to_string())
+            .with_privileged(spec.privileged)
+            .with_host_config_modifier(move |host| {
+                host.network_mode = Some("host".into());
+                host.publish_all_ports = Some(false);
+                host.ipc_mode.clone_from(&namespaces);
+                host.pid_mode.clone_from(&namespaces);
+                host.uts_mode.clone_from(&namespaces);
+            });
+        for (name, value) in no_proxy.into_iter().chain(spec.env) {
+            request = request.with_env_var(name, value);
+        }
+        for (path, text) in spec.files {
+            request = request.with_copy_to(path, text.into_bytes());
+        }
+        for (outside, inside) in spec.mounts {
+            request = request.with_mount(Mount::bind_mount(outside.to_string_lossy(), inside));
+        }
+        block_on(async {
+            let docker = connect().await?;
+            let handle = match request.start().await {
+                Ok(handle) => handle,
+                Err(error) => {
+                    // testcontainers leaves a container that it created and could not start.
+                    let _ = remove(&docker, &own_name).await;
+                    return Err(failed(&format!("start {}", spec.image), &error));
+                }
+            };
+            let id = handle.id().to_owned();
+            Ok(Self {
+                image: spec.image,
+                id,
+                docker,
+                paused: false,
+                handle: Some(handle),
+            })
+        })?
     }
 
     /// Waits for `ready`, and gives up at once if the container ends.
@@ -131,8 +144,10 @@ impl Container {
     }
 
     pub(crate) fn set_paused(&mut self, paused: bool) -> Result<()> {
-        if paused != self.paused {
-            self.ask(if paused { "pause" } else { "unpause" }, &[])?;
+        match (self.paused, paused) {
+            (false, true) => self.ask("pause", self.docker.pause_container(&self.id))?,
+            (true, false) => self.ask("resume", self.docker.unpause_container(&self.id))?,
+            _ => {}
         }
         self.paused = paused;
         Ok(())
@@ -140,27 +155,70 @@ impl Container {
 
     /// Runs a program inside, with `input` as its standard input.
     pub(crate) fn run(&self, command: &[&str], input: &[u8]) -> Result<Output> {
-        let action = format!(
-            "run `{}` in the container of {}",
-            command.join(" "),
-            self.image
-        );
-        let args = [&["exec", "--interactive", &self.id], command].concat();
-        let output = docker::attempt(&action, &args, input)?;
-        // Docker's own complaints end with a status that a program may use too.
-        if output.code != 0 {
-            self.check_running()?;
-        }
-        Ok(output)
+        self.ask(&format!("run `{}` in", command.join(" ")), async {
+            let options = CreateExecOptions {
+                cmd: Some(command.to_vec()),
+                attach_stdin: Some(!input.is_empty()),
+                attach_stdout: Some(true),
+                attach_stderr: Some(true),
+                ..Default::default()
+            };
+            let exec = self.docker.create_exec(&self.id, options).await?.id;
+            let (mut stdout, mut stderr) = (Vec::new(), Vec::new());
+            if let StartExecResults::Attached {
+                mut output,
+                input: mut stdin,
+            } = self.docker.start_exec(&exec, None).await?
+            {
+                if !input.is_empty() {
+                    // A program may stop reading at its first error; its status tells.
+                    let _ = stdin.write_all(input).await;
+                    let _ = stdin.shutdown().await;
+                }
+                while let Some(chunk) = output.next().await {
+                    match chunk? {
+                        LogOutput::StdErr { message } => stderr.extend_from_slice(&message),
+                        other => stdout.extend_from_slice(other.as_ref()),
+                    }
+                    if stdout.len() + stderr.len() > MAX_COMMAND_OUTPUT {
+                        return Err(std::io::Error::other("it printed more than 1 GiB").into());
+                    }
+                }
+            }
+            loop {
+                let state = self.docker.inspect_exec(&exec).await?;
+                if let (Some(false), Some(code)) = (state.running, state.exit_code) {
+                    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+                    return Ok(Output {
+                        code,
+                        stdout: text(&stdout),
+                        stderr: text(&stderr),
+                    });
+                }
+                tokio::time::sleep(Duration::from_millis(10)).await;
+            }
+        })
     }
 
     /// An error that ends with the container's last words.
     pub(crate) fn broken(&self, what: &str) -> Error {
-        let log = docker::attempt("read a log", &["logs", "--tail=8", &self.id], &[]);
-        let log = log.map_or_else(
-            |_| String::new(),
-            |log| format!("{:.2000}", log.stdout + &log.stderr),
-        );
+        let options = LogsOptions {
+            stdout: true,
+            stderr: true,
+            tail: "8".into(),
+            ..Default::default()
+        };
+        let lines = self
+            .docker
+            .logs(&self.id, Some(options))
+            .map(|line| line.map(|line| line.to_string()));
+        let log = self.ask("read the log of", lines.collect::<Result<Vec<_>, _>>());
+        let log: String = log
+            .unwrap_or_default()
+            .concat()
+            .chars()
+            .take(2000)
+            .collect();
         Error::new(
             ErrorKind::Broken,
             format!(
@@ -173,35 +231,30 @@ impl Container {
     }
 
     fn exit_code(&self) -> Result<Option<i64>> {
-        let format = "--format={{if not .State.Running}}{{.State.ExitCode}}{{end}}";
-        Ok(self.ask("inspect", &[format])?.parse().ok())
+        let state = self
+            .ask("inspect", self.docker.inspect_container(&self.id, None))?
+            .state;
+        Ok(state
+            .filter(|state| state.running == Some(false))
+            .and_then(|state| state.exit_code))
     }
 
-    fn ask(&self, verb: &str, flags: &[&str]) -> Result<String> {
-        let action = format!("{verb} the container of {}", self.image);
-        docker::ask(
-            &action,
-            &[&["container", verb], flags, &[&self.id]].concat(),
-        )
+    fn ask<T>(
+        &self,
+        action: &str,
+        call: impl Future<Output = Result<T, DockerError>>,
+    ) -> Result<T> {
+        block_on(async { tokio::time::timeout(COMMAND_DEADLINE, call).await })?
+            .unwrap_or(Err(DockerError::RequestTimeoutError))
+            .map_err(|error| failed(&format!("{action} the container of {}", self.image), &error))
     }
 }
 
 impl Drop for Container {
     fn drop(&mut self) {
-        // What cannot be removed now is left to the next sweep.
-        let _ = remove(&self.id);
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_folder_with_a_comma_or_a_quote_adds_no_mount_option() {
-        assert_eq!(
-            mount(Path::new("/a,\"b\""), "/in"),
-            r#"--mount=type=bind,"source=/a,""b""",target=/in"#
-        );
+        if let Some(handle) = self.handle.take() {
+            // What cannot be removed now is left to the next sweep.
+            let _ = block_on(handle.rm());
+        }
     }
 }
