@@ -21,18 +21,21 @@ struct Sending {
 
 impl Sending {
     fn start(args: &[&str], stdin: &str) -> Self {
+        let flags = ["--endpoint", "{url}", "--transport", "http"];
+        Self::with_variables(&[&flags, args].concat(), &[], stdin)
+    }
+
+    /// `{url}` stands for the socket's URL, in arguments and in values.
+    fn with_variables(args: &[&str], variables: &[(&str, &str)], stdin: &str) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let endpoint = format!("http://{}", listener.local_addr().unwrap());
+        let url = format!("http://{}", listener.local_addr().unwrap());
+        let fill = |text: &str| text.replace("{url}", &url);
+        let variables = variables.iter();
         let mut child = Command::new(env!("CARGO_BIN_EXE_doca-hil"))
-            .args([
-                "otlp",
-                "send",
-                "--endpoint",
-                &endpoint,
-                "--transport",
-                "http",
-            ])
-            .args(args)
+            .args(["otlp", "send"])
+            .args(args.iter().map(|arg| fill(arg)))
+            .env_clear()
+            .envs(variables.map(|(name, it)| (format!("OTEL_EXPORTER_OTLP_{name}"), fill(it))))
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())
@@ -111,6 +114,7 @@ fn an_accepted_export_exits_0() {
 #[rstest]
 #[case::partial("200 OK", "\x0a\x07\x08\x01\x12\x03old", json!({"result": "partial_success", "rejected": 1, "retryable": false, "message": "old"}))]
 #[case::throttled("429 Too Many Requests\r\nretry-after: 7", "\x12\x04busy", json!({"result": "rejected", "retryable": true, "retry_after_secs": 7, "http_status": 429, "message": "busy"}))]
+#[case::no_content("204 No Content", "", json!({"result": "rejected", "retryable": false, "http_status": 204}))]
 #[case::not_http("banana", "", json!({"result": "rejected", "retryable": false, "failure": "bad_response"}))]
 fn anything_less_exits_1(#[case] status: &str, #[case] body: &str, #[case] expected: Value) {
     let sending = Sending::start(&["-"], &std::fs::read_to_string(LOGS).unwrap());
@@ -158,4 +162,69 @@ fn wrong_input_exits_2_and_sends_nothing(
     assert_eq!((output.status.code(), output.stdout.len()), (Some(2), 0));
     listener.set_nonblocking(true).unwrap();
     assert_eq!(listener.accept().unwrap_err().kind(), ErrorKind::WouldBlock);
+}
+
+#[rstest]
+#[case::base(&[], &[("ENDPOINT", "{url}/otlp")], &["POST /otlp/v1/logs "])]
+#[case::own_url(&[], &[("ENDPOINT", "{url}/a"), ("LOGS_ENDPOINT", "{url}/b?c")], &["POST /b?c "])]
+#[case::other_signal(&[], &[("ENDPOINT", "{url}"), ("TRACES_ENDPOINT", "{url}/b")], &["POST /v1/logs "])]
+#[case::empty_is_unset(&[], &[("ENDPOINT", "{url}"), ("LOGS_ENDPOINT", "")], &["POST /v1/logs "])]
+#[case::flag_wins(&["--endpoint", "{url}/a"], &[("LOGS_ENDPOINT", "{url}/b")], &["POST /a/v1/logs "])]
+#[case::own_url_as_a_flag(&["--signal-endpoint", "{url}/v1/traces"], &[], &["POST /v1/traces "])]
+#[case::cleartext(&["--endpoint", "{url}"], &[("CERTIFICATE", "absent.pem")], &["POST /v1/logs "])]
+#[case::token(
+    &["--endpoint", "{url}", "--header", "Team=b"],
+    &[("HEADERS", "authorization=Basic%20YQ==, team=a,"), ("COMPRESSION", "gzip")],
+    &["authorization: Basic YQ==", "team: b", "content-encoding: gzip"]
+)]
+fn variables_stand_in_for_flags(
+    #[case] args: &[&str],
+    #[case] variables: &[(&str, &str)],
+    #[case] lines: &[&str],
+) {
+    let variables = [variables, &[("PROTOCOL", "http/protobuf")]].concat();
+    let sending = Sending::with_variables(&[args, &[LOGS]].concat(), &variables, "");
+    let head = sending.answer("200 OK", "");
+    assert!(lines.iter().all(|line| head.contains(line)), "{head}");
+    assert!(!head.contains("team: a"), "{head}");
+    assert_eq!(sending.outcome().0, Some(0));
+}
+
+#[rstest]
+#[case(
+    "HEADERS",
+    "Bearer secret",
+    "OTEL_EXPORTER_OTLP_HEADERS must be NAME=VALUE"
+)]
+#[case(
+    "LOGS_PROTOCOL",
+    "http/json",
+    "OTEL_EXPORTER_OTLP_LOGS_PROTOCOL must be grpc or"
+)]
+#[case("TIMEOUT", "10s", "milliseconds")]
+#[case("ENDPOINT", "", "give --endpoint")]
+fn a_wrong_variable_is_named_and_not_quoted(
+    #[case] name: &str,
+    #[case] value: &str,
+    #[case] problem: &str,
+) {
+    let sending = Sending::with_variables(&[LOGS], &[("ENDPOINT", "{url}"), (name, value)], "");
+    let output = sending.child.wait_with_output().unwrap();
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    assert!(
+        stderr.contains(problem) && !stderr.contains("secret"),
+        "{stderr}"
+    );
+    assert_eq!(output.status.code(), Some(2));
+}
+
+#[test]
+fn a_flood_of_tiny_objects_is_refused_while_it_is_read() {
+    let flood = format!("{{\"logs\":[{}{{}}]}}", "{\"a\":1},".repeat(2_000_000));
+    let output = Sending::start(&["-"], &flood).child.wait_with_output();
+    let stderr = String::from_utf8(output.unwrap().stderr).unwrap();
+    assert!(
+        stderr.contains("limit of 100000 keys and values"),
+        "{stderr}"
+    );
 }

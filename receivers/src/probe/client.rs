@@ -69,6 +69,12 @@ impl Client {
         })
     }
 
+    /// Takes the endpoint for the signal's own URL, so that no `/v1/…` is added to its path.
+    pub fn with_exact_url(mut self) -> Self {
+        self.endpoint.use_as_it_stands();
+        self
+    }
+
     pub fn cancel_handle(&self) -> CancelHandle {
         self.cancel.clone()
     }

@@ -14,6 +14,8 @@ pub struct Endpoint {
     traces: Uri,
     logs: Uri,
     metrics: Uri,
+    /// The target that the URL names as it stands. gRPC has none.
+    exact: Option<Uri>,
 }
 
 impl Endpoint {
@@ -56,7 +58,18 @@ impl Endpoint {
             traces: target(&url, transport, Signal::Traces)?,
             logs: target(&url, transport, Signal::Logs)?,
             metrics: target(&url, transport, Signal::Metrics)?,
+            exact: (transport == Transport::Http)
+                .then(|| url[Position::BeforePath..Position::AfterQuery].parse())
+                .transpose()
+                .map_err(unusable)?,
         })
+    }
+
+    /// From now on, no signal's path is added to the URL.
+    pub fn use_as_it_stands(&mut self) {
+        if let Some(exact) = &self.exact {
+            [self.traces, self.logs, self.metrics] = [exact; 3].map(Uri::clone);
+        }
     }
 
     pub fn target(&self, signal: Signal) -> Uri {

@@ -13,7 +13,7 @@ use tonic::metadata::MetadataMap;
 use tonic::{Code, Status};
 
 use super::outcome::{Answer, Fault};
-use super::reply::{self, Reply, RpcStatus};
+use super::reply::{self, Reply};
 use super::{Export, Failure};
 
 /// A compression flag and a 32-bit length.
@@ -92,8 +92,8 @@ fn not_grpc(reply: &Reply) -> Fault {
 }
 
 fn refusal(status: &Status) -> Answer {
-    let details = RpcStatus::decode(status.details()).unwrap_or_default();
-    let delay = details.retry_delay_secs();
+    let details = tonic_types::Status::decode(status.details()).unwrap_or_default();
+    let delay = reply::retry_delay_secs(&details);
     let retryable = match status.code() {
         Code::Cancelled
         | Code::DeadlineExceeded

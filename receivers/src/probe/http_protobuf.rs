@@ -1,12 +1,14 @@
 //! OTLP/HTTP with binary protobuf.
 
+use std::time::SystemTime;
+
 use bytes::Bytes;
-use chrono::{DateTime, NaiveDateTime, Utc};
 use http::{HeaderMap, HeaderValue, StatusCode, header};
+use httpdate::parse_http_date;
 use prost::Message;
 
 use super::outcome::{Answer, Fault};
-use super::reply::{self, Reply, RpcStatus};
+use super::reply::{self, Reply};
 use super::{Export, Failure};
 
 const PROTOBUF: &str = "application/x-protobuf";
@@ -29,6 +31,13 @@ pub fn judge(export: &Export, reply: &Reply) -> Result<Answer, Fault> {
             body => Ok(refusal(reply, &body.unwrap_or_default())),
         };
     }
+    if reply.status == StatusCode::NO_CONTENT {
+        return Err(Failure::BadResponse.because(
+            "the receiver answered 204 No Content, but OTLP acknowledges with 200 OK. Some receivers answer so \
+             when they have taken the data, and so does an address that is no OTLP receiver. \
+             Look for the data at the receiver before you send it again",
+        ));
+    }
     // Any web server can say "OK"; only an OTLP answer shows that the data was understood.
     if reply.status != StatusCode::OK {
         return Err(Failure::BadResponse.because(format!(
@@ -47,10 +56,10 @@ pub fn judge(export: &Export, reply: &Reply) -> Result<Answer, Fault> {
 fn refusal(reply: &Reply, body: &Bytes) -> Answer {
     let retryable = matches!(reply.status.as_u16(), 429 | 502 | 503 | 504);
     let status = match reply.media_type().as_str() {
-        PROTOBUF | "" => RpcStatus::decode(&body[..]).ok(),
+        PROTOBUF | "" => tonic_types::Status::decode(&body[..]).ok(),
         _ => None,
     };
-    let delay = retry_after_secs(reply).or_else(|| status.as_ref()?.retry_delay_secs());
+    let delay = retry_after_secs(reply).or_else(|| reply::retry_delay_secs(status.as_ref()?));
     let message = match status {
         Some(status) if !status.message.is_empty() => status.message,
         Some(_) => describe(reply, ""),
@@ -77,20 +86,8 @@ fn retry_after_secs(reply: &Reply) -> Option<u64> {
     let value = reply.header("retry-after");
     value.parse().ok().or_else(|| {
         // Counting from the receiver's own clock keeps the delay right when ours differs.
-        let now = http_date(reply.header("date")).unwrap_or_else(Utc::now);
-        let seconds = http_date(value)?.timestamp() - now.timestamp();
-        Some(u64::try_from(seconds).unwrap_or(0))
+        let now = parse_http_date(reply.header("date")).unwrap_or_else(|_| SystemTime::now());
+        let delay = parse_http_date(value).ok()?.duration_since(now);
+        Some(delay.map_or(0, |delay| delay.as_secs_f64().ceil() as u64))
     })
-}
-
-/// Reads the three forms that RFC 9110 has recipients accept.
-fn http_date(text: &str) -> Option<DateTime<Utc>> {
-    [
-        "%a, %d %b %Y %H:%M:%S GMT",
-        "%A, %d-%b-%y %H:%M:%S GMT",
-        "%a %b %e %H:%M:%S %Y",
-    ]
-    .into_iter()
-    .find_map(|format| NaiveDateTime::parse_from_str(text, format).ok())
-    .map(|time| time.and_utc())
 }

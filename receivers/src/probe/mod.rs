@@ -61,18 +61,24 @@ pub fn send(options: &Options, export: &Export) -> Result<Outcome, InputError> {
 ///
 /// The handlers stay for the life of the process, so this suits a command that exits afterwards.
 pub fn send_until_interrupted(options: &Options, export: &Export) -> Result<Outcome, InputError> {
-    let client = Client::new(options)?;
-    Ok(block_on(&client, export, async {
-        for kind in [SignalKind::interrupt(), SignalKind::terminate()] {
-            let mut arrivals = signal(kind)?;
-            let handle = client.cancel_handle();
-            tokio::spawn(async move {
-                arrivals.recv().await;
-                handle.cancel();
-            });
-        }
-        Ok(client.export(export).await)
-    }))
+    Ok(Client::new(options)?.send_until_interrupted(export))
+}
+
+impl Client {
+    /// As [`send_until_interrupted`], for a client that the caller has set up.
+    pub fn send_until_interrupted(&self, export: &Export) -> Outcome {
+        block_on(self, export, async {
+            for kind in [SignalKind::interrupt(), SignalKind::terminate()] {
+                let mut arrivals = signal(kind)?;
+                let handle = self.cancel_handle();
+                tokio::spawn(async move {
+                    arrivals.recv().await;
+                    handle.cancel();
+                });
+            }
+            Ok(self.export(export).await)
+        })
+    }
 }
 
 /// Runs `work` on a thread of its own, since the caller may already be inside a runtime.

@@ -7,6 +7,7 @@ use opentelemetry_proto::tonic::collector::logs::v1::ExportLogsServiceResponse;
 use opentelemetry_proto::tonic::collector::metrics::v1::ExportMetricsServiceResponse;
 use opentelemetry_proto::tonic::collector::trace::v1::ExportTraceServiceResponse;
 use prost::Message;
+use tonic_types::pb::RetryInfo;
 
 use super::outcome::{Answer, Fault};
 use super::{Acknowledgement, Export, Failure, MIB, Signal, read_at_most};
@@ -99,49 +100,11 @@ fn partial_success(
     })
 }
 
-/// `google.rpc.Status`, without the code, which OTLP takes from the transport.
-#[derive(Message)]
-pub struct RpcStatus {
-    #[prost(string, tag = "2")]
-    pub message: String,
-    #[prost(message, repeated, tag = "3")]
-    details: Vec<Detail>,
-}
-
-/// `google.protobuf.Any`.
-#[derive(Message)]
-struct Detail {
-    #[prost(string, tag = "1")]
-    type_url: String,
-    #[prost(bytes, tag = "2")]
-    value: Vec<u8>,
-}
-
-/// `google.rpc.RetryInfo`.
-#[derive(Message)]
-struct RetryInfo {
-    #[prost(message, tag = "1")]
-    retry_delay: Option<Delay>,
-}
-
-/// `google.protobuf.Duration`.
-#[derive(Message)]
-struct Delay {
-    #[prost(int64, tag = "1")]
-    seconds: i64,
-    #[prost(int32, tag = "2")]
-    nanos: i32,
-}
-
-impl RpcStatus {
-    /// The delay in the status's `RetryInfo`, if it has one. Rounding up keeps a retry from coming early.
-    pub fn retry_delay_secs(&self) -> Option<u64> {
-        let detail = self
-            .details
-            .iter()
-            .find(|detail| detail.type_url.ends_with("/google.rpc.RetryInfo"))?;
-        let info = RetryInfo::decode(&detail.value[..]).ok()?;
-        let Delay { seconds, nanos } = info.retry_delay.unwrap_or_default();
-        Some(u64::try_from(seconds).map_or(0, |whole| whole + u64::from(nanos > 0)))
-    }
+/// The delay in the status's `RetryInfo`, if it has one. Rounding up keeps a retry from coming early.
+pub fn retry_delay_secs(status: &tonic_types::Status) -> Option<u64> {
+    let mut details = status.details.iter();
+    let detail = details.find(|it| it.type_url.ends_with("/google.rpc.RetryInfo"))?;
+    let delay = RetryInfo::decode(&detail.value[..]).ok()?.retry_delay;
+    let delay = delay.unwrap_or_default();
+    Some(u64::try_from(delay.seconds).map_or(0, |whole| whole + u64::from(delay.nanos > 0)))
 }

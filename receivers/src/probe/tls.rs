@@ -165,7 +165,9 @@ impl<'a> PemFile<'a> {
             .ok_or_else(|| {
                 self.wrong(format!("is over the limit of {} MiB", MAX_PEM_BYTES / MIB))
             })?;
-        Ok((bytes.strip_prefix("\u{feff}".as_bytes())).map_or(bytes.clone(), <[u8]>::to_vec))
+        let text = doca_hil_base::text_of(&bytes);
+        let text = text.ok_or_else(|| self.wrong("is not text; convert it to PEM"))?;
+        Ok(text.into_owned().into_bytes())
     }
 
     fn certificates(&self) -> Result<Vec<CertificateDer<'static>>, InputError> {
