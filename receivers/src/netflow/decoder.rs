@@ -12,13 +12,16 @@ use bytes::{Buf, Bytes};
 use netflow_parser::variable_versions::v9::Header;
 
 use super::{Content, Datagram, Field, Flow, Flowset, Template};
-use crate::FindingKind::{Malformed, Oversized, Truncated};
+use crate::Finding;
+use crate::FindingKind::{Malformed, Oversized, Truncated, Unreadable};
 use crate::findings::Findings;
 
 const HEADER_LENGTH: usize = 20;
 const TEMPLATES: u16 = 0;
 const OPTIONS_TEMPLATES: u16 = 1;
 const FIRST_DATA_ID: u16 = 256;
+/// A flowset is padded to a multiple of four bytes.
+const MOST_PADDING: usize = 3;
 const MAX_TEMPLATES: usize = 4096;
 const MAX_HELD_FLOWSETS: usize = 4096;
 
@@ -45,7 +48,25 @@ impl Decoder {
     }
 
     pub(super) fn forget(&mut self) {
+        self.give_up();
         self.templates.clear();
+    }
+
+    /// A finding for each template that data is waiting for.
+    pub(super) fn waiting(&self) -> Vec<Finding> {
+        let waiting = Findings::default();
+        for ((source, id), _) in &self.held {
+            waiting.add(Unreadable.because(format!(
+                "flowset {id} of source {source} cannot be decoded, since its template has not come"
+            )));
+        }
+        waiting.all()
+    }
+
+    fn give_up(&mut self) {
+        for finding in self.waiting() {
+            self.findings.add(finding);
+        }
         self.held.clear();
     }
 
@@ -133,7 +154,9 @@ impl Decoder {
                     .add(Malformed.because(format!("flowset id {id} is reserved")));
                 Content::Reserved(std::mem::take(&mut body))
             }
-            (_, Some(template)) => Content::Records(split_records(source, template, &mut body)),
+            (_, Some(template)) => {
+                Content::Records(split_records(source, template, &mut body, &self.findings))
+            }
             (_, None) => {
                 if self.held.len() < MAX_HELD_FLOWSETS {
                     self.held.push(((source, id), body.clone()));
@@ -175,10 +198,16 @@ impl Decoder {
             self.templates.insert(key, Arc::clone(template));
             for (_, mut body) in self.held.extract_if(.., |(held, _)| *held == key) {
                 if template.scope_fields.is_none() {
-                    unlocked.extend(split_records(source, template, &mut body));
+                    unlocked.extend(split_records(source, template, &mut body, &self.findings));
                 }
             }
         }
+    }
+}
+
+impl Drop for Decoder {
+    fn drop(&mut self) {
+        self.give_up();
     }
 }
 
@@ -218,8 +247,21 @@ fn read_template(flowset: u16, rest: &mut &[u8]) -> Option<Template> {
     })
 }
 
-fn split_records(source: u32, template: &Arc<Template>, body: &mut Bytes) -> Vec<Flow> {
+fn split_records(
+    source: u32,
+    template: &Arc<Template>,
+    body: &mut Bytes,
+    findings: &Findings,
+) -> Vec<Flow> {
     let length = template.record_length();
+    let rest = &body[body.len() / length * length..];
+    if rest.len() > MOST_PADDING && rest.iter().any(|&byte| byte != 0) {
+        findings.add(Unreadable.because(format!(
+            "flowset {} ends in {} bytes that are neither padding nor a record of {length}",
+            template.id,
+            rest.len()
+        )));
+    }
     (0..body.len() / length)
         .map(|_| Flow {
             source_id: Some(source),

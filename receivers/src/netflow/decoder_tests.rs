@@ -121,6 +121,7 @@ fn options_count_as_records_but_are_not_flows() {
 #[case::reserved_flowset(packet(1, &[flowset(2, &[])]), FindingKind::Malformed)]
 #[case::reserved_template(packet(1, &[flowset(0, &words(&[255, 1, 8, 4]))]), FindingKind::Malformed)]
 #[case::empty_template(packet(1, &[flowset(0, &words(&[256, 1, 8, 0]))]), FindingKind::Malformed)]
+#[case::part_of_a_record(packet(1, &[address_template(), flowset(256, &[10, 0, 0, 1])]), FindingKind::Unreadable)]
 fn a_bad_datagram_is_one_finding(#[case] bytes: Vec<u8>, #[case] kind: FindingKind) {
     let mut decoder = decoder();
     decode(&mut decoder, &bytes);
@@ -132,6 +133,22 @@ fn a_bad_datagram_is_one_finding(#[case] bytes: Vec<u8>, #[case] kind: FindingKi
             .map(|found| found.kind)
             .collect::<Vec<_>>(),
         [kind]
+    );
+}
+
+#[test]
+fn data_is_a_finding_for_as_long_as_it_lacks_its_template() {
+    let (mut decoder, data) = (decoder(), [flowset(256, &[10, 0, 0, 1, 6])]);
+    decode(&mut decoder, &packet(1, &data));
+    decode(&mut decoder, &packet(2, &data));
+    assert_eq!(decoder.waiting().len(), 2);
+
+    decode(&mut decoder, &packet(1, &[address_template()]));
+    decoder.forget();
+    let findings = decoder.findings.all();
+    assert!(
+        matches!(&findings[..], [only] if only.detail.contains("of source 2 cannot be decoded")),
+        "{findings:?}"
     );
 }
 

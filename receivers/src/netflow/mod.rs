@@ -198,7 +198,7 @@ impl Receiver for Netflow {
     }
 
     fn findings(&self) -> Vec<Finding> {
-        self.findings.all()
+        [self.findings.all(), self.decoder.waiting()].concat()
     }
 
     fn drops(&self) -> Result<u64> {
