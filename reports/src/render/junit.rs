@@ -1,4 +1,4 @@
-//! `junit.xml`. It is red exactly when the exit code is not 0, and only a `pass` shows as passed.
+//! `junit.xml` and `xunit.xml`. Each is red exactly when the exit code is not 0, and only a `pass` shows as passed.
 
 use std::io::{self, Write};
 use std::time::Duration;
@@ -10,7 +10,27 @@ use crate::results::{CaseResult, Site};
 use crate::text::{or_unknown, printable};
 use crate::{Report, Verdict};
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Form {
+    Full,
+    /// Only what `junit-10.xsd` of Jenkins's xUnit plugin allows.
+    Strict,
+}
+
 pub fn write(report: &Report, out: impl Write) -> io::Result<()> {
+    let junit = build(report, Form::Full);
+    junit.serialize(out).map_err(io::Error::other)
+}
+
+pub fn write_strict(report: &Report, mut out: impl Write) -> io::Result<()> {
+    let junit = build(report, Form::Strict);
+    let text = junit.to_string().map_err(io::Error::other)?;
+    // quick-junit always puts this on the root element, which comes first and holds no foreign text.
+    let skipped = format!(r#" skipped="{}""#, junit.skipped);
+    out.write_all(text.replacen(&skipped, "", 1).as_bytes())
+}
+
+fn build(report: &Report, form: Form) -> quick_junit::Report {
     let name = if report.simulated {
         "doca-hil (simulated)"
     } else {
@@ -39,7 +59,11 @@ pub fn write(report: &Report, out: impl Write) -> io::Result<()> {
         } else {
             String::new()
         };
-        suite.add_test_cases(site.cases.iter().map(|case| test_case(site, case, &place)));
+        suite.add_test_cases(
+            site.cases
+                .iter()
+                .map(|case| test_case(site, case, &place, form)),
+        );
         suite.set_time(Duration::from_millis(
             site.cases
                 .iter()
@@ -55,15 +79,16 @@ pub fn write(report: &Report, out: impl Write) -> io::Result<()> {
         } else {
             NonSuccessKind::Error
         });
-        status.set_message(xml(&report.exit_reason()));
+        let reason = xml(&report.exit_reason());
+        status.set_message(&reason).set_description(reason);
         let mut suite = TestSuite::new(name);
         suite.add_test_case(TestCase::new("outcome", status));
         junit.add_test_suite(suite);
     }
-    junit.serialize(out).map_err(io::Error::other)
+    junit
 }
 
-fn test_case(site: &Site, case: &CaseResult, place: &str) -> TestCase {
+fn test_case(site: &Site, case: &CaseResult, place: &str, form: Form) -> TestCase {
     let mut status = match case.verdict {
         Verdict::Pass => TestCaseStatus::success(),
         _ if case.fails() => TestCaseStatus::non_success(NonSuccessKind::Failure),
@@ -75,15 +100,20 @@ fn test_case(site: &Site, case: &CaseResult, place: &str) -> TestCase {
             .into_iter()
             .map(|(label, value)| format!("{label}: {}", printable(&value)));
         status.set_type(case.verdict.name());
-        status.set_message(xml(&format!("{}: {}", case.verdict, case.message())));
-        status.set_description(lines.collect::<Vec<_>>().join("\n"));
+        let message = xml(&format!("{}: {}", case.verdict, case.message()));
+        status.set_message(&message);
+        // GitLab shows an element's text, and none of its attributes.
+        let text: Vec<String> = [message].into_iter().chain(lines).collect();
+        status.set_description(text.join("\n"));
     }
     let group = case.key.id.rsplit_once("::").map_or("", |(group, _)| group);
     let mut test = TestCase::new(xml(&case.key.to_string()), status);
     test.set_classname(xml(&format!("{place}{}", group.replace("::", "."))));
     test.set_time(Duration::from_millis(case.duration_ms()));
-    test.add_property(("clause", xml(&case.clause.id).as_str()));
-    test.add_property(("verdict", case.verdict.name()));
+    if form == Form::Full {
+        test.add_property(("clause", xml(&case.clause.id).as_str()));
+        test.add_property(("verdict", case.verdict.name()));
+    }
     test
 }
 

@@ -35,9 +35,10 @@ impl Report {
 
 fn write_all(report: &Report, dir: &Path) -> Result<(), RecordError> {
     files::make_dir(dir)?;
-    let writers: [fn(&Report, &mut Output) -> io::Result<()>; 5] = [
+    let writers: [fn(&Report, &mut Output) -> io::Result<()>; 6] = [
         |report, out| json::write(report, out),
         |report, out| junit::write(report, out),
+        |report, out| junit::write_strict(report, out),
         |report, out| write!(out, "{}", report.snapshot()),
         |report, out| write!(out, "{}", markdown::Summary(report)),
         |report, out| html::write(report, out),

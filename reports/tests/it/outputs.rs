@@ -5,14 +5,16 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use doca_hil_reports::*;
+use rstest::rstest;
 use serde_json::{Value, json};
 use tempfile::tempdir;
 
 use crate::lab::*;
 
-const FILES: [&str; 5] = [
+const FILES: [&str; 6] = [
     "results.json",
     "junit.xml",
+    "xunit.xml",
     "snapshot.txt",
     "summary.md",
     "report.html",
@@ -89,6 +91,33 @@ fn every_output_of_a_simulated_run_says_so() {
         assert_says(&text, &["simulated"]);
         assert!(!text.to_lowercase().contains("accepted"), "{text}");
     }
+}
+
+#[rstest]
+fn the_outputs_of_a_mixed_run_are_as_accepted(
+    #[values("junit.xml", "xunit.xml", "summary.md", "terminal")] name: &str,
+) {
+    let run = healthy()
+        .with(FLOWS, Verdict::Fail, "3 of 100 flows are missing")
+        .with(CAP, Verdict::Blocked, "fwctl is not loaded")
+        .with(
+            READ,
+            Verdict::Unsupported,
+            "the device does not support diag",
+        )
+        .edit(|run| run.plan.seed = 1);
+    let report = report([run]);
+    let text = match name {
+        "terminal" => report.terminal_summary(),
+        file => output(&report, file),
+    };
+    insta::with_settings!({
+        filters => [(r"\d{4}-\d\d-\d\d([T ][\d:.+]+)?", "DATE")],
+        prepend_module_to_snapshot => false,
+        omit_expression => true,
+    }, {
+        insta::assert_snapshot!(name, text);
+    });
 }
 
 #[test]
