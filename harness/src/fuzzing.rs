@@ -5,7 +5,7 @@ use std::path::Path;
 use doca_hil_ffi::Release;
 
 use crate::lab::platform::vpd_field;
-use crate::lab::rig::{PciAddress, RigFile, file};
+use crate::lab::rig::{PciAddress, RigFile};
 use crate::lab::worker::Account;
 pub use crate::steps::exporter::files::fuzzing::data_files;
 use crate::steps::install::{doca_env, versions};
@@ -13,7 +13,7 @@ use crate::steps::load::{second_reading, witness};
 
 /// A rig file, and a PCI address.
 pub fn rig(data: &[u8]) {
-    let Some(text) = file::decode(data.to_vec()) else {
+    let Some(text) = doca_hil_base::text_of(data) else {
         return;
     };
     if let Ok(address) = text.parse::<PciAddress>() {

@@ -1,8 +1,8 @@
 //! `doca-hil nextest`: what the `conformance` test target calls to list and to run each case.
 
+use fs_err::os::unix::fs::symlink;
 use std::env;
 use std::fs;
-use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -59,7 +59,7 @@ fn begin(dir: &Path, parent: &Path) -> anyhow::Result<()> {
     // First, so that a run which fails to begin cannot be mistaken for the one before it.
     let latest = parent.join("latest");
     if latest.is_symlink() {
-        fs::remove_file(&latest)?;
+        fs_err::remove_file(&latest)?;
     }
     let name = dir.file_name().context("the run has no name")?;
     let in_lab = variable("NEXTEST_PROFILE").is_some_and(|profile| profile == "lab");

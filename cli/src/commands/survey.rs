@@ -57,7 +57,7 @@ pub fn run(mut args: Args) -> anyhow::Result<ExitCode> {
     if let Some(layouts) = launch.setup.options.layouts.first() {
         let file = scratch.path().join("layouts.json");
         layouts.save(&file)?;
-        files.push(("layouts.json".into(), std::fs::read(file)?));
+        files.push(("layouts.json".into(), fs_err::read(file)?));
     } else {
         say("The archive has no struct layouts: that needs DOCA's headers and a C compiler.");
     }

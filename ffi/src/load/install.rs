@@ -120,8 +120,7 @@ fn library_file(lib_dir: &Path, library: Library) -> Option<PathBuf> {
         .ok()?
         .filter_map(|entry| entry.ok()?.file_name().into_string().ok())
         .filter(|name| {
-            let is_version =
-                |version: &str| version.split('.').all(|field| field.parse::<u32>().is_ok());
+            let is_version = |text: &str| doca_hil_base::version::numbers(text).is_some();
             *name == unversioned || name.strip_prefix(&versioned).is_some_and(is_version)
         })
         .min_by_key(|name| (*name != soname, name.len(), name.clone()))

@@ -7,7 +7,8 @@ use std::process::{Command, ExitStatus, Stdio};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-const DEADLINE: Duration = Duration::from_secs(20);
+/// How long a tool may run.
+pub const DEADLINE: Duration = Duration::from_secs(20);
 const SIZE_LIMIT: u64 = 16 << 20;
 const SHORTEST_PAUSE: Duration = Duration::from_micros(200);
 const LONGEST_PAUSE: Duration = Duration::from_millis(10);

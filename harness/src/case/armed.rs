@@ -1,6 +1,7 @@
 //! A record of what a case is about to arm on a card, so that it is undone even after a kill.
 
-use std::fs::File;
+use fs_err::File;
+use fs_err::os::unix::fs::FileExt;
 use std::io::{self, Read, Seek, Write};
 use std::path::Path;
 
@@ -12,6 +13,8 @@ use crate::lab::lease::open_shared;
 use crate::lab::rig::{CardAddress, PciAddress};
 
 const RECORD_LIMIT: u64 = 1 << 20;
+/// Replaces the first byte of a record that is no longer in force.
+const UNDONE: &str = "#";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct ArmedRecord {
@@ -27,12 +30,23 @@ impl ArmedRecord {
         open_shared(lock_dir, &format!("{card}.armed"))
     }
 
-    pub fn read(mut file: &File) -> io::Result<Vec<Self>> {
+    pub fn read(file: &File) -> io::Result<Vec<Self>> {
+        let records = Self::with_offsets(file)?.into_iter();
+        Ok(records.map(|(_, record)| record).collect())
+    }
+
+    fn with_offsets(mut file: &File) -> io::Result<Vec<(u64, Self)>> {
         let mut text = String::new();
         file.rewind()?;
         file.take(RECORD_LIMIT).read_to_string(&mut text)?;
-        let records = text.lines().map(serde_json::from_str);
-        Ok(records.collect::<Result<_, _>>()?)
+        let (mut records, mut offset) = (Vec::new(), 0);
+        for line in text.split_inclusive('\n') {
+            if !line.starts_with(UNDONE) {
+                records.push((offset, serde_json::from_str(line)?));
+            }
+            offset += line.len() as u64;
+        }
+        Ok(records)
     }
 
     fn add_to(&self, mut file: &File) -> io::Result<()> {
@@ -41,11 +55,18 @@ impl ArmedRecord {
         file.sync_data()
     }
 
+    /// Each step is atomic and touches no other record. A rename cannot serve, since the folder is
+    /// sticky and the file may be another user's.
     pub fn remove_from(&self, file: &File) -> io::Result<()> {
-        let records = Self::read(file)?;
-        file.set_len(0)?;
-        let mut others = records.iter().filter(|record| *record != self);
-        others.try_for_each(|record| record.add_to(file))
+        let records = Self::with_offsets(file)?;
+        if records.iter().all(|(_, record)| record == self) {
+            file.set_len(0)?;
+        } else {
+            for (offset, _) in records.iter().filter(|(_, record)| record == self) {
+                file.write_all_at(UNDONE.as_bytes(), *offset)?;
+            }
+        }
+        file.sync_data()
     }
 }
 
@@ -76,5 +97,38 @@ impl Dut {
 impl Armed {
     pub fn undone(self) -> Outcome {
         Ok(self.record.remove_from(&self.file)?)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn undoing_one_record_leaves_the_bytes_of_the_others_in_place() {
+        let dir = tempfile::tempdir().unwrap();
+        let port: PciAddress = "03:00.0".parse().unwrap();
+        let file = ArmedRecord::open(dir.path(), port.card()).unwrap();
+        let records = ["a", "b", "c"].map(|argument| ArmedRecord {
+            port,
+            undo: "UNDO".into(),
+            argument: argument.into(),
+        });
+        records.iter().for_each(|it| it.add_to(&file).unwrap());
+        let bytes = || fs_err::read(file.path()).unwrap();
+        let before = bytes();
+
+        let [first, middle, last] = records;
+        middle.remove_from(&file).unwrap();
+        let changed = before.iter().zip(bytes()).filter(|(old, new)| *old != new);
+        assert_eq!((changed.count(), bytes().len()), (1, before.len()));
+        assert_eq!(
+            ArmedRecord::read(&file).unwrap(),
+            [first.clone(), last.clone()]
+        );
+
+        first.remove_from(&file).unwrap();
+        last.remove_from(&file).unwrap();
+        assert!(bytes().is_empty());
     }
 }

@@ -80,7 +80,7 @@ impl Dut {
 
     /// Removes the evidence of the companion that was started as the `number`th.
     pub(crate) fn discard_companion(&self, number: u32) {
-        let _ = std::fs::remove_dir_all(self.dir.path().join(folder_of(number)));
+        let _ = fs_err::remove_dir_all(self.dir.path().join(folder_of(number)));
     }
 
     /// In a role: tells the case that all is in place, and waits until it calls `finish`.

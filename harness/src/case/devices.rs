@@ -24,7 +24,7 @@ pub(crate) fn physical_function(info: &DeviceInfo) -> Option<PciAddress> {
         None => {
             let virtual_function = address.sysfs().join("physfn").exists();
             let parent = info.ibdev_name().value.and_then(|name| {
-                std::fs::read_link(format!("/sys/class/infiniband/{name}/device")).ok()
+                fs_err::read_link(format!("/sys/class/infiniband/{name}/device")).ok()
             });
             let sub_function = parent.is_some_and(|path| path.to_string_lossy().contains(".sf."));
             let simulated = loaded_doca().is_some_and(|doca| doca.simulator().is_some());

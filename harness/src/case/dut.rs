@@ -1,7 +1,7 @@
 //! The device under test: a loaded DOCA, and for a reader case one port.
 
+use fs_err as fs;
 use std::ffi::OsStr;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
@@ -159,7 +159,7 @@ impl Dut {
 
     /// Every DOCA call that this process has made.
     pub fn trace(&self) -> Outcome<TraceLog> {
-        Ok(TraceLog::read(self.dir.trace_ring())?)
+        Ok(self.dir.read_trace()?)
     }
 
     /// What the library has logged so far; of a very long log, the start and the end.

@@ -1,13 +1,13 @@
 //! Loads the DOCA under test into a worker.
 
-use doca_hil_ffi::{Doca, Trace};
+use doca_hil_ffi::Doca;
 use doca_hil_reports::Layer;
 
 use super::{Dut, Outcome, Stop};
 use crate::lab::worker::{Event, appending, emit};
 
 pub(super) fn load(dut: &Dut) -> Outcome<&'static Doca> {
-    let trace = Trace::create(dut.dir.trace_ring())?;
+    let trace = dut.dir.create_trace()?;
     let target = &dut.options().target;
     let doca = if target.linked {
         Doca::linked(dut.linked, trace)

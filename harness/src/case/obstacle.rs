@@ -92,7 +92,7 @@ fn may_lack_root(function: &str, code: DocaError) -> bool {
 /// Without fwctl the library answers as it does without privilege, so look at the machine.
 fn fwctl_is_absent() -> bool {
     let real = worker::loaded_doca().is_some_and(|doca| doca.simulator().is_none());
-    real && !std::fs::read_dir("/sys/class/fwctl").is_ok_and(|mut nodes| nodes.next().is_some())
+    real && !fs_err::read_dir("/sys/class/fwctl").is_ok_and(|mut nodes| nodes.next().is_some())
 }
 
 #[cfg(test)]

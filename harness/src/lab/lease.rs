@@ -1,13 +1,15 @@
 //! File locks that give a card to one case at a time, across runs and users. They die with
 //! their process.
 
-use std::fs::{self, File, Permissions, TryLockError};
+use std::fs::{Permissions, TryLockError};
 use std::io::{self, Read};
-use std::os::unix::fs::{FileExt, OpenOptionsExt, PermissionsExt};
+use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
 use doca_hil_reports::Layer;
+use fs_err::os::unix::fs::{FileExt, OpenOptionsExt};
+use fs_err::{self as fs, File};
 
 use super::interrupt;
 use crate::lab::rig::CardAddress;

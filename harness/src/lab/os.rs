@@ -60,7 +60,7 @@ pub fn is_ignored(signal: libc::c_int) -> bool {
 
 /// Sets or removes a variable of this process, which is sound only while it has one thread.
 pub fn change_variable(name: &str, value: Option<&OsStr>) -> io::Result<()> {
-    let own_threads = std::fs::read_dir("/proc/self/task")?.count();
+    let own_threads = fs_err::read_dir("/proc/self/task")?.count();
     if own_threads > threads_at_start() {
         return Err(io::Error::other("a thread is already running"));
     }
@@ -77,7 +77,7 @@ pub fn change_variable(name: &str, value: Option<&OsStr>) -> io::Result<()> {
 /// One, except under an emulator, whose own threads show too. The first call fixes the answer.
 pub fn threads_at_start() -> usize {
     static THREADS: std::sync::OnceLock<usize> = std::sync::OnceLock::new();
-    *THREADS.get_or_init(|| std::fs::read_dir("/proc/self/task").map_or(1, Iterator::count))
+    *THREADS.get_or_init(|| fs_err::read_dir("/proc/self/task").map_or(1, Iterator::count))
 }
 
 /// Gives up root for good, in every thread. An ordinary user stays who they are.

@@ -1,7 +1,7 @@
 //! What the target turned out to be: its release, its libraries and its cards.
 
+use fs_err as fs;
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use doca_hil_ffi::Release;

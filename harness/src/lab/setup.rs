@@ -1,6 +1,6 @@
 //! All that is the same for every case of a run. Workers read it from a file.
 
-use std::fs;
+use fs_err as fs;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -110,6 +110,6 @@ impl Setup {
     }
 
     pub(crate) fn read(file: &Path) -> io::Result<Self> {
-        Ok(serde_json::from_slice(&doca_hil_ffi::tool::read(file)?)?)
+        Ok(serde_json::from_slice(&fs::read(file)?)?)
     }
 }

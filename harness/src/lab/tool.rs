@@ -1,20 +1,27 @@
 //! Finds and runs the programs that the install or the machine supplies.
 
+use std::ffi::OsStr;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+pub(crate) use doca_hil_ffi::tool::DEADLINE;
 use doca_hil_ffi::tool::{self, Ran};
 
 use crate::lab::os;
 
 const QUOTED_LINES: usize = 6;
 
-pub(crate) fn on_path(program: impl AsRef<Path>) -> Option<PathBuf> {
-    let folders = std::env::var_os("PATH")?;
-    std::env::split_paths(&folders)
-        .map(|folder| folder.join(&program))
-        .find(|path| path.is_file())
+pub(crate) fn on_path(program: impl AsRef<OsStr>) -> Option<PathBuf> {
+    which::which(program).ok()
+}
+
+pub(crate) fn in_folders(
+    folders: impl IntoIterator<Item = PathBuf>,
+    program: &str,
+) -> Option<PathBuf> {
+    let mut files = folders.into_iter().map(|folder| folder.join(program));
+    files.find_map(|file| which::which(file).ok())
 }
 
 /// What a program printed, if it succeeded. Otherwise the error quotes its complaint.

@@ -1,6 +1,6 @@
 //! Records what a run really runs on.
 
-use std::fs::File;
+use fs_err::File;
 use std::io;
 use std::path::Path;
 

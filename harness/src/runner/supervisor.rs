@@ -59,7 +59,7 @@ impl Supervisor {
     pub fn claim(&self) -> Result<File, RunError> {
         let lock = open_shared(&Self::files_in(&self.root), "run.lock")?;
         match acquired(lock.try_lock())? {
-            true => Ok(lock),
+            true => Ok(lock.into_file()),
             false => Err(RunError::Target(format!(
                 "the run in {} is still going; wait for it to end",
                 self.root.display()

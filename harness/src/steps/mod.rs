@@ -6,6 +6,7 @@
 pub mod delivery;
 pub mod exporter;
 pub mod install;
+mod leaks;
 pub mod ledger;
 pub mod load;
 pub mod reader;

@@ -6,7 +6,7 @@
 mod culprit;
 mod program;
 
-use std::fs;
+use fs_err as fs;
 use std::io;
 
 use crate::Stop;

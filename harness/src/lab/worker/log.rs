@@ -46,7 +46,7 @@ pub(super) fn shorten(path: &Path, part: u64) -> io::Result<()> {
 
 /// The text of a log that may still grow: all of it, or else its start and its end.
 pub(crate) fn read(log: &Path) -> io::Result<String> {
-    let file = File::open(log)?;
+    let file = fs_err::File::open(log)?.into_file();
     let length = file.metadata()?.len();
     let bytes = if length <= LIVE_LIMIT {
         let mut bytes = Vec::new();
@@ -59,7 +59,8 @@ pub(crate) fn read(log: &Path) -> io::Result<String> {
 }
 
 fn open(path: &Path) -> io::Result<File> {
-    File::options().read(true).write(true).open(path)
+    let file = fs_err::File::options().read(true).write(true).open(path);
+    Ok(file?.into_file())
 }
 
 fn close_up(file: &File, part: u64) -> io::Result<()> {

@@ -2,7 +2,6 @@
 
 use std::env;
 use std::ffi::OsString;
-use std::fs::File;
 use std::io;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::PathBuf;
@@ -16,7 +15,7 @@ use rustix::process::{
     Pid, Signal, WaitId, WaitIdOptions, kill_process, kill_process_group, waitid,
 };
 
-use super::{Account, Job, Task, WorkDir};
+use super::{Account, Job, Task, WorkDir, appending};
 use crate::lab::{Setup, interrupt};
 
 const TICK: Duration = Duration::from_millis(100);
@@ -74,10 +73,7 @@ impl Worker {
         // A companion stays in the group of its case, and so ends with it.
         let leads_group = !super::state::is_worker();
         let own = own_command()?;
-        let output = File::options()
-            .create(true)
-            .append(true)
-            .open(job.dir.output())?;
+        let output = appending(&job.dir.output())?;
         let mut command = Command::new(&own[0]);
         command
             .args(&own[1..])

@@ -34,7 +34,8 @@ pub(crate) fn open_events(dir: &WorkDir) -> io::Result<()> {
 }
 
 pub(crate) fn appending(path: &Path) -> io::Result<File> {
-    File::options().create(true).append(true).open(path)
+    let file = fs_err::File::options().create(true).append(true).open(path);
+    Ok(file?.into_file())
 }
 
 /// A worker that cannot store an event stops: its verdict would rest on a part of the story.

@@ -1,10 +1,10 @@
 //! The folder of one worker. It becomes the case's evidence, or is removed.
 
-use std::fs;
+use fs_err as fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use doca_hil_ffi::TraceLog;
+use doca_hil_ffi::{Trace, TraceLog};
 use serde::{Deserialize, Serialize};
 
 use super::{Account, log};
@@ -45,6 +45,19 @@ impl WorkDir {
 
     pub fn trace_ring(&self) -> PathBuf {
         self.0.join("trace.ring")
+    }
+
+    pub fn create_trace(&self) -> io::Result<Trace> {
+        Trace::create(self.trace_ring()).map_err(|error| self.at_the_trace(error))
+    }
+
+    pub fn read_trace(&self) -> io::Result<TraceLog> {
+        TraceLog::read(self.trace_ring()).map_err(|error| self.at_the_trace(error))
+    }
+
+    fn at_the_trace(&self, error: io::Error) -> io::Error {
+        let problem = format!("{}: {error}", self.trace_ring().display());
+        io::Error::new(error.kind(), problem)
     }
 
     pub fn library_log(&self) -> PathBuf {

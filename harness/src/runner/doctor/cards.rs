@@ -106,7 +106,7 @@ pub(super) fn unlisted(checks: &mut Checks, machine: &Machine) {
 fn firmware(checks: &mut Checks, card: &str, version: Option<&str>) {
     let shown = version.unwrap_or("unknown");
     let message = format!("{card} has firmware {shown}");
-    let numbers: Option<Vec<u32>> = shown.split('.').map(|number| number.parse().ok()).collect();
+    let numbers = doca_hil_base::version::numbers(shown);
     let Some(&[family, minor, build]) = numbers.as_deref() else {
         return checks.advice("firmware", message, "check it with `flint -d DEVICE q`");
     };

@@ -1,6 +1,6 @@
 //! The machine itself: fwctl, disk and socket buffers.
 
-use std::fs;
+use fs_err as fs;
 use std::path::{Path, PathBuf};
 
 use doca_hil_receivers::UDP_BUFFER;

@@ -230,7 +230,7 @@ fn ended_with(exit: Exit, parent: &tempfile::TempDir) -> Ended {
 fn an_abort_for_lack_of_our_own_memory_is_no_crash(#[case] output: &str, #[case] cause: Cause) {
     let parent = tempfile::tempdir().unwrap();
     let ended = ended_with(Exit::Signal(libc::SIGABRT), &parent);
-    std::fs::write(ended.dir.output(), output).unwrap();
+    fs_err::write(ended.dir.output(), output).unwrap();
     assert_eq!(outcome(&ended).unwrap_err().cause, cause);
 }
 

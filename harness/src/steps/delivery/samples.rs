@@ -1,7 +1,7 @@
 //! Keeps the start and the end of what a receiver got, as evidence.
 
+use fs_err as fs;
 use std::fmt::Debug;
-use std::fs;
 use std::io;
 use std::path::PathBuf;
 
@@ -125,7 +125,7 @@ mod tests {
             .unwrap();
         drop(samples);
         let read = |name| fs::read_to_string(folder.path().join(name)).unwrap();
-        assert_eq!(fs::read_dir(&folder).unwrap().count(), MOST_FILES + 3);
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), MOST_FILES + 3);
         assert!(read("decoded-01.txt").starts_with("0\n1\n"));
         assert_eq!(read("decoded-last.txt"), "9999\n");
         assert!(read("dropped.txt").starts_with("8000 more came"));

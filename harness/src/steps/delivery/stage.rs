@@ -18,7 +18,7 @@ use doca_hil_receivers::dts::{Client, Dts, Outputs};
 use doca_hil_receivers::netflow::Netflow;
 use doca_hil_receivers::otlp::Otlp;
 use doca_hil_receivers::prometheus::{RemoteWrite, Scraper};
-use doca_hil_receivers::{Ability, Kind, Mode, Receiver};
+use doca_hil_receivers::{Ability, Finding, FindingKind, Kind, Mode, Receiver};
 
 use super::samples::{Keep, Samples};
 use crate::lab::worker::own_command;
@@ -209,6 +209,11 @@ impl<'d, R: Receiver> Stage<'d, R> {
     pub fn judge<T>(&mut self, outcome: Outcome<T>, last_seen: Hop) -> Outcome<T> {
         if outcome.as_ref().is_err_and(Stop::blames_product) {
             self.dut.extend_deadline(CONTROL_ALLOWANCE + self.lag());
+            for finding in self.findings() {
+                let kind = self.kind();
+                self.dut
+                    .note(format!("the {kind} receiver noted: {finding}"));
+            }
         }
         judge(&mut self.receiver, outcome, last_seen)
     }
@@ -243,7 +248,9 @@ fn vouch(receiver: &mut impl Receiver) -> Outcome {
 /// Malformed input explains a loss; input that is only beyond us leaves it open.
 pub(crate) fn expect_all_readable(receiver: &impl Receiver) -> Outcome {
     let (kind, findings) = (receiver.kind(), receiver.findings());
-    match findings.first() {
+    // The NetFlow cases find their flows by their bytes, whether or not those can be decoded.
+    let leaves_doubt = |it: &&Finding| kind != Kind::Netflow || it.kind != FindingKind::Unreadable;
+    match findings.iter().find(leaves_doubt) {
         Some(beyond_us) if !findings.iter().any(|finding| finding.kind.blames_sender()) => {
             Err(Stop::inconclusive(format!(
                 "the {kind} receiver could not read all its input: {beyond_us}"

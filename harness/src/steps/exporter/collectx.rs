@@ -1,6 +1,6 @@
 //! The parts of CollectX, the backend of the exporter, that an install may lack.
 
-use std::fs;
+use fs_err as fs;
 use std::path::PathBuf;
 
 use crate::lab::Target;

@@ -15,7 +15,6 @@ mod cell;
 pub(crate) mod collectx;
 mod column;
 pub(crate) mod files;
-mod footprint;
 mod misuse;
 mod netflow;
 mod record;
@@ -23,6 +22,7 @@ mod recording;
 mod schema;
 mod soak;
 
+pub use super::leaks::{Footprint, Workload};
 pub use collectx::Plugin;
 pub use column::{Column, Value};
 pub use doca_hil_ffi::exporter::{
@@ -31,7 +31,6 @@ pub use doca_hil_ffi::exporter::{
     Scope, ScopeSpec, Source as EventSource, Template, Type, with_null,
 };
 pub use files::{DataFile, DataFiles};
-pub use footprint::{Footprint, Workload};
 pub use misuse::{expect_no_retry_code, expect_null_refused};
 pub use netflow::LoopbackNetflow;
 pub use record::{OpaqueType, RecordType, Records, Typed};

@@ -1,6 +1,7 @@
 //! A schema that writes files, with the ledger of what went into them.
 
-use std::fs::{self, Permissions};
+use fs_err as fs;
+use std::fs::Permissions;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 

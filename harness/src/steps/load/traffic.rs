@@ -1,6 +1,5 @@
 //! Starts and stops the traffic through the port under test.
 
-use std::fs::File;
 use std::path::PathBuf;
 use std::process::{Child, Stdio};
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -12,7 +11,7 @@ use rustix::process::{Pid, Signal, kill_process};
 
 use super::commands::{commands_for, rates};
 use super::{Totals, Witness};
-use crate::lab::worker::log;
+use crate::lab::worker::{appending, log};
 use crate::{Dut, Lab, Need, Outcome, Stop, wait_until};
 
 /// The case is left out unless traffic can be sent through its port.
@@ -184,7 +183,7 @@ impl Process {
         static STARTED: AtomicU32 = AtomicU32::new(1);
         let number = STARTED.fetch_add(1, Ordering::Relaxed);
         let log = dut.scratch("load")?.join(format!("generator-{number}.log"));
-        let output = File::options().create(true).append(true).open(&log)?;
+        let output = appending(&log)?;
         let (program, arguments) = command.split_first().ok_or_else(|| no_load("no command"))?;
         let mut process = dut.command(program);
         process.args(arguments).stdin(Stdio::null());

@@ -5,12 +5,10 @@
 use doca_hil_ffi::reader::{Context, Kind, NullCall};
 
 use super::rounds;
-use crate::steps::exporter::Footprint;
-use crate::{Call, DocaError, Dut, Outcome, Stop, expect, expect_that, legal};
+use crate::steps::leaks::{Footprint, expect_no_leak};
+use crate::{Call, DocaError, Dut, Outcome, expect, legal};
 
 const CYCLES: usize = 150;
-/// A stretch of work may grow the heap by this much before it counts as a leak.
-const HEAP_ALLOWANCE: u64 = 512 << 10;
 
 /// Expects create, start, stop and destroy to succeed many times over, and to give back what they took.
 pub fn runs_through<K: Kind>(make: impl Fn() -> Outcome<Context<K>>) -> Outcome {
@@ -131,34 +129,4 @@ pub fn repeats_without_leaking(mut cycle: impl FnMut() -> Outcome) -> Outcome {
         footprints.push(Footprint::now()?);
     }
     expect_no_leak(&footprints, &format!("batches of up to {CYCLES} contexts"))
-}
-
-/// A cache grows once; a leak grows between each two footprints. `stretches` says what lay between them.
-pub(super) fn expect_no_leak(footprints: &[Footprint], stretches: &str) -> Outcome {
-    let expect_bounded = |what: &str, allowance: u64, amount: fn(&Footprint) -> u64| {
-        let amounts: Vec<u64> = footprints.iter().map(amount).collect();
-        expect_that(!grows_throughout(&amounts, allowance), || {
-            Stop::broken(format!("the library leaks {what}"))
-                .values("no steady growth", format!("{amounts:?}, over {stretches}"))
-        })
-    };
-    expect_bounded("file descriptors", 0, |held| held.descriptors)?;
-    expect_bounded("threads", 1, |held| held.threads)?;
-    expect_bounded("bytes of memory", HEAP_ALLOWANCE, |held| held.mapped)
-}
-
-fn grows_throughout(amounts: &[u64], allowance: u64) -> bool {
-    amounts.windows(2).all(|pair| pair[1] > pair[0] + allowance)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_cache_that_fills_is_no_leak() {
-        assert!(!grows_throughout(&[4, 9, 9, 9], 0));
-        assert!(!grows_throughout(&[4, 5, 6, 7], 1));
-        assert!(grows_throughout(&[4, 5, 7, 8], 0));
-    }
 }

@@ -1,30 +1,12 @@
 //! The `load` verb: the same reads on an idle port, under traffic, and idle again.
 
 use super::cadence::{Cadence, Run, Turn, judge, timed};
+use super::phase::{Phase, Watcher, idle_load_idle};
 use super::reading::{History, Reading, Timed};
 use super::refresh::{Refresh, note_second_try};
 use crate::steps::load;
-use crate::steps::load::{Bracket, Quantity, Traffic, Witness};
+use crate::steps::load::{Bracket, Quantity, Witness};
 use crate::{Dut, Outcome, Stop, expect_that};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Phase {
-    Before,
-    Loaded,
-    After,
-}
-
-impl Phase {
-    pub const ALL: [Self; 3] = [Self::Before, Self::Loaded, Self::After];
-
-    pub(super) fn label(self) -> &'static str {
-        match self {
-            Self::Before => "idle before",
-            Self::Loaded => "under load",
-            Self::After => "idle after",
-        }
-    }
-}
 
 /// A reading between two phases, with the witness's readings around it.
 struct Edge {
@@ -38,6 +20,47 @@ pub struct Phases {
     before: Run,
     loaded: Run,
     refresh: Refresh,
+}
+
+/// One cadence through the phases.
+struct Reads<F> {
+    cadence: Cadence,
+    witness: Witness,
+    refresh: Refresh,
+    read: F,
+    readings: Vec<Timed>,
+    runs: Vec<Run>,
+}
+
+impl<F: FnMut(&Turn) -> Outcome<Reading>> Watcher for Reads<F> {
+    type Edge = Edge;
+
+    fn edge(&mut self) -> Outcome<Edge> {
+        let (witnessed, reading) = self.witness.bracket(|| {
+            self.refresh.wait()?;
+            timed(&self.cadence.turn(), &mut self.read)
+        })?;
+        let position = self.readings.len();
+        self.readings.push(reading);
+        Ok(Edge {
+            position,
+            witnessed,
+        })
+    }
+
+    fn watch(&mut self, phase: Phase) -> Outcome {
+        let mut cadence = self.cadence;
+        if phase != Phase::Loaded {
+            cadence.reads = cadence.reads.div_ceil(4);
+        }
+        let run = cadence.gather(&mut self.read).map_err(|stop| match phase {
+            Phase::Before => stop,
+            Phase::Loaded | Phase::After => stop.during(phase.label()),
+        })?;
+        self.readings.extend(run.readings.iter().cloned());
+        self.runs.push(run);
+        Ok(())
+    }
 }
 
 impl Cadence {
@@ -56,40 +79,22 @@ impl Cadence {
         self,
         dut: &Dut,
         refresh: Refresh,
-        mut read: impl FnMut(&Turn) -> Outcome<Reading>,
+        read: impl FnMut(&Turn) -> Outcome<Reading>,
     ) -> Outcome<Phases> {
-        let witness = Witness::of(dut, dut.port()?)?;
-        let (mut readings, mut edges) = (Vec::new(), Vec::new());
-        let mut close = |run: Option<&Run>, read: &mut _| -> Outcome {
-            readings.extend(run.into_iter().flat_map(|run| run.readings.iter().cloned()));
-            let (witnessed, reading) =
-                witness.bracket(|| refresh.wait().and_then(|()| timed(&self.turn(), read)))?;
-            edges.push(Edge {
-                position: readings.len(),
-                witnessed,
-            });
-            readings.push(reading);
-            Ok(())
+        let mut reads = Reads {
+            cadence: self,
+            witness: Witness::of(dut, dut.port()?)?,
+            refresh,
+            read,
+            readings: Vec::new(),
+            runs: Vec::new(),
         };
-        let idle = Self {
-            reads: self.reads.div_ceil(4),
-            ..self
-        };
-
-        close(None, &mut read)?;
-        let before = idle.gather(&mut read)?;
-        close(Some(&before), &mut read)?;
-        let traffic = Traffic::start(dut)?;
-        let loaded = self
-            .gather(&mut read)
-            .map_err(|stop| stop.during(Phase::Loaded.label()))?;
-        traffic.stop()?;
-        close(Some(&loaded), &mut read)?;
-        let after = idle
-            .gather(&mut read)
-            .map_err(|stop| stop.during(Phase::After.label()))?;
-        close(Some(&after), &mut read)?;
-
+        let edges = idle_load_idle(dut, &mut reads)?;
+        let Reads {
+            readings, mut runs, ..
+        } = reads;
+        let loaded = runs.remove(Phase::Loaded as usize);
+        let before = runs.remove(Phase::Before as usize);
         before.record_timing(dut, "idle read");
         loaded.record_timing(dut, "loaded read");
         judge(dut, History(&readings))?;

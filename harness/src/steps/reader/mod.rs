@@ -18,13 +18,15 @@ pub mod lifecycle;
 mod load;
 pub mod pcc;
 pub mod pci;
+mod phase;
 pub mod phy;
 mod reading;
 mod refresh;
 pub(crate) mod timing;
 
 pub use cadence::{Cadence, Run, Turn};
-pub use load::{Phase, Phases};
+pub use load::Phases;
+pub use phase::Phase;
 pub use reading::{Reading, advance};
 pub use refresh::{Refresh, allowing_for_refresh};
 pub use timing::rounds;

@@ -1,7 +1,7 @@
 //! Finding flows in data files by their bytes. That they are stored verbatim is only inferred.
 
+use fs_err::File;
 use std::collections::HashMap;
-use std::fs::File;
 use std::io::Read;
 
 use memchr::memmem;

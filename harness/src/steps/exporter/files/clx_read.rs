@@ -2,30 +2,26 @@
 //!
 //! The shape of its output is not public, so only the 64-bit numbers in it are used.
 
+use fs_err as fs;
 use std::collections::HashMap;
-use std::fs::File;
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
+use std::process::Command;
 
-use super::read_bounded;
+use crate::lab::tool;
 use crate::steps::exporter::Records;
 use crate::steps::exporter::record::End;
 use crate::steps::ledger::Ledger;
-use crate::{Dut, Outcome, wait_until};
+use crate::{Dut, Outcome};
 
+const MOST_OUTPUT: usize = 256 << 20;
 const USUAL_FOLDER: &str = "/opt/mellanox/collectx/bin";
 
 /// Beside the CollectX that is loaded, else in its usual place, else on the path.
 fn locate(dut: &Dut) -> Option<PathBuf> {
     let libraries = dut.install().library_search_path();
     let beside = libraries.iter().map(|folder| folder.with_file_name("bin"));
-    let path = std::env::var_os("PATH").unwrap_or_default();
-    let folders = beside
-        .chain([USUAL_FOLDER.into()])
-        .chain(std::env::split_paths(&path));
-    folders
-        .map(|folder| folder.join("clx_read"))
-        .find(|program| program.is_file())
+    tool::in_folders(beside.chain([USUAL_FOLDER.into()]), "clx_read")
+        .or_else(|| tool::on_path("clx_read"))
 }
 
 /// What it shows of `files`, or why it cannot say.
@@ -39,34 +35,18 @@ pub(super) fn ask(
     let Some(program) = locate(dut) else {
         return Ok(Err("clx_read is not installed".into()));
     };
-    let output = dut.scratch("clx_read")?.join("output.txt");
-    let stdout = File::create(&output)?;
+    let mut shown = String::new();
     for file in files {
-        let mut command = dut.command(&program);
-        command.arg("-s").arg(root.join("schema")).arg(file);
-        let mut child = match command
-            .stdin(Stdio::null())
-            .stdout(stdout.try_clone()?)
-            .spawn()
-        {
-            Ok(child) => child,
-            Err(error) => return Ok(Err(format!("clx_read does not start: {error}"))),
-        };
-        match wait_until(dut.delivery_deadline(), || Ok(child.try_wait()?))? {
-            Some(status) if status.success() => {}
-            Some(status) => return Ok(Err(format!("clx_read failed ({status})"))),
-            None => {
-                child.kill()?;
-                child.wait()?;
-                return Ok(Err("clx_read did not finish".into()));
-            }
+        dut.extend_deadline(tool::DEADLINE);
+        let mut command = Command::new(&program);
+        match tool::output_of(command.arg("-s").arg(root.join("schema")).arg(file)) {
+            Ok(output) if shown.len() + output.len() <= MOST_OUTPUT => shown += &output,
+            Ok(_) => return Ok(Err("clx_read printed too much".into())),
+            Err(error) => return Ok(Err(format!("clx_read failed: {error}"))),
         }
     }
-    let ledger = reconcile(
-        &String::from_utf8_lossy(&read_bounded(&output)?),
-        sent,
-        records,
-    );
+    fs::write(dut.scratch("clx_read")?.join("output.txt"), &shown)?;
+    let ledger = reconcile(&shown, sent, records);
     Ok(match ledger.seen() {
         0 => Err("clx_read shows none of them either".into()),
         _ => Ok(ledger),

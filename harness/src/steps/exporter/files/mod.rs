@@ -12,7 +12,8 @@ mod stale;
 mod tests;
 mod verdict;
 
-use std::fs::{self, File};
+use fs_err as fs;
+use fs_err::File;
 use std::io::{self, Read};
 use std::ops::Range;
 use std::path::{Path, PathBuf};

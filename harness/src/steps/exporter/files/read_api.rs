@@ -2,8 +2,9 @@
 //!
 //! Whatever goes wrong there is a reason why it cannot say, and never a finding.
 
+use fs_err as fs;
+use fs_err::File;
 use std::collections::BTreeSet;
-use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 

@@ -4,7 +4,6 @@
 //! library's own answers and never judged.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 use std::process::Command;
 use std::{fs, io};
 
@@ -49,10 +48,10 @@ struct MatrixEntry {
 pub fn observe_structured_sources(dut: &Dut, questions: &Questions) -> Outcome {
     let (port, release, domain) = (dut.port()?, dut.doca()?.release(), questions.domain);
     let in_install = |path: &str| Some(dut.install().prefix.as_ref()?.join(path));
-    let folders = in_install("tools").into_iter().chain(search_path(dut));
-    let program = folders
-        .map(|folder| folder.join(TOOL))
-        .find(|path| path.is_file());
+    // A tool of the machine describes its real cards, and says nothing of simulated ones.
+    let is_real = !dut.lab().setup.platform.is_simulated();
+    let program = tool::in_folders(in_install("tools"), TOOL)
+        .or_else(|| tool::on_path(TOOL).filter(|_| is_real));
     let kept = dut.scratch("tools")?.join("capability-snapshot.json");
     let flags = program.map(|program| {
         let output = tool::output_of(&mut Command::new(program));
@@ -70,12 +69,6 @@ pub fn observe_structured_sources(dut: &Dut, questions: &Questions) -> Outcome {
         matrix.map(|path| Ok(parse::<Matrix>(tool::read(&path))?.spans(release, domain))),
     );
     Ok(())
-}
-
-/// A tool of the machine describes its real cards, and says nothing of simulated ones.
-fn search_path(dut: &Dut) -> Vec<PathBuf> {
-    let path = std::env::var_os("PATH").filter(|_| !dut.lab().setup.platform.is_simulated());
-    path.iter().flat_map(std::env::split_paths).collect()
 }
 
 fn record(dut: &Dut, source: &str, said: Option<io::Result<BTreeMap<String, String>>>) {

@@ -7,7 +7,8 @@ use super::loaded::{Edge, Loaded};
 use super::stream::REFRESH;
 use super::{Config, Mode, Sampler, sample};
 use crate::lab::rig::PciAddress;
-use crate::steps::load::{Bracket, Quantity, Traffic, Witness};
+use crate::steps::load::{Bracket, Quantity, Witness};
+use crate::steps::reader::phase::{Phase, Watcher, idle_load_idle};
 use crate::{Dut, Outcome, Stop};
 
 /// The period in milliseconds, and how much each phase is stretched. A later try suits a busier
@@ -108,18 +109,15 @@ impl Measurement<'_> {
     }
 
     fn follow(&self, sampler: &mut Sampler, stretch: u32) -> Outcome<Loaded> {
-        let mut edges = vec![self.edge(sampler)?];
-        sampler.read_for(IDLE * stretch)?;
-        edges.push(self.edge(sampler)?);
-        self.send_traffic(sampler, stretch)?;
-        edges.push(self.edge(sampler)?);
-        sampler.read_for(IDLE * stretch)?;
-        let last = self.edge(sampler)?;
-        if sampler.stream.config.mode == Mode::Single {
+        let mut sampling = Sampling {
+            measurement: self,
+            sampler,
+            stretch,
+        };
+        let edges = idle_load_idle(self.dut, &mut sampling)?;
+        if let (Mode::Single, Some(last)) = (sampler.stream.config.mode, edges.last()) {
             sampler.collect(last.position + 1)?;
         }
-        edges.push(last);
-
         if sampler.stream.config.mode != Mode::OnDemand {
             sampler.stream.expect_sequence()?;
         }
@@ -131,14 +129,26 @@ impl Measurement<'_> {
             is_patient: !self.lag.is_zero(),
         })
     }
+}
 
-    fn edge(&self, sampler: &mut Sampler) -> Outcome<Edge> {
-        let read = || -> Outcome<Vec<_>> { self.witnesses.iter().map(Witness::read).collect() };
+/// One sampler through the phases.
+struct Sampling<'a, 's> {
+    measurement: &'a Measurement<'a>,
+    sampler: &'a mut Sampler<'s>,
+    stretch: u32,
+}
+
+impl Watcher for Sampling<'_, '_> {
+    type Edge = Edge;
+
+    fn edge(&mut self) -> Outcome<Edge> {
+        let Measurement { witnesses, lag, .. } = *self.measurement;
+        let read = || -> Outcome<Vec<_>> { witnesses.iter().map(Witness::read).collect() };
         let before = read()?;
-        if !self.lag.is_zero() {
-            sampler.read_for(self.lag)?;
+        if !lag.is_zero() {
+            self.sampler.read_for(lag)?;
         }
-        let position = sampler.mark()?;
+        let position = self.sampler.mark()?;
         let around = before.into_iter().zip(read()?);
         let witnessed = around.map(|(before, after)| Bracket { before, after });
         Ok(Edge {
@@ -147,22 +157,24 @@ impl Measurement<'_> {
         })
     }
 
-    fn send_traffic(&self, sampler: &mut Sampler, stretch: u32) -> Outcome {
-        let witness = &self.witnesses[0];
-        let (at_start, traffic, started) =
-            (witness.read()?, Traffic::start(self.dut)?, Instant::now());
+    fn watch(&mut self, phase: Phase) -> Outcome {
+        if phase != Phase::Loaded {
+            return self.sampler.read_for(IDLE * self.stretch);
+        }
+        let witness = &self.measurement.witnesses[0];
+        let (at_start, started) = (witness.read()?, Instant::now());
         let has_wrapped = || -> Outcome<bool> {
             let moved = witness.read()?.since(&at_start).unwrap_or_default();
             Ok(moved.rx_bytes.min(moved.tx_bytes) > 1 << 32)
         };
-        sampler.read_for(LOADED * stretch)?;
-        while self.length == TrafficLength::PastTheWrap
+        self.sampler.read_for(LOADED * self.stretch)?;
+        while self.measurement.length == TrafficLength::PastTheWrap
             && started.elapsed() < LONGEST_LOAD
             && !has_wrapped()?
         {
-            sampler.read_for(LOADED)?;
+            self.sampler.read_for(LOADED)?;
         }
-        traffic.stop().map(drop)
+        Ok(())
     }
 }
 

@@ -3,8 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::Sampler;
-use crate::steps::exporter::Footprint;
-use crate::steps::reader::lifecycle::expect_no_leak;
+use crate::steps::leaks::{Footprint, expect_no_leak};
 use crate::{Dut, Outcome, Plot, PlotKind, Series};
 
 /// The first is a warm-up.

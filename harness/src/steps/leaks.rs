@@ -2,12 +2,14 @@
 //!
 //! An allocator, a cache or a thread pool grows and then levels off. A leak grows in every round.
 
-use std::fs;
+use fs_err as fs;
 use std::time::{Duration, Instant};
 
 use crate::{Dut, Outcome, Stop, expect_that};
 
 const WARM_UP_ROUNDS: usize = 2;
+/// A stretch of a reader's work may grow the heap by this much before it counts as a leak.
+const HEAP_ALLOWANCE: u64 = 512 << 10;
 
 /// What this process holds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -45,6 +47,26 @@ impl Footprint {
             mapped: self.mapped.saturating_sub(before.mapped),
         }
     }
+}
+
+/// The least that `part` grew in any round. The footprints were taken a round apart.
+fn least_growth(footprints: &[Footprint], part: fn(Footprint) -> u64) -> u64 {
+    let growths = footprints.windows(2).map(|it| it[1].growth_since(it[0]));
+    growths.map(part).min().unwrap_or(0)
+}
+
+/// Judges a reader. `stretches` says what lay between the footprints.
+pub(crate) fn expect_no_leak(footprints: &[Footprint], stretches: &str) -> Outcome {
+    let expect_bounded = |what: &str, allowance: u64, part: fn(Footprint) -> u64| {
+        expect_that(least_growth(footprints, part) <= allowance, || {
+            let amounts: Vec<u64> = footprints.iter().copied().map(part).collect();
+            Stop::broken(format!("the library leaks {what}"))
+                .values("no steady growth", format!("{amounts:?}, over {stretches}"))
+        })
+    };
+    expect_bounded("file descriptors", 0, |held| held.descriptors)?;
+    expect_bounded("threads", 1, |held| held.threads)?;
+    expect_bounded("bytes of memory", HEAP_ALLOWANCE, |held| held.mapped)
 }
 
 /// Work that should leave nothing behind.
@@ -92,12 +114,7 @@ impl Workload {
 
     /// What grew in every round, and by how much at least.
     fn leak(self, footprints: &[Footprint]) -> Option<String> {
-        let growths = || {
-            footprints
-                .windows(2)
-                .map(|pair| pair[1].growth_since(pair[0]))
-        };
-        let least = |part: fn(Footprint) -> u64| growths().map(part).min().unwrap_or(0);
+        let least = |part| least_growth(footprints, part);
         let kinds = [
             (least(|growth| growth.descriptors), 1, "file descriptors"),
             (least(|growth| growth.threads), 1, "threads"),
@@ -138,6 +155,21 @@ mod tests {
         };
         let footprints: Vec<Footprint> = rounds.iter().map(footprint).collect();
         assert_eq!(workload.leak(&footprints).as_deref(), leak);
+    }
+
+    #[rstest]
+    #[case::a_cache_fills([4, 9, 9, 9], true)]
+    #[case::within_the_allowance([4, 5, 6, 7], true)]
+    #[case::beyond_it([4, 6, 9, 11], false)]
+    fn a_reader_may_gain_one_thread_in_each_stretch(
+        #[case] threads: [u64; 4],
+        #[case] holds: bool,
+    ) {
+        let footprints = threads.map(|threads| Footprint {
+            threads,
+            ..Footprint::default()
+        });
+        assert_eq!(expect_no_leak(&footprints, "a test").is_ok(), holds);
     }
 
     #[test]
