@@ -73,7 +73,7 @@ impl Doca {
     }
 
     pub fn linked(Linked(resolve): Linked, trace: Trace) -> &'static Self {
-        // SAFETY: whoever made the `Linked` vouched for its addresses.
+        // SAFETY: whoever made the `Linked` guarantees its addresses.
         Box::leak(Box::new(unsafe {
             Self::new(resolve, |function| resolve(function.name), trace)
         }))
@@ -86,7 +86,7 @@ impl Doca {
         symbol: impl Fn(&Function) -> Option<NonNull<c_void>>,
         trace: Trace,
     ) -> Self {
-        // SAFETY: the caller vouches for the addresses.
+        // SAFETY: the caller guarantees the addresses.
         let simulator = unsafe { Simulator::find(control) };
         let is_hidden =
             |function: &Function| simulator.is_some_and(|simulator| simulator.hides(function.name));
@@ -262,7 +262,7 @@ impl Doca {
 /// `text` must be NULL or a C string.
 pub(crate) unsafe fn copy_text(text: *const c_char) -> Option<String> {
     (!text.is_null()).then(|| {
-        // SAFETY: the caller vouches for a pointer that is not NULL.
+        // SAFETY: the caller guarantees a pointer that is not NULL.
         unsafe { CStr::from_ptr(text) }
             .to_string_lossy()
             .into_owned()
@@ -273,7 +273,7 @@ pub(crate) unsafe fn copy_text(text: *const c_char) -> Option<String> {
 /// The call's value must be NULL or a C string.
 pub(crate) unsafe fn required_text(call: Call<*const c_char>) -> Call<String> {
     call.try_map(|text| {
-        // SAFETY: the caller vouches for the pointer.
+        // SAFETY: the caller guarantees the pointer.
         unsafe { copy_text(text) }.ok_or_else(|| "it gave NULL for a text".to_owned())
     })
 }

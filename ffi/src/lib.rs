@@ -6,6 +6,7 @@
 #![expect(unsafe_code, reason = "this crate is the boundary to C")]
 
 mod call;
+mod compat;
 mod device;
 mod doca;
 mod error;

@@ -69,7 +69,7 @@ impl Raw {
         let (entry, function) = (&self.entries[index], FUNCTIONS[index].name);
         let texts = texts.iter().map(|&text| match text.is_null() {
             true => &[][..],
-            // SAFETY: the caller vouches for each text that is not NULL.
+            // SAFETY: the caller guarantees each text that is not NULL.
             false => unsafe { CStr::from_ptr(text) }.to_bytes(),
         });
         let record = self.trace.begin(index, arguments, texts);
@@ -103,7 +103,7 @@ impl Raw {
 /// # Safety
 /// `output` must be NULL or point to an initialised value.
 unsafe fn pointee<T: Word>(output: *mut T) -> u64 {
-    // SAFETY: the caller vouches for a pointer that is not NULL.
+    // SAFETY: the caller guarantees a pointer that is not NULL.
     unsafe { output.as_ref() }.map_or(0, |value| value.word())
 }
 
@@ -112,7 +112,7 @@ unsafe fn pointee<T: Word>(output: *mut T) -> u64 {
 unsafe fn list<'a>(start: *const u64, count: u32) -> &'a [u64] {
     match start.is_null() {
         true => &[],
-        // SAFETY: the caller vouches for a pointer that is not NULL.
+        // SAFETY: the caller guarantees a pointer that is not NULL.
         false => unsafe { std::slice::from_raw_parts(start, count as usize) },
     }
 }

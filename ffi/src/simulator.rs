@@ -34,7 +34,7 @@ impl Simulator {
     pub(crate) unsafe fn find(resolve: impl Fn(&str) -> Option<NonNull<c_void>>) -> Option<Self> {
         macro_rules! control {
             ($name:ident) => {
-                // SAFETY: the caller vouches for the address, and `hil_sim.h` gives its type.
+                // SAFETY: the caller guarantees the address, and `hil_sim.h` gives its type.
                 resolve(stringify!($name)).map(|symbol| unsafe {
                     transmute::<NonNull<c_void>, signatures::$name>(symbol)
                 })

@@ -3,23 +3,25 @@
 //! A case is a function in `suites/`. The first paragraph of its doc comment is its clause, and
 //! its module gives its id:
 //!
-//! ```text
-//! /// A diag context refuses to start before it has been configured.
+//! ```
+//! use doca_hil_harness::prelude::*;
+//! use doca_hil_harness::reader::phy::{self, PHY};
+//!
+//! /// A PHY context that has refused a second start can still be stopped.
 //! #[case(
-//!     clause = "DIAG-LIFECYCLE-002",
-//!     standing = Required,                // or Advised, Unspecified
-//!     source = Source::Function("doca_telemetry_diag_start"),
-//!     since = (3, 0),                     // optional: only observed on earlier releases
-//!     profile = Smoke,                    // optional: the smallest profile that holds it
-//!     needs = [DIAG],                     // optional: see `Need`
-//!     catches = ["diag-starts-unconfigured"],
+//!     clause = "EXAMPLE-001",
+//!     standing = Required,        // or Advised, Unspecified
+//!     source = Source::Function("doca_telemetry_phy_start"),
+//!     since = (3, 3),             // optional: only observed on earlier releases
+//!     profile = Smoke,            // optional: the smallest profile that holds it
+//!     needs = [PHY],              // optional: see `Need`
+//!     catches = ["phy-second-start-accepted"],
 //! )]
-//! fn start_needs_a_configuration(dut: &Dut) -> Outcome {
-//!     let diag = legal(dut.device()?.diag_create(false))?;
-//!     expect(diag.start()).fails_with(DocaError::BAD_STATE)?;
-//!     // The same call must work in order, or the refusal proves nothing.
-//!     configure(&diag)?;
-//!     expect(diag.start()).succeeds()
+//! fn a_refused_start_changes_nothing(dut: &Dut) -> Outcome {
+//!     let phy = phy::create(dut)?;
+//!     legal(phy.start())?;
+//!     expect(phy.start()).fails_with(DocaError::BAD_STATE)?;
+//!     expect(phy.stop()).succeeds()
 //! }
 //! ```
 //!
@@ -32,6 +34,7 @@
 //! Each case runs in a process of its own, and `reader::` cases once per port.
 
 mod case;
+mod compat;
 #[cfg(any(test, fuzzing))]
 pub mod fuzzing;
 mod lab;
@@ -39,7 +42,7 @@ pub mod runner;
 mod steps;
 
 pub use case::{
-    Armed, Capability, Case, Catalogue, Companion, Dut, Expectation, Lab, Need, Role, Source,
+    Armed, Capability, Case, Catalogue, Dut, Expectation, Helper, HelperProcess, Lab, Need, Source,
     expect, expect_eq, expect_that, legal, read_patiently, wait_until,
 };
 pub use doca_hil_ffi::{self as ffi, Call, DocaError};
@@ -51,6 +54,11 @@ pub use inventory;
 pub use lab::{Outcome, Stop, rig};
 pub use runner::doctor;
 pub use steps::{delivery, exporter, install, ledger, load, reader, sequences, throughput};
+
+/// The released name of [`Helper`].
+pub use case::Helper as Role;
+/// The released name of [`HelperProcess`].
+pub use case::HelperProcess as Companion;
 
 /// The names that nearly every case uses.
 pub mod prelude {

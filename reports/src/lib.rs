@@ -25,9 +25,12 @@ pub use policy::{Policy, PolicyFiles, VersionRange, Waiver};
 pub use record::*;
 pub use render::check_replaceable;
 pub use report::{
-    Awaited, Outcome, Reason, Report, RunComparison, Stored, WaiverState, WaiverUse, Weight,
+    Awaited, Decision, Reason, Report, RunComparison, Stored, WaiverState, WaiverUse, Weight,
 };
 pub use results::{CaseResult, Origin, Site};
 pub use snapshot::Snapshot;
 pub use store::{Run, RunDir, read_plans};
 pub use text::{abridged, printable};
+
+/// The released name of [`Decision`].
+pub use report::Decision as Outcome;

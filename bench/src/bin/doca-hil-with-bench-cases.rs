@@ -88,7 +88,7 @@ mod reader {
 
     use doca_hil_harness::prelude::*;
     use doca_hil_harness::reader::Cadence;
-    use doca_hil_harness::reader::phy::{self, Area, Counters};
+    use doca_hil_harness::reader::phy::{self, Counters};
 
     /// The PHY counters are read a thousand times a second.
     #[case(clause = "BENCH-CADENCE", standing = Required, source = Source::MeaningOfData)]
@@ -100,8 +100,8 @@ mod reader {
             ..Cadence::of("phy.counter_and_ber_info")
         };
         cadence
-            .run(dut, |turn| {
-                counters.reading(dut, &turn.call(|| phy.read(Area::Counters))?)
+            .expect_consistent_reads(dut, |turn| {
+                counters.reading(dut, &turn.call(|| phy.get_counter_and_ber_info())?)
             })
             .map(drop)
     }

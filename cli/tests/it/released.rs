@@ -5,7 +5,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use doca_hil_harness::{Catalogue, Role, inventory};
+use doca_hil_harness::{Catalogue, Helper, inventory};
 use serde_json::Value;
 
 use crate::support::{Bench, selftest};
@@ -42,11 +42,11 @@ fn every_case_keeps_its_id_and_its_clause() {
     assert_kept("cases", cases);
 }
 
-/// A card's record of what is armed names the role that undoes it.
+/// A card's record of what is armed names the helper that undoes it.
 #[test]
-fn every_role_keeps_its_name() {
-    let roles = inventory::iter::<Role>.into_iter();
-    assert_kept("roles", roles.map(|role| role.name.into()));
+fn every_helper_keeps_its_name() {
+    let helpers = inventory::iter::<Helper>.into_iter();
+    assert_kept("roles", helpers.map(|helper| helper.name.into()));
 }
 
 #[test]

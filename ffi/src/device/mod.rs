@@ -52,7 +52,7 @@ impl<H> Handles<H> {
                 if array.is_null() || count > MOST_DEVICES {
                     return Err(format!("it gave a list of {count} entries at {array:?}"));
                 }
-                // SAFETY: the caller vouches for the array and its length.
+                // SAFETY: the caller guarantees the array and its length.
                 let entries = unsafe { slice::from_raw_parts(array, count as usize) };
                 let entries = entries
                     .iter()

@@ -172,7 +172,7 @@ pub(super) fn created<T>(create: impl FnOnce(*mut *mut T) -> Call<()>) -> Call<H
 /// # Safety
 /// On success, `get` must have stored NULL or a C string.
 pub(super) unsafe fn text(get: impl FnOnce(*mut *const c_char) -> Call<()>) -> Call<String> {
-    // SAFETY: the caller vouches for what was stored.
+    // SAFETY: the caller guarantees what was stored.
     unsafe { required_text(scalar(get)) }
 }
 

@@ -45,7 +45,7 @@ pub(crate) fn read(
     Ok(types.layouts(version, origin))
 }
 
-type Reader<'a> = EndianSlice<'a, LittleEndian>;
+type DwarfBytes<'a> = EndianSlice<'a, LittleEndian>;
 
 /// What we need of one debugging entry.
 struct Entry {
@@ -82,8 +82,8 @@ struct Types(BTreeMap<UnitOffset, Entry>);
 impl Types {
     fn add<'a>(
         &mut self,
-        unit: gimli::UnitRef<'_, Reader<'a>>,
-        node: gimli::EntriesTreeNode<'_, '_, '_, Reader<'a>>,
+        unit: gimli::UnitRef<'_, DwarfBytes<'a>>,
+        node: gimli::EntriesTreeNode<'_, '_, '_, DwarfBytes<'a>>,
         depth: usize,
     ) -> Result<UnitOffset, Box<dyn Error>> {
         if depth > DEEPEST {

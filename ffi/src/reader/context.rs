@@ -63,7 +63,7 @@ impl NullCall {
     /// # Safety
     /// `function` must document a NULL check.
     pub unsafe fn of_support(doca: &Doca, function: Support) -> Self {
-        // SAFETY: the caller vouches for the check.
+        // SAFETY: the caller guarantees the check.
         Self::new("device info", unsafe { function(doca.raw(), null()) })
     }
 
@@ -71,7 +71,7 @@ impl NullCall {
     /// `function` must document NULL checks, and write at most one `S`.
     pub unsafe fn of_query<S: Scalar>(info: &DeviceInfo, function: Query<S>) -> [Self; 2] {
         let (raw, mut out) = (info.doca().raw(), Out::new());
-        // SAFETY: the caller vouches for the checks, and the other pointer of each call is valid.
+        // SAFETY: the caller guarantees the checks, and the other pointer of each call is valid.
         unsafe {
             [
                 Self::new("device info", function(raw, null(), out.as_mut_ptr())),
@@ -184,7 +184,7 @@ impl<K: Kind> Context<K> {
     /// `function` must document NULL checks, and write at most one `S`.
     pub unsafe fn null_calls_of<S: Scalar>(&self, function: Getter<K, S>) -> [NullCall; 2] {
         let mut out = Out::new();
-        // SAFETY: the caller vouches for the checks, and the other pointer of each call is valid.
+        // SAFETY: the caller guarantees the checks, and the other pointer of each call is valid.
         unsafe {
             [
                 NullCall::new(

@@ -8,7 +8,7 @@ use std::path::Path;
 use doca_hil_reports::Layer;
 use serde::{Deserialize, Serialize};
 
-use super::{Dut, Outcome, Role, Stop};
+use super::{Dut, Helper, Outcome, Stop};
 use crate::lab::lease::open_shared;
 use crate::lab::rig::{CardAddress, PciAddress};
 
@@ -19,7 +19,7 @@ const UNDONE: &str = "#";
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct ArmedRecord {
     pub port: PciAddress,
-    /// The role that undoes it.
+    /// The helper that undoes it.
     pub undo: String,
     pub argument: String,
 }
@@ -70,7 +70,7 @@ impl ArmedRecord {
     }
 }
 
-/// Unless `undone` is called, the supervisor runs the undo role once the case has ended.
+/// Unless `undone` is called, the supervisor runs the undo helper once the case has ended.
 #[must_use = "call `undone` once the case has put the card back"]
 pub struct Armed {
     record: ArmedRecord,
@@ -79,7 +79,7 @@ pub struct Armed {
 
 impl Dut {
     /// Call this before changing state that outlives the process. The case needs `Need::Reserved`.
-    pub fn about_to_arm(&self, undo: &Role, argument: &str) -> Outcome<Armed> {
+    pub fn about_to_arm(&self, undo: &Helper, argument: &str) -> Outcome<Armed> {
         self.lab().allows_destruction().map_err(|reason| {
             Stop::blocked(Layer::Rig, reason, "reserve the card, and allow it")
         })?;

@@ -2,11 +2,11 @@
 
 mod armed;
 mod catalogue;
-mod companion;
 pub(crate) mod devices;
 mod dut;
 mod evidence;
 mod expect;
+mod helper;
 mod iteration;
 mod library;
 mod obstacle;
@@ -15,9 +15,9 @@ mod user;
 pub use armed::Armed;
 pub(crate) use armed::ArmedRecord;
 pub use catalogue::{Capability, Case, Catalogue, Lab, Need, Source};
-pub use companion::{Companion, Role};
 pub use dut::Dut;
 pub use expect::{Expectation, expect, expect_eq, expect_that, legal};
+pub use helper::{Helper, HelperProcess};
 pub use iteration::{read_patiently, wait_until};
 pub(crate) use user::User;
 

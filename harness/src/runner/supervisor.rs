@@ -259,7 +259,7 @@ impl Supervisor {
         let file = ArmedRecord::open(&lock_dir, card)?;
         let records = ArmedRecord::read(&file).map_err(|error| still_armed(error.to_string()))?;
         for record in records.iter().rev() {
-            let task = Task::Role(record.undo.clone(), record.argument.clone());
+            let task = Task::Helper(record.undo.clone(), record.argument.clone());
             let worker = self.start(task, Some(record.port), &format!("undo@{}", record.port))?;
             let ended = worker.finish_regardless(self.setup.options.case_timeout())?;
             if let Err(stop) = worker::outcome(&ended) {

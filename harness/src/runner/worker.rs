@@ -12,7 +12,7 @@ use crate::lab::worker::{self, Event, Job, Task, emit, loaded_doca};
 use crate::lab::{Cause, Setup, interrupt, os};
 use crate::steps::install::stand_ins::allow_for_layouts;
 use crate::steps::reader::pcc;
-use crate::{Case, Catalogue, Dut, Outcome, Role, Stop};
+use crate::{Case, Catalogue, Dut, Helper, Outcome, Stop};
 
 /// Does the job that process `parent` described. It returns only if it cannot begin.
 pub fn worker_main(parent: u32, job: &str, linked: Linked) -> io::Result<std::convert::Infallible> {
@@ -65,7 +65,7 @@ pub fn worker_main(parent: u32, job: &str, linked: Linked) -> io::Result<std::co
 
 fn seed_for(run_seed: u64, task: &Task) -> u64 {
     let name = match task {
-        Task::Case(name) | Task::Role(name, _) => name.as_str(),
+        Task::Case(name) | Task::Helper(name, _) => name.as_str(),
         Task::Identify | Task::Screen(_) => "",
     };
     let digest = Sha256::digest(name);
@@ -87,8 +87,8 @@ fn perform(task: &Task, dut: &Dut) -> Outcome<String> {
             io::copy(&mut io::stdin(), &mut io::sink())?;
             check(case, dut)?;
         }
-        Task::Role(name, argument) => {
-            return (Role::named(name).ok_or_else(|| unknown(name))?.play)(dut, argument);
+        Task::Helper(name, argument) => {
+            return (Helper::named(name).ok_or_else(|| unknown(name))?.play)(dut, argument);
         }
     }
     Ok(String::new())

@@ -16,8 +16,8 @@ use super::endpoint::Endpoint;
 use super::outcome::{Answer, Fault, MAX_MESSAGE_BYTES, Progress};
 use super::tls::Tls;
 use super::{
-    Acknowledgement, Export, Failure, InputError, Options, Outcome, Transport, grpc, http_protobuf,
-    shorten,
+    Acknowledgement, Export, Failure, InputError, Options, SendReport, Transport, grpc,
+    http_protobuf, shorten,
 };
 
 /// Further exports wait for a turn, under their own deadline.
@@ -80,7 +80,7 @@ impl Client {
     }
 
     /// Sends `export` at most once. Dropping the future abandons it and closes its connection.
-    pub async fn export(&self, export: &Export) -> Outcome {
+    pub async fn export(&self, export: &Export) -> SendReport {
         let limit = self.options.export_timeout;
         let deadline = Instant::now() + limit;
         let mut progress = Progress::default();
@@ -195,10 +195,15 @@ impl Client {
         self.parked.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub(super) fn outcome(&self, export: &Export, answer: Answer, progress: Progress) -> Outcome {
+    pub(super) fn outcome(
+        &self,
+        export: &Export,
+        answer: Answer,
+        progress: Progress,
+    ) -> SendReport {
         let transport = self.options.transport;
         let grpc_code = answer.grpc_code.or(answer.failure.map(Failure::grpc_code));
-        Outcome {
+        SendReport {
             result: answer.result,
             rejected: match answer.result {
                 Acknowledgement::Rejected => export.items() as u64,

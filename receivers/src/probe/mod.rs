@@ -25,7 +25,9 @@ use tokio::signal::unix::{SignalKind, signal};
 pub use client::{CancelHandle, Client};
 pub use export::{Export, Signal};
 pub use options::{Options, TlsOptions, Transport};
-pub use outcome::{Acknowledgement, Failure, Outcome};
+/// The released name of [`SendReport`].
+pub use outcome::SendReport as Outcome;
+pub use outcome::{Acknowledgement, Failure, SendReport};
 
 use outcome::Answer;
 
@@ -50,7 +52,7 @@ impl InputError {
 }
 
 /// Sends one export and waits for the outcome. A receiver that is down is an outcome, not an error.
-pub fn send(options: &Options, export: &Export) -> Result<Outcome, InputError> {
+pub fn send(options: &Options, export: &Export) -> Result<SendReport, InputError> {
     let client = Client::new(options)?;
     Ok(block_on(&client, export, async {
         Ok(client.export(export).await)
@@ -60,13 +62,16 @@ pub fn send(options: &Options, export: &Export) -> Result<Outcome, InputError> {
 /// Like [`send`], but SIGINT and SIGTERM cancel the export.
 ///
 /// The handlers stay for the life of the process, so this suits a command that exits afterwards.
-pub fn send_until_interrupted(options: &Options, export: &Export) -> Result<Outcome, InputError> {
+pub fn send_until_interrupted(
+    options: &Options,
+    export: &Export,
+) -> Result<SendReport, InputError> {
     Ok(Client::new(options)?.send_until_interrupted(export))
 }
 
 impl Client {
     /// As [`send_until_interrupted`], for a client that the caller has set up.
-    pub fn send_until_interrupted(&self, export: &Export) -> Outcome {
+    pub fn send_until_interrupted(&self, export: &Export) -> SendReport {
         block_on(self, export, async {
             for kind in [SignalKind::interrupt(), SignalKind::terminate()] {
                 let mut arrivals = signal(kind)?;
@@ -85,8 +90,8 @@ impl Client {
 fn block_on(
     client: &Client,
     export: &Export,
-    work: impl Future<Output = io::Result<Outcome>> + Send,
-) -> Outcome {
+    work: impl Future<Output = io::Result<SendReport>> + Send,
+) -> SendReport {
     let run = || {
         let runtime = tokio::runtime::Builder::new_current_thread()
             .enable_all()

@@ -64,7 +64,7 @@ impl Failure {
 
 /// The report on one export. Its JSON form is what `doca-hil otlp send` prints.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-pub struct Outcome {
+pub struct SendReport {
     pub result: Acknowledgement,
     /// The receiver's count after a partial success; every item when the result is `Rejected`.
     pub rejected: u64,
@@ -92,7 +92,7 @@ pub struct Outcome {
     pub server_name: Option<String>,
 }
 
-impl Outcome {
+impl SendReport {
     pub fn is_accepted(&self) -> bool {
         self.result == Acknowledgement::Accepted
     }
@@ -112,7 +112,7 @@ pub(super) struct Progress {
     pub http_status: Option<u16>,
 }
 
-/// The part of an [`Outcome`] that the response, or its absence, decides. The default is a final rejection.
+/// The part of an [`SendReport`] that the response, or its absence, decides. The default is a final rejection.
 #[derive(Default)]
 pub(super) struct Answer {
     pub result: Acknowledgement,

@@ -90,7 +90,7 @@ fn send(receiver: &Netflow, with_template: bool, number: u8) {
 
 fn arrivals(receiver: &mut Netflow) -> (Vec<Datagram>, Vec<Flow>) {
     let (mut datagrams, mut flows) = (Vec::new(), Vec::new());
-    for arrival in fenced(receiver) {
+    for arrival in take_after_a_control(receiver) {
         match arrival {
             Arrival::Datagram(datagram) => datagrams.push(datagram),
             Arrival::Flow(flow) => flows.push(flow),

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use doca_hil_receivers::otlp::proto::metrics::v1::{metric::Data, number_data_point::Value};
 use doca_hil_receivers::otlp::{Item, Otlp, Record};
-use doca_hil_receivers::probe::{self, Acknowledgement, Export, Options, Outcome, Transport};
+use doca_hil_receivers::probe::{self, Acknowledgement, Export, Options, SendReport, Transport};
 use doca_hil_receivers::{Encoding, ErrorKind, FindingKind, Receiver, Reply, Scripted, Settings};
 use flate2::{Compression, write::GzEncoder};
 use http_body_util::Full;
@@ -42,7 +42,7 @@ fn post(receiver: &Otlp, path: &str, headers: &str, body: &[u8]) -> String {
     ))
 }
 
-fn send_log(receiver: &Otlp, transport: Transport, gzip: bool) -> Outcome {
+fn send_log(receiver: &Otlp, transport: Transport, gzip: bool) -> SendReport {
     let mut options = Options::new(format!("http://{}", receiver.address(transport)), transport);
     (options.gzip, options.export_timeout) = (gzip, Duration::from_secs(60));
     probe::send(&options, &Export::log("test", "hello").unwrap()).unwrap()
@@ -115,7 +115,7 @@ fn every_signal_and_encoding_arrives(settings: &Settings) {
             assert!(send_log(&receiver, transport, gzip).is_accepted());
         }
     }
-    let items = fenced(&mut receiver);
+    let items = take_after_a_control(&mut receiver);
     assert_eq!((items.len(), items[0].scope.name.as_str()), (7, "s"));
     assert!(matches!(&items[0].record, Record::Log(log) if log.severity_text == "WARN"));
     assert!(
@@ -268,7 +268,10 @@ fn a_bad_request_is_a_finding(
     let mut receiver = embedded();
     assert_eq!(status(&post(&receiver, path, headers, &body)), code);
     assert_eq!(
-        (fenced(&mut receiver), finding_kinds(&receiver)),
+        (
+            take_after_a_control(&mut receiver),
+            finding_kinds(&receiver)
+        ),
         (vec![], vec![kind])
     );
 }

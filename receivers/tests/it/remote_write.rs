@@ -60,7 +60,7 @@ fn accepted_samples_arrive(settings: &Settings) {
         [503, 204, 400, 400]
     );
 
-    let samples = fenced(&mut receiver);
+    let samples = take_after_a_control(&mut receiver);
     let values: Vec<_> = samples.iter().map(|sample| sample.value).collect();
     assert_eq!(values, [f64::MAX, 0.1, f64::NEG_INFINITY].map(Value::Float));
     assert_eq!(

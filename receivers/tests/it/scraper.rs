@@ -97,7 +97,7 @@ fn a_service_is_read_through_its_query_api() {
         ErrorKind::Broken
     );
     let mut scraper = started(bind("http", "card-1"));
-    assert_eq!(fenced(&mut scraper)[0].to_string(), "a{} inf");
+    assert_eq!(take_after_a_control(&mut scraper)[0].to_string(), "a{} inf");
     assert_eq!(scraper.stop().unwrap_err().kind, ErrorKind::Unsupported);
 }
 

@@ -37,7 +37,7 @@ pub fn eventually<T>(mut answer: impl FnMut() -> Option<T>) -> T {
 }
 
 /// All that arrives before a control record.
-pub fn fenced<R: Receiver>(receiver: &mut R) -> Vec<R::Item> {
+pub fn take_after_a_control<R: Receiver>(receiver: &mut R) -> Vec<R::Item> {
     receiver.control().unwrap();
     receiver.take().unwrap()
 }
@@ -66,7 +66,7 @@ pub fn control_follows_the_state(mut receiver: impl Receiver) {
     receiver.stop().unwrap();
     assert_lost(receiver.control());
     receiver.start().unwrap();
-    assert!(fenced(&mut receiver).is_empty());
+    assert!(take_after_a_control(&mut receiver).is_empty());
     assert_eq!(
         (receiver.findings(), receiver.drops().unwrap()),
         (vec![], 0)

@@ -10,7 +10,7 @@ use serde::{Serialize, Serializer};
 
 use crate::results::{CaseResult, Site};
 use crate::{
-    CaseKey, Comparison, Environment, Evidence, Expectations, FORMAT, Finding, Layer, Outcome,
+    CaseKey, Comparison, Decision, Environment, Evidence, Expectations, FORMAT, Finding, Layer,
     Outlier, Profile, Reason, Report, Side, Standing, Untested, Verdict, Waiver, WaiverUse,
 };
 
@@ -18,7 +18,7 @@ use crate::{
 struct Results<'a> {
     format: u32,
     simulated: bool,
-    outcome: Outcome,
+    outcome: Decision,
     exit_code: u8,
     reasons: &'a [Reason],
     counts: BTreeMap<Verdict, usize>,

@@ -14,7 +14,7 @@ use crate::files::{FILE_NAMES, Output};
 use crate::group::group_by;
 use crate::results::{CaseResult, Site};
 use crate::text::or_unknown;
-use crate::{Outcome, RecordError, Report, RunComparison, RunDir, Untested, Verdict, files};
+use crate::{Decision, RecordError, Report, RunComparison, RunDir, Untested, Verdict, files};
 
 impl RunComparison {
     pub fn terminal_summary(&self) -> String {
@@ -79,7 +79,7 @@ pub fn check_replaceable(dir: &Path, sources: &[PathBuf]) -> Result<(), RecordEr
 /// The outcome as a heading. A simulated run says so right beside it.
 fn headline(report: &Report) -> String {
     match report.outcome() {
-        Outcome::Rehearsal => "rehearsal passed (simulated)".into(),
+        Decision::Rehearsal => "rehearsal passed (simulated)".into(),
         outcome if report.simulated => format!("{} (simulated rehearsal)", outcome.name()),
         outcome => outcome.name().into(),
     }

@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use super::{bug_lines, changes, headline, problems, tally, untested};
 use crate::results::{CaseResult, Site};
 use crate::text::{count, printable};
-use crate::{Outcome, Report, WaiverState, WaiverUse, Weight};
+use crate::{Decision, Report, WaiverState, WaiverUse, Weight};
 
 const MAX_BLOCKS: usize = 40;
 const MAX_NAMES: usize = 8;
@@ -45,7 +45,7 @@ impl Display for Summary<'_> {
         write_untested(f, report)?;
         write!(f, "Outcome: {}.", headline(report))?;
         let gaps: Vec<_> = report.reasons_of(Weight::Scope).collect();
-        if report.outcome() == Outcome::Incomplete && report.exit_code() == 0 {
+        if report.outcome() == Decision::Incomplete && report.exit_code() == 0 {
             write!(
                 f,
                 " This is no acceptance: {}.",

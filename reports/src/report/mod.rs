@@ -11,7 +11,7 @@ use chrono::NaiveDate;
 
 pub use comparison::RunComparison;
 pub use golden::Stored;
-pub use outcome::{Outcome, Reason, Weight};
+pub use outcome::{Decision, Reason, Weight};
 pub use waivers::{WaiverState, WaiverUse};
 
 use crate::results::{CaseResult, Site, Unit};

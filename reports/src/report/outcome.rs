@@ -8,7 +8,7 @@ use crate::text::count;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Outcome {
+pub enum Decision {
     Accepted,
     AcceptedWithWaivers,
     Rejected,
@@ -17,7 +17,7 @@ pub enum Outcome {
     Rehearsal,
 }
 
-impl Outcome {
+impl Decision {
     pub fn name(self) -> &'static str {
         match self {
             Self::Accepted => "accepted",
@@ -106,16 +106,16 @@ pub(super) fn reasons(report: &Report) -> Vec<Reason> {
 }
 
 impl Report {
-    pub fn outcome(&self) -> Outcome {
+    pub fn outcome(&self) -> Decision {
         let waived =
             self.count(Verdict::Waived) > 0 || self.changes().any(|change| change.waiver.is_some());
         match self.reasons.first().map(|reason| reason.weight) {
-            Some(Weight::Rejects) => Outcome::Rejected,
-            Some(Weight::Unanswered) => Outcome::Incomplete,
-            _ if self.simulated => Outcome::Rehearsal,
-            Some(Weight::Scope) => Outcome::Incomplete,
-            None if waived => Outcome::AcceptedWithWaivers,
-            None => Outcome::Accepted,
+            Some(Weight::Rejects) => Decision::Rejected,
+            Some(Weight::Unanswered) => Decision::Incomplete,
+            _ if self.simulated => Decision::Rehearsal,
+            Some(Weight::Scope) => Decision::Incomplete,
+            None if waived => Decision::AcceptedWithWaivers,
+            None => Decision::Accepted,
         }
     }
 

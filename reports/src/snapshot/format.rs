@@ -162,7 +162,7 @@ pub fn parse(path: &Path, text: &str, room: &mut Room) -> Result<Snapshot, Recor
         format.ok_or_else(|| malformed("this is not a snapshot"))?,
         FORMAT,
     )?;
-    let mut reader = Reader::default();
+    let mut reader = Parser::default();
     let mut ended = false;
     for (line, number) in lines {
         room.take(line, reader.ports_of(line))
@@ -188,13 +188,13 @@ pub fn parse(path: &Path, text: &str, room: &mut Room) -> Result<Snapshot, Recor
 }
 
 #[derive(Default)]
-struct Reader {
+struct Parser {
     sections: Vec<Section>,
     /// The slots of the last case line, which the lines below it describe.
     slots: Vec<Slot>,
 }
 
-impl Reader {
+impl Parser {
     /// How many copies of this line reading it may make.
     fn ports_of(&self, line: &str) -> usize {
         match line.split_once(" @") {

@@ -226,7 +226,7 @@ fn a_lost_capability_can_be_waived() {
     };
     assert_eq!(
         Report::new(vec![lost()], &policy).unwrap().outcome(),
-        Outcome::AcceptedWithWaivers
+        Decision::AcceptedWithWaivers
     );
 }
 

@@ -120,7 +120,7 @@ fn an_interrupted_case_is_unfinished_and_no_flake() {
     let mut run = healthy().with(READ, Verdict::NotRun, "interrupted");
     assert!(!run.finished(&key(READ)) && run.finished(&key(CAP)));
     run.attempts.push(attempt(&key(READ), Verdict::Pass, ""));
-    assert_eq!(report([run]).outcome(), Outcome::Accepted);
+    assert_eq!(report([run]).outcome(), Decision::Accepted);
 }
 
 #[rstest]
@@ -157,7 +157,7 @@ fn a_saved_run_of_every_format_opens() {
         assert_eq!(report.warnings, [""; 0]);
         assert_eq!(
             (report.count(Verdict::Waived), report.outcome()),
-            (1, Outcome::Rejected)
+            (1, Decision::Rejected)
         );
         assert!(
             report

@@ -31,7 +31,7 @@ fn refusal(runs: Vec<Run>) -> RecordError {
 #[test]
 fn shards_add_up_to_a_single_run() {
     let merged = against(&[on("planner")], shards());
-    assert_eq!(merged.outcome(), Outcome::Accepted);
+    assert_eq!(merged.outcome(), Decision::Accepted);
     assert_eq!(merged.snapshot(), report([healthy()]).snapshot());
 }
 

@@ -1,6 +1,6 @@
 //! What it takes to be accepted.
 
-use doca_hil_reports::Outcome::{Accepted, Incomplete, Rehearsal, Rejected};
+use doca_hil_reports::Decision::{Accepted, Incomplete, Rehearsal, Rejected};
 use doca_hil_reports::*;
 use rstest::rstest;
 
@@ -41,7 +41,7 @@ fn every_read(run: &mut Run, verdict: Verdict) {
 #[case::lost_domain(|r: &mut Run| every_read(r, Verdict::Unsupported), Rejected, 1, "diag domain")]
 fn outcomes(
     #[case] change: fn(&mut Run),
-    #[case] outcome: Outcome,
+    #[case] outcome: Decision,
     #[case] code: u8,
     #[case] reason: &str,
 ) {

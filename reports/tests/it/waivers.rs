@@ -27,7 +27,7 @@ fn of_lost_records() -> String {
     )
 }
 
-pub fn load(text: &str) -> Result<Policy, RecordError> {
+pub fn load(text: &(impl AsRef<[u8]> + ?Sized)) -> Result<Policy, RecordError> {
     let dir = tempdir().unwrap();
     let path = dir.path().join("known.toml");
     fs::write(&path, text).unwrap();
@@ -77,9 +77,9 @@ fn only_the_described_failure_is_waived(
     assert_eq!(
         report.outcome(),
         if applied {
-            Outcome::AcceptedWithWaivers
+            Decision::AcceptedWithWaivers
         } else {
-            Outcome::Rejected
+            Decision::Rejected
         }
     );
 }
@@ -97,6 +97,16 @@ fn a_waived_attempt_does_not_hide_another_failure() {
     );
 }
 
+#[rstest]
+fn a_waiver_file_in_utf16_waives_the_same(
+    #[values(u16::to_le_bytes, u16::to_be_bytes)] bytes_of: fn(u16) -> [u8; 2],
+) {
+    let text = format!("\u{feff}{}", of_lost_records().replace('\n', "\r\n"));
+    let policy = load(&Vec::from_iter(text.encode_utf16().flat_map(bytes_of))).unwrap();
+    let failure = attempt(&key(READ), Verdict::Fail, LOST);
+    assert!(policy.waives(&healthy().plan, &failure));
+}
+
 #[test]
 fn a_waiver_for_one_port_covers_no_other() {
     let policy = load(&of_lost_records().replace(READ, &format!("{READ}@0000:03:00.1"))).unwrap();
@@ -111,7 +121,7 @@ fn a_waiver_for_one_port_covers_no_other() {
 #[test]
 fn a_waiver_whose_case_passes_is_flagged() {
     let report = Report::new(vec![healthy()], &load(&of_lost_records()).unwrap()).unwrap();
-    assert_eq!(report.outcome(), Outcome::Accepted);
+    assert_eq!(report.outcome(), Decision::Accepted);
     assert_says(report.terminal_summary(), &["LAB-7", "now passes"]);
 }
 

@@ -6,3 +6,4 @@ mod lifecycle;
 mod netflow;
 mod otlp;
 mod prometheus;
+mod scenarios;

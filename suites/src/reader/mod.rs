@@ -3,6 +3,7 @@
 mod adp_retx;
 mod diag;
 mod dpa;
+mod lifecycle;
 mod pcc;
 mod pci;
 mod phy;

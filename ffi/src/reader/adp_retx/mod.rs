@@ -3,6 +3,7 @@
 use std::ptr::null_mut;
 
 use super::{Context, Create, Getter, Kind, NullCall, Step, ask};
+pub use crate::compat::adp_retx::*;
 use crate::sys::{self, doca_telemetry_adp_retx};
 use crate::{Call, DeviceInfo, Guarded, Out, Raw};
 
@@ -30,12 +31,12 @@ unsafe impl Kind for doca_telemetry_adp_retx {
     const DESTROY: Step<Self> = Raw::doca_telemetry_adp_retx_destroy;
 }
 
-pub fn is_supported(info: &DeviceInfo) -> Call<bool> {
+pub fn cap_is_supported(info: &DeviceInfo) -> Call<bool> {
     // SAFETY: it is a capability query.
     unsafe { super::is_supported(info, Raw::doca_telemetry_adp_retx_cap_is_supported) }
 }
 
-pub fn has_histogram(info: &DeviceInfo) -> Call<bool> {
+pub fn cap_histogram_is_supported(info: &DeviceInfo) -> Call<bool> {
     // SAFETY: it is a capability query.
     unsafe {
         super::is_supported(
@@ -45,13 +46,13 @@ pub fn has_histogram(info: &DeviceInfo) -> Call<bool> {
     }
 }
 
-pub fn max_bins(info: &DeviceInfo) -> Call<u32> {
+pub fn cap_get_hist_max_bins(info: &DeviceInfo) -> Call<u32> {
     // SAFETY: it writes one `u32`.
     unsafe { ask(info, Raw::doca_telemetry_adp_retx_cap_get_hist_max_bins) }
 }
 
 /// A mask of [`UNITS`].
-pub fn time_units(info: &DeviceInfo) -> Call<u32> {
+pub fn cap_get_hist_time_units(info: &DeviceInfo) -> Call<u32> {
     // SAFETY: it writes one `u32`.
     unsafe { ask(info, Raw::doca_telemetry_adp_retx_cap_get_hist_time_units) }
 }
@@ -146,13 +147,13 @@ impl Retx {
     }
 
     /// Whether the device's settings differ from the context's, which then take them over.
-    pub fn detect_change(&self) -> Call<bool> {
+    pub fn detect_hist_conf_change(&self) -> Call<bool> {
         // SAFETY: it checks for NULL, and writes one byte.
         unsafe { self.get(CHANGED) }.map(|changed| changed != 0)
     }
 
-    /// `most` is what [`max_bins`] gave, however few are configured.
-    pub fn bins(&self, most: u16) -> Call<Vec<u64>> {
+    /// `most` is what [`cap_get_hist_max_bins`] gave, however few are configured.
+    pub fn read_hist_bins(&self, most: u16) -> Call<Vec<u64>> {
         let (mut count, mut buffer) = (
             Out::<u32>::new(),
             Guarded::new(usize::from(most) * size_of::<u64>()),
@@ -227,7 +228,7 @@ impl Retx {
         );
         let mut calls = vec![NullCall::new(
             "context",
-            Self::null(self.doca()).bins(most).map(drop),
+            Self::null(self.doca()).read_hist_bins(most).map(drop),
         )];
         // SAFETY: both document the check, and the other pointers of each call are valid.
         unsafe {

@@ -12,36 +12,36 @@ type EnumQuery = unsafe fn(&Raw, *const doca_devinfo, u32, *mut u8) -> Call<()>;
 const HAS_MODE: EnumQuery = Raw::doca_telemetry_diag_cap_is_sample_mode_supported;
 const HAS_CLOCK: EnumQuery = Raw::doca_telemetry_diag_cap_is_data_timestamp_source_supported;
 
-pub fn is_supported(info: &DeviceInfo) -> Call<bool> {
+pub fn cap_is_supported(info: &DeviceInfo) -> Call<bool> {
     // SAFETY: it is a capability query.
     unsafe { reader::is_supported(info, Raw::doca_telemetry_diag_cap_is_supported) }
 }
 
-pub fn max_ids(info: &DeviceInfo) -> Call<u32> {
+pub fn cap_get_max_num_data_ids(info: &DeviceInfo) -> Call<u32> {
     // SAFETY: it writes one count.
     unsafe { ask(info, Raw::doca_telemetry_diag_cap_get_max_num_data_ids) }
 }
 
-pub fn log_max_samples(info: &DeviceInfo) -> Call<u8> {
+pub fn cap_get_log_max_num_samples(info: &DeviceInfo) -> Call<u8> {
     // SAFETY: it writes one byte.
     unsafe { ask(info, Raw::doca_telemetry_diag_cap_get_log_max_num_samples) }
 }
 
-pub fn has_data_clear(info: &DeviceInfo) -> Call<bool> {
+pub fn cap_is_data_clear_supported(info: &DeviceInfo) -> Call<bool> {
     // SAFETY: it writes one byte.
     flag(unsafe { ask(info, Raw::doca_telemetry_diag_cap_is_data_clear_supported) })
 }
 
-pub fn has_sync_start(info: &DeviceInfo) -> Call<bool> {
+pub fn cap_is_sync_start_supported(info: &DeviceInfo) -> Call<bool> {
     // SAFETY: it writes one byte.
     flag(unsafe { ask(info, Raw::doca_telemetry_diag_cap_is_sync_start_supported) })
 }
 
-pub fn has_mode(info: &DeviceInfo, mode: Mode) -> Call<bool> {
+pub fn cap_is_sample_mode_supported(info: &DeviceInfo, mode: Mode) -> Call<bool> {
     has_value(info, HAS_MODE, mode as u32)
 }
 
-pub fn has_clock(info: &DeviceInfo, clock: Clock) -> Call<bool> {
+pub fn cap_is_data_timestamp_source_supported(info: &DeviceInfo, clock: Clock) -> Call<bool> {
     has_value(info, HAS_CLOCK, clock as u32)
 }
 

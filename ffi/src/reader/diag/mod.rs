@@ -8,10 +8,13 @@ use std::ptr::{null, null_mut};
 use std::rc::Rc;
 
 use super::{Context, Create, Kind, NullCall, Step};
+pub use crate::compat::diag::*;
 use crate::sys::doca_telemetry_diag;
 use crate::{Call, Device, DocaError, Guarded, Out, Raw, Status};
 pub use capability::{
-    has_clock, has_data_clear, has_mode, has_sync_start, is_supported, log_max_samples, max_ids,
+    cap_get_log_max_num_samples, cap_get_max_num_data_ids, cap_is_data_clear_supported,
+    cap_is_data_timestamp_source_supported, cap_is_sample_mode_supported, cap_is_supported,
+    cap_is_sync_start_supported,
 };
 pub use sample::{Batch, Decoder, Sample, Stamp};
 pub use setting::{Clock, Format, Mode, Setting};
@@ -49,7 +52,7 @@ impl Diag {
         self.stop_later(unsafe { self.raw().doca_telemetry_diag_apply_config(self.as_ptr()) })
     }
 
-    pub fn check_id(&self, id: u64) -> Call<()> {
+    pub fn check_data_id(&self, id: u64) -> Call<()> {
         // SAFETY: the handle is live or NULL.
         unsafe {
             self.raw()
@@ -57,12 +60,12 @@ impl Diag {
         }
     }
 
-    pub fn apply_ids(&self, ids: &[u64]) -> Call<()> {
-        self.apply_ids_with_blame(ids).0
+    pub fn apply_counters_list_by_id(&self, ids: &[u64]) -> Call<()> {
+        self.apply_counters_list_by_id_with_blame(ids).0
     }
 
     /// Also gives the ID that the call blames, if it wrote one.
-    pub fn apply_ids_with_blame(&self, ids: &[u64]) -> (Call<()>, Option<u64>) {
+    pub fn apply_counters_list_by_id_with_blame(&self, ids: &[u64]) -> (Call<()>, Option<u64>) {
         let (count, mut blamed) = (u32::try_from(ids.len()).unwrap_or(u32::MAX), Out::new());
         // SAFETY: the handle is live or NULL, the list has `count` entries, and the output outlives the call.
         let call = unsafe {
@@ -76,13 +79,13 @@ impl Diag {
         (call.with_defect(blamed.overrun()), blamed.written().ok())
     }
 
-    pub fn applied_count(&self) -> Call<u32> {
+    pub fn get_num_applied_counters(&self) -> Call<u32> {
         // SAFETY: it checks its context, and writes one count.
         unsafe { self.get(Raw::doca_telemetry_diag_get_num_applied_counters) }
     }
 
     /// Reads the `count` applied IDs into an array that has `spare` entries more.
-    pub fn applied_ids(&self, count: u16, spare: u16) -> Call<Vec<u64>> {
+    pub fn get_applied_counters_list_by_id(&self, count: u16, spare: u16) -> Call<Vec<u64>> {
         let capacity = u32::from(count) + u32::from(spare);
         let mut ids = Guarded::new(capacity as usize * size_of::<u64>());
         // SAFETY: the handle is live or NULL, and the array has the stated capacity.
@@ -98,7 +101,7 @@ impl Diag {
             .try_map(|()| ids.items(count.into()))
     }
 
-    pub fn sample_size(&self) -> Call<u32> {
+    pub fn get_sample_size(&self) -> Call<u32> {
         self.unless_null("doca_telemetry_diag_get_sample_size", || {
             // SAFETY: the handle is live, and it writes one size.
             unsafe { self.get(Raw::doca_telemetry_diag_get_sample_size) }
@@ -106,7 +109,7 @@ impl Diag {
     }
 
     /// Asks for up to `most` samples. The decoder must be of the applied format and IDs.
-    pub fn query(&self, decoder: &Decoder, most: u16) -> Call<Batch> {
+    pub fn query_counters(&self, decoder: &Decoder, most: u16) -> Call<Batch> {
         self.unless_null("doca_telemetry_diag_query_counters", || {
             let (mut buffer, mut count) = (decoder.buffer(most), Out::new());
             // SAFETY: the handle is live, and the buffer has room for `most` samples.
@@ -140,7 +143,7 @@ impl Diag {
         unsafe { self.raw().doca_telemetry_diag_restart(self.as_ptr()) }
     }
 
-    pub fn change_period(&self, nanoseconds: u64) -> Call<()> {
+    pub fn reconfig_sample_period(&self, nanoseconds: u64) -> Call<()> {
         // SAFETY: the handle is live or NULL.
         unsafe {
             self.raw()
@@ -161,11 +164,11 @@ impl Diag {
         let (raw, handle, nothing) = (self.raw(), self.as_ptr(), Self::null(self.doca()));
         let without_context = [
             nothing.apply_config(),
-            nothing.check_id(id),
-            nothing.apply_ids(&[id]),
-            nothing.applied_ids(1, 0).map(drop),
+            nothing.check_data_id(id),
+            nothing.apply_counters_list_by_id(&[id]),
+            nothing.get_applied_counters_list_by_id(1, 0).map(drop),
             nothing.restart(),
-            nothing.change_period(1_000_000),
+            nothing.reconfig_sample_period(1_000_000),
         ];
         let mut calls = capability::null_calls(&device.info());
         calls.extend(without_context.map(|call| NullCall::new("context", call)));

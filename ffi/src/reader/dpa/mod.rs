@@ -4,6 +4,7 @@ use std::ffi::c_void;
 use std::ptr::null_mut;
 
 use super::{Context, Create, Kind, NullCall, Step, ask};
+pub use crate::compat::dpa::*;
 use crate::sys::{self, doca_telemetry_dpa};
 use crate::{Call, DeviceInfo, Guarded, Out, Raw, RecordLayout, RecordView};
 
@@ -26,19 +27,19 @@ unsafe impl Kind for doca_telemetry_dpa {
     const DESTROY: Step<Self> = Raw::doca_telemetry_dpa_destroy;
 }
 
-pub fn is_supported(info: &DeviceInfo) -> Call<bool> {
+pub fn cap_is_supported(info: &DeviceInfo) -> Call<bool> {
     // SAFETY: it is a capability query.
     unsafe { super::is_supported(info, Raw::doca_telemetry_dpa_cap_is_supported) }
 }
 
 /// The id that stands for every process.
-pub fn all_processes(info: &DeviceInfo) -> Call<u32> {
+pub fn get_all_process_id(info: &DeviceInfo) -> Call<u32> {
     // SAFETY: it writes one `u32`.
     unsafe { ask(info, Raw::doca_telemetry_dpa_get_all_process_id) }
 }
 
 /// The id that stands for every thread.
-pub fn all_threads(info: &DeviceInfo) -> Call<u32> {
+pub fn get_all_thread_id(info: &DeviceInfo) -> Call<u32> {
     // SAFETY: it writes one `u32`.
     unsafe { ask(info, Raw::doca_telemetry_dpa_get_all_thread_id) }
 }
@@ -105,7 +106,7 @@ impl Rows {
 }
 
 impl Dpa {
-    pub fn set_max_events(&self, count: u32) -> Call<()> {
+    pub fn set_max_perf_event_samples(&self, count: u32) -> Call<()> {
         // SAFETY: the context is live or NULL.
         unsafe {
             self.raw()
@@ -113,17 +114,18 @@ impl Dpa {
         }
     }
 
-    pub fn max_events(&self) -> Call<u32> {
+    pub fn get_max_perf_event_samples(&self) -> Call<u32> {
         // SAFETY: it checks for NULL, and writes one `u32`.
         unsafe { self.get(Raw::doca_telemetry_dpa_get_max_perf_event_samples) }
     }
 
-    pub fn timer_khz(&self) -> Call<u32> {
+    /// In kHz.
+    pub fn get_dpa_timer_freq(&self) -> Call<u32> {
         // SAFETY: it checks for NULL, and writes one `u32`.
         unsafe { self.get(Raw::doca_telemetry_dpa_get_dpa_timer_freq) }
     }
 
-    pub fn counter_state(&self, process: u32) -> Call<u32> {
+    pub fn get_counter_state(&self, process: u32) -> Call<u32> {
         let mut out = Out::new();
         // SAFETY: the context is live or NULL, and the output outlives the call.
         unsafe {
@@ -136,7 +138,7 @@ impl Dpa {
         .out(&out)
     }
 
-    pub fn counter_type(&self, process: u32) -> Call<u32> {
+    pub fn get_counter_type(&self, process: u32) -> Call<u32> {
         let mut out = Out::new();
         // SAFETY: the context is live or NULL, and the output outlives the call.
         unsafe {
@@ -144,6 +146,18 @@ impl Dpa {
                 .doca_telemetry_dpa_get_counter_type(self.as_ptr(), process, out.as_mut_ptr())
         }
         .out(&out)
+    }
+
+    pub fn counter_start(&self, process: u32, kind: u32) -> Call<()> {
+        self.control(Control::Start, process, kind)
+    }
+
+    pub fn counter_stop(&self, process: u32, kind: u32) -> Call<()> {
+        self.control(Control::Stop, process, kind)
+    }
+
+    pub fn counter_restart(&self, process: u32, kind: u32) -> Call<()> {
+        self.control(Control::Restart, process, kind)
     }
 
     pub fn control(&self, control: Control, process: u32, kind: u32) -> Call<()> {
@@ -188,9 +202,9 @@ impl Dpa {
     pub fn null_queries(&self, info: &DeviceInfo, process: u32) -> Vec<NullCall> {
         let (raw, dpa, absent) = (self.raw(), self.as_ptr(), Self::null(self.doca()));
         let mut calls = vec![
-            NullCall::new("context", absent.set_max_events(1)),
-            NullCall::new("context", absent.counter_state(process).map(drop)),
-            NullCall::new("context", absent.counter_type(process).map(drop)),
+            NullCall::new("context", absent.set_max_perf_event_samples(1)),
+            NullCall::new("context", absent.get_counter_state(process).map(drop)),
+            NullCall::new("context", absent.get_counter_type(process).map(drop)),
         ];
         // SAFETY: all of them document the check, and the other pointer of each call is valid.
         unsafe {
@@ -247,7 +261,7 @@ impl Dpa {
     /// `out` must be NULL or valid.
     unsafe fn fill_size(&self, list: List, target: Target, out: *mut u32) -> Call<()> {
         let (raw, dpa, Target { process, thread }) = (self.raw(), self.as_ptr(), target);
-        // SAFETY: the context is live or NULL, and the caller vouches for the output.
+        // SAFETY: the context is live or NULL, and the caller guarantees the output.
         unsafe {
             match list {
                 List::Processes => raw.doca_telemetry_dpa_get_process_list_size(dpa, process, out),
@@ -272,7 +286,7 @@ impl Dpa {
         rows: *mut c_void,
     ) -> Call<()> {
         let (raw, dpa, Target { process, thread }) = (self.raw(), self.as_ptr(), target);
-        // SAFETY: the context is live or NULL, and the caller vouches for the outputs.
+        // SAFETY: the context is live or NULL, and the caller guarantees the outputs.
         unsafe {
             match list {
                 List::Processes => {

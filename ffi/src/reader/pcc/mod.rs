@@ -5,6 +5,7 @@ mod slots;
 use std::ptr::{null, null_mut};
 
 use super::{Context, Create, Getter, Kind, NullCall, Query, Step, ask};
+pub use crate::compat::pcc::*;
 use crate::sys::doca_telemetry_pcc;
 use crate::{Call, DeviceInfo, Out, Raw, Representor, RepresentorInfo};
 pub use slots::{Bank, List, Number, Text};
@@ -19,12 +20,12 @@ unsafe impl Kind for doca_telemetry_pcc {
     const DESTROY: Step<Self> = Raw::doca_telemetry_pcc_destroy;
 }
 
-pub fn is_supported(info: &DeviceInfo) -> Call<bool> {
+pub fn cap_is_supported(info: &DeviceInfo) -> Call<bool> {
     // SAFETY: it is a capability query.
     unsafe { super::is_supported(info, Raw::doca_telemetry_pcc_cap_is_supported) }
 }
 
-pub fn is_supported_on(representor: &RepresentorInfo) -> Call<bool> {
+pub fn cap_rep_is_supported(representor: &RepresentorInfo) -> Call<bool> {
     let raw = representor.doca().raw();
     // SAFETY: the handle is live.
     unsafe { raw.doca_telemetry_pcc_cap_rep_is_supported(representor.as_ptr()) }.map(|()| true)
@@ -113,7 +114,7 @@ impl Feature {
 }
 
 impl Pcc {
-    pub fn create_on(representor: Representor) -> Call<Self> {
+    pub fn rep_create(representor: Representor) -> Call<Self> {
         let (doca, handle) = (representor.doca(), representor.as_ptr());
         // SAFETY: the representor is open, and stays so for as long as the context lives.
         unsafe {

@@ -54,6 +54,46 @@ pub enum List {
 }
 
 impl Pcc {
+    pub fn get_algo_id(&self, slot: u8) -> Call<u32> {
+        self.number(slot, Number::Id)
+    }
+
+    pub fn get_algo_major_version(&self, slot: u8) -> Call<u32> {
+        self.number(slot, Number::Major)
+    }
+
+    pub fn get_algo_minor_version(&self, slot: u8) -> Call<u32> {
+        self.number(slot, Number::Minor)
+    }
+
+    pub fn get_num_counters(&self, slot: u8) -> Call<u32> {
+        self.number(slot, Number::Counters)
+    }
+
+    pub fn get_algo_info(&self, slot: u8, bytes: usize) -> Call<String> {
+        self.text(Text::Algorithm { slot }, bytes)
+    }
+
+    pub fn get_histo_desc(&self, id: u32, bytes: usize) -> Call<String> {
+        self.text(Text::Histogram { id }, bytes)
+    }
+
+    pub fn get_counter_groups_per_slot(&self, slot: u8, most: usize) -> Call<Vec<u32>> {
+        self.list(List::Groups { slot }, most)
+    }
+
+    pub fn get_histo_ids_per_slot(&self, slot: u8, most: usize) -> Call<Vec<u32>> {
+        self.list(List::Histograms { slot }, most)
+    }
+
+    pub fn get_histo_edges(&self, id: u32, most: usize) -> Call<Vec<u32>> {
+        self.list(List::Edges { id }, most)
+    }
+
+    pub fn get_histo_bins(&self, id: u32, most: usize) -> Call<Vec<u32>> {
+        self.list(List::Bins { id }, most)
+    }
+
     pub fn number(&self, slot: u8, number: Number) -> Call<u32> {
         let mut out = Out::new();
         // SAFETY: the output outlives the call.
@@ -61,7 +101,7 @@ impl Pcc {
     }
 
     /// The flags of the algorithm and of its counters.
-    pub fn status(&self, slot: u8) -> Call<(u8, u8)> {
+    pub fn get_algo_enable_status(&self, slot: u8) -> Call<(u8, u8)> {
         let (mut enabled, mut counting) = (Out::new(), Out::new());
         // SAFETY: the context is live or NULL, and the outputs outlive the call.
         let call = unsafe {
@@ -75,7 +115,7 @@ impl Pcc {
         call.out(&enabled).and_out(&counting)
     }
 
-    pub fn histogram_status(&self, id: u32) -> Call<u8> {
+    pub fn get_histo_enable_status(&self, id: u32) -> Call<u8> {
         let mut out = Out::new();
         // SAFETY: the context is live or NULL, and the output outlives the call.
         unsafe {
@@ -89,7 +129,7 @@ impl Pcc {
     }
 
     /// The number of edges, and their mode.
-    pub fn edge_info(&self, id: u32) -> Call<(u32, u16)> {
+    pub fn get_histo_edge_info(&self, id: u32) -> Call<(u32, u16)> {
         let (mut count, mut mode) = (Out::new(), Out::new());
         // SAFETY: the context is live or NULL, and the outputs outlive the call.
         let call = unsafe {
@@ -201,7 +241,7 @@ impl Pcc {
     /// `out` must be NULL or valid.
     unsafe fn fill_number(&self, slot: u8, number: Number, out: *mut u32) -> Call<()> {
         let (raw, pcc) = (self.raw(), self.as_ptr());
-        // SAFETY: the context is live or NULL, and the caller vouches for the output.
+        // SAFETY: the context is live or NULL, and the caller guarantees the output.
         unsafe {
             match number {
                 Number::Id => raw.doca_telemetry_pcc_get_algo_id(pcc, slot, out),
@@ -216,7 +256,7 @@ impl Pcc {
     /// `out` must be NULL, or have room for the text.
     unsafe fn fill_text(&self, text: Text, out: *mut c_char) -> Call<()> {
         let (raw, pcc) = (self.raw(), self.as_ptr());
-        // SAFETY: the context is live or NULL, and the caller vouches for the output.
+        // SAFETY: the context is live or NULL, and the caller guarantees the output.
         unsafe {
             match text {
                 Text::Algorithm { slot } => raw.doca_telemetry_pcc_get_algo_info(pcc, slot, out),
@@ -232,7 +272,7 @@ impl Pcc {
     /// Each output must be NULL, or have room for what the read writes.
     unsafe fn fill_list(&self, list: List, count: *mut u32, array: *mut u32) -> Call<()> {
         let (raw, pcc) = (self.raw(), self.as_ptr());
-        // SAFETY: the context is live or NULL, and the caller vouches for the outputs.
+        // SAFETY: the context is live or NULL, and the caller guarantees the outputs.
         unsafe {
             match list {
                 List::Counters(Bank { slot, group }) => match group {

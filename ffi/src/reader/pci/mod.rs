@@ -130,14 +130,14 @@ enum Read {
 }
 
 impl Pci {
-    pub fn management(&self, link: &Link, fill: Fill) -> Call<Record<'static>> {
+    pub fn read_management_info(&self, link: &Link, fill: Fill) -> Call<Record<'static>> {
         // SAFETY: the buffer has room for this release's struct.
         let read = |out| unsafe { self.fill(Read::Management, link, out) };
         let function = "doca_telemetry_pci_read_management_info";
         self.read_record(function, "doca_telemetry_pci_management_info", fill, read)
     }
 
-    pub fn counters(&self, link: &Link, fill: Fill) -> Call<Record<'static>> {
+    pub fn read_perf_counters_1(&self, link: &Link, fill: Fill) -> Call<Record<'static>> {
         // SAFETY: the buffer has room for this release's struct.
         let read = |out| unsafe { self.fill(Read::Counters, link, out) };
         let function = "doca_telemetry_pci_read_perf_counters_1";
@@ -145,7 +145,7 @@ impl Pci {
     }
 
     /// The number of buckets, and their width in nanoseconds.
-    pub fn histogram_dimensions(&self, link: &Link) -> Call<(u32, u32)> {
+    pub fn get_latency_histogram_dimensions(&self, link: &Link) -> Call<(u32, u32)> {
         let (mut count, mut width) = (Out::<u32>::new(), Out::new());
         // SAFETY: both outputs outlive the call.
         let call = unsafe {
@@ -159,7 +159,7 @@ impl Pci {
     }
 
     /// `buckets` is the number that the dimensions gave.
-    pub fn histogram(&self, link: &Link, buckets: u16) -> Call<Vec<u64>> {
+    pub fn read_latency_histogram(&self, link: &Link, buckets: u16) -> Call<Vec<u64>> {
         let mut buffer = Guarded::new(usize::from(buckets) * size_of::<u64>());
         // SAFETY: the buffer has room for the buckets, and is guarded.
         let call = unsafe { self.fill(Read::Histogram, link, buffer.as_mut_ptr()) };
@@ -212,7 +212,7 @@ impl Pci {
     /// # Safety
     /// Each output must be NULL, or have room for what the read writes.
     unsafe fn fill(&self, read: Read, link: &Link, out: *mut c_void) -> Call<()> {
-        // SAFETY: the context is live or NULL, and the caller vouches for the outputs.
+        // SAFETY: the context is live or NULL, and the caller guarantees the outputs.
         unsafe {
             match read {
                 Read::Management => on_link!(

@@ -143,6 +143,26 @@ impl Samples {
 }
 
 impl Phy {
+    pub fn get_operation_info(&self) -> Call<Record<'static>> {
+        self.read(Area::Operation)
+    }
+
+    pub fn get_counter_and_ber_info(&self) -> Call<Record<'static>> {
+        self.read(Area::Counters)
+    }
+
+    pub fn get_supported_info(&self) -> Call<Record<'static>> {
+        self.read(Area::Supported)
+    }
+
+    pub fn get_troubleshooting_info(&self) -> Call<Record<'static>> {
+        self.read(Area::Troubleshooting)
+    }
+
+    pub fn get_fec_histogram_info(&self) -> Call<Record<'static>> {
+        self.read(Area::FecHistogram)
+    }
+
     pub fn read(&self, area: Area) -> Call<Record<'static>> {
         self.read_over(area, Fill::Usual)
     }
@@ -194,7 +214,7 @@ impl Phy {
     /// `out` must be NULL, or have room for the area's struct.
     unsafe fn fill(&self, area: Area, out: *mut c_void) -> Call<()> {
         let (raw, phy) = (self.raw(), self.as_ptr());
-        // SAFETY: the context is live or NULL, and the caller vouches for the output.
+        // SAFETY: the context is live or NULL, and the caller guarantees the output.
         unsafe {
             match area {
                 Area::Operation => raw.doca_telemetry_phy_get_operation_info(phy, out.cast()),
@@ -227,7 +247,7 @@ impl Phy {
     /// `out` must have room for [`SAMPLES_BYTES`].
     unsafe fn fill_samples(&self, samples: Samples, out: *mut c_void) -> Call<()> {
         let (raw, phy) = (self.raw(), self.as_ptr());
-        // SAFETY: the context is live or NULL, and the caller vouches for the output.
+        // SAFETY: the context is live or NULL, and the caller guarantees the output.
         unsafe {
             match samples {
                 Samples::PreFecBer => {

@@ -21,7 +21,7 @@ pub(super) fn bound(log: &Path) -> io::Result<()> {
         return Ok(());
     }
     let file = open(log)?;
-    // A case and its supervisor both watch a companion's logs.
+    // A case and its supervisor both watch a helper's logs.
     if let Err(TryLockError::WouldBlock) = file.try_lock() {
         return Ok(());
     }

@@ -38,6 +38,6 @@ pub(crate) enum Task {
     /// Say which of these cases are unsupported.
     Screen(Vec<String>),
     Case(String),
-    /// Play the named role with an argument.
-    Role(String, String),
+    /// Run the named helper with an argument.
+    Helper(String, String),
 }

@@ -70,7 +70,7 @@ pub(crate) struct Ended {
 
 impl Worker {
     pub fn start(setup: &Setup, job: Job) -> io::Result<Self> {
-        // A companion stays in the group of its case, and so ends with it.
+        // A helper stays in the group of its case, and so ends with it.
         let leads_group = !super::state::is_worker();
         let own = own_command()?;
         let output = appending(&job.dir.output())?;
@@ -80,7 +80,7 @@ impl Worker {
             .args(["worker", &std::process::id().to_string()])
             .arg(serde_json::to_string(&job)?)
             .stdin(match job.task {
-                Task::Case(_) | Task::Role(..) => Stdio::piped(),
+                Task::Case(_) | Task::Helper(..) => Stdio::piped(),
                 _ => Stdio::null(),
             })
             .stdout(output.try_clone()?)

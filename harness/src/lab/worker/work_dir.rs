@@ -84,7 +84,7 @@ impl WorkDir {
         log::read(&self.output()).is_ok_and(|output| output.contains("memory allocation of "))
     }
 
-    /// Keeps the logs of a running worker, its companions and its generators from filling the disk.
+    /// Keeps the logs of a running worker, its helpers and its generators from filling the disk.
     pub fn bound_logs(&self) {
         for entry in fs::read_dir(&self.0).into_iter().flatten().flatten() {
             let (path, Ok(kind)) = (entry.path(), entry.file_type()) else {
@@ -100,7 +100,7 @@ impl WorkDir {
         }
     }
 
-    /// Turns the folder, and those of companions, into what a person reads. Lists the files.
+    /// Turns the folder, and those of helpers, into what a person reads. Lists the files.
     pub fn keep(&self) -> io::Result<Vec<PathBuf>> {
         let (mut files, mut others): (Vec<_>, Vec<_>) = self
             .tidy()?

@@ -5,9 +5,9 @@ use std::path::Path;
 use super::{Checks, library};
 use crate::lab::Setup;
 use crate::steps::reader::pcc;
-use crate::{Dut, Layer, Outcome, role};
+use crate::{Dut, Layer, Outcome, helper};
 
-role!(ASK_PCC = ask_pcc);
+helper!(ASK_PCC = ask_pcc);
 
 pub(super) fn examine(checks: &mut Checks, setup: &Setup, scratch: &Path) {
     for port in setup.ports() {

@@ -13,11 +13,11 @@ use super::library::play;
 use crate::case::User;
 use crate::lab::Setup;
 use crate::lab::rig::PciAddress;
-use crate::{Dut, Outcome, role};
+use crate::{Dut, Outcome, helper};
 
 const TOPIC: &str = "privilege";
 
-role!(EXAMINE_USER = examine_user);
+helper!(EXAMINE_USER = examine_user);
 
 pub(super) fn examine(checks: &mut Checks, setup: &Setup, scratch: &Path) {
     let runs_diag = |port: &PciAddress| {
@@ -37,7 +37,7 @@ pub(super) fn examine(checks: &mut Checks, setup: &Setup, scratch: &Path) {
 
 fn examine_user(dut: &Dut, _: &str) -> Outcome<String> {
     let mut checks = Checks::default();
-    if dut.with_device_info(diag::is_supported)?.succeeded() {
+    if dut.with_device_info(diag::cap_is_supported)?.succeeded() {
         judge(&mut checks, User::of(dut.doca()?)?);
     }
     Ok(serde_json::to_string(&checks).map_err(io::Error::from)?)

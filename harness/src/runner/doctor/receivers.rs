@@ -8,8 +8,8 @@ use super::Checks;
 use super::machine::Machine;
 use crate::Outcome;
 use crate::lab::Setup;
+use crate::steps::delivery::receiver::dts_client;
 use crate::steps::delivery::signals::{NEWER_DTS, takes_metrics};
-use crate::steps::delivery::stage::dts_client;
 
 const WITH_METRICS: Release = Release::new(3, 2, 1);
 

@@ -1,14 +1,19 @@
 //! Publishing records through the exporter library.
 //!
-//! ```text
-//! let schema = PrivateSchema::new(dut)?;              // a data root of its own, and no output yet
+//! ```
+//! # use doca_hil_harness::prelude::*;
+//! # use doca_hil_harness::exporter::{PrivateSchema, RecordType, events};
+//! # use doca_hil_harness::ledger::Ledger;
+//! # fn case(dut: &Dut) -> Outcome {
+//! let schema = PrivateSchema::new(dut)?;  // a data root of its own, and no output yet
 //! legal(schema.set_file_write_enabled())?;
 //! let typed = schema.register(RecordType::plain("sample"))?;
-//! let source = schema.launch()?;                      // starts the schema and one source
+//! let source = schema.launch()?;          // starts the schema and one source
 //! let mut ledger = Ledger::new(dut.marker(), "records");
 //! typed.publish(&source, &mut ledger, events(dut))?;
 //! legal(source.flush())?;
-//! schema.finish([source])?;
+//! schema.finish([source])
+//! # }
 //! ```
 
 mod cell;

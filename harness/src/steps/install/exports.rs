@@ -5,9 +5,6 @@ use doca_hil_reports::Layer;
 
 use crate::{Dut, Outcome, Stop};
 
-/// One name a line. A test derives it from the call traces of a whole run on the simulator.
-const CALLED_BY_CASES: &str = include_str!("called.txt");
-
 /// For the reader or the exporter library, without the prefix that all its functions share.
 pub fn uncalled_exports(dut: &Dut, library: Library) -> Outcome<Vec<String>> {
     let doca = dut.doca()?;
@@ -26,11 +23,11 @@ pub fn uncalled_exports(dut: &Dut, library: Library) -> Outcome<Vec<String>> {
             .simulator()
             .is_some_and(|simulator| simulator.hides(name))
     };
+    // A test holds that some case calls each telemetry function that we declare.
+    let is_called = |name: &str| FUNCTIONS.iter().any(|function| function.name == name);
     let mut uncalled: Vec<String> = exported
         .iter()
-        .filter(|name| {
-            is_in_this_release(name) && !CALLED_BY_CASES.lines().any(|called| called == *name)
-        })
+        .filter(|name| is_in_this_release(name) && !is_called(name))
         .filter_map(|name| short_name(name, library).map(str::to_owned))
         .collect();
     uncalled.sort();

@@ -32,7 +32,7 @@ pub struct Balance {
     pub sent: u64,
     /// Those whose first sighting was as sent.
     pub intact: u64,
-    /// Never seen, and not excused. An example is a run of sequence numbers.
+    /// Never seen, and not allowed to be lost. An example is a run of sequence numbers.
     pub missing: Tally,
     /// Intact sightings after the first sighting.
     pub repeated: Tally,

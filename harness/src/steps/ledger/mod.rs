@@ -24,7 +24,7 @@ pub struct Ledger {
     marker: u64,
     seen: Sequences,
     distinct: u64,
-    excused: Vec<Range<u64>>,
+    allowed_losses: Vec<Range<u64>>,
     /// All but what is missing, which is worked out on demand.
     running: Balance,
 }
@@ -36,7 +36,7 @@ impl Ledger {
             marker,
             seen: Sequences::default(),
             distinct: 0,
-            excused: Vec::new(),
+            allowed_losses: Vec::new(),
             running: Balance {
                 noun,
                 sent: 0,
@@ -59,7 +59,7 @@ impl Ledger {
     /// The same sendings with nothing seen, for another look or another receiver.
     pub fn unseen(&self) -> Self {
         let mut fresh = Self::new(self.marker, self.running.noun);
-        fresh.excused.clone_from(&self.excused);
+        fresh.allowed_losses.clone_from(&self.allowed_losses);
         fresh.running.sent = self.running.sent;
         fresh.running.is_shared = self.running.is_shared;
         fresh
@@ -94,8 +94,8 @@ impl Ledger {
     }
 
     /// These may be lost, as while the receiver was down. They still may not repeat or change.
-    pub fn excuse(&mut self, sequences: Range<u64>) {
-        self.excused.push(sequences);
+    pub fn allow_loss(&mut self, sequences: Range<u64>) {
+        self.allowed_losses.push(sequences);
     }
 
     /// Records a sighting of `stamp`, with the values that it has and those that it should have.
@@ -175,10 +175,11 @@ impl Ledger {
 
     /// In ascending order.
     pub fn missing(&self) -> impl Iterator<Item = u64> {
-        let is_excused = |sequence: &u64| self.excused.iter().any(|run| run.contains(sequence));
+        let may_be_lost =
+            |sequence: &u64| self.allowed_losses.iter().any(|run| run.contains(sequence));
         self.seen
             .gaps(self.sent())
-            .filter(move |sequence| !is_excused(sequence))
+            .filter(move |sequence| !may_be_lost(sequence))
     }
 
     pub fn balance(&self) -> Balance {

@@ -115,9 +115,9 @@ fn a_foreign_record_is_a_fault_only_at_a_private_receiver(
 }
 
 #[test]
-fn an_excused_record_may_be_lost_but_not_repeated() {
+fn a_record_that_may_be_lost_may_not_be_repeated() {
     let mut ledger = having_sent(4);
-    ledger.excuse(1..3);
+    ledger.allow_loss(1..3);
     let mut ledger = ledger.unseen();
     see_all(&mut ledger, [0, 2]);
     assert!(!ledger.has_seen_last() && !ledger.is_complete());

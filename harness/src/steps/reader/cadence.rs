@@ -57,7 +57,11 @@ impl Cadence {
     }
 
     /// Reads on the deadlines, records the timing, and expects each value to evolve as its kind demands.
-    pub fn run(self, dut: &Dut, mut read: impl FnMut(&Turn) -> Outcome<Reading>) -> Outcome<Run> {
+    pub fn expect_consistent_reads(
+        self,
+        dut: &Dut,
+        mut read: impl FnMut(&Turn) -> Outcome<Reading>,
+    ) -> Outcome<Run> {
         let run = self.gather(&mut read)?;
         run.record_timing(dut, "read");
         judge(dut, History(&run.readings))?;

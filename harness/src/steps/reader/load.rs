@@ -110,7 +110,7 @@ impl Cadence {
     /// Expects every read under traffic to succeed and evolve lawfully.
     ///
     /// No source promises a pace, so whether the reads kept theirs is recorded for the baseline.
-    pub fn holds_under_load(
+    pub fn expect_consistent_reads_under_load(
         self,
         dut: &Dut,
         read: impl FnMut(&Turn) -> Outcome<Reading>,
@@ -122,7 +122,7 @@ impl Cadence {
     }
 
     /// Expects the counter that is named after each [`Quantity`] to move as the port's witness does.
-    pub fn follows_the_traffic(
+    pub fn expect_to_follow_the_traffic(
         self,
         dut: &Dut,
         mut read: impl FnMut(&Turn) -> Outcome<Reading>,

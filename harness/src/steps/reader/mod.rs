@@ -5,7 +5,7 @@
 //! | `cap` | [`cap`] | its [`cap::Questions`] |
 //! | `lifecycle` | [`lifecycle`] | a function that makes a context which is ready to start |
 //! | `read` | [`Reading::expect_plausible`] | its reads, and what must agree between them |
-//! | `cadence` | [`Cadence::run`] | a [`Reading`] |
+//! | `cadence` | [`Cadence::expect_consistent_reads`] | a [`Reading`] |
 //! | `load` | [`Cadence::idle_load_idle`] | the same reading, and which counters follow traffic |
 
 pub mod adp_retx;

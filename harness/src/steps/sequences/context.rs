@@ -4,13 +4,13 @@ use doca_hil_ffi::reader::{Context, Kind};
 
 use super::{Model, in_order, walk};
 use crate::steps::reader::{adp_retx, dpa, pcc, pci, phy};
-use crate::{Dut, Outcome, role};
+use crate::{Dut, Outcome, helper};
 
-role!(pub PCC_WALK = pcc_walk);
-role!(pub DPA_WALK = dpa_walk);
-role!(pub PHY_WALK = phy_walk);
-role!(pub PCI_WALK = pci_walk);
-role!(
+helper!(pub PCC_WALK = pcc_walk);
+helper!(pub DPA_WALK = dpa_walk);
+helper!(pub PHY_WALK = phy_walk);
+helper!(pub PCI_WALK = pci_walk);
+helper!(
     /// Its start changes the card, so the case needs `Need::Reserved`.
     pub RETX_WALK = retx_walk
 );

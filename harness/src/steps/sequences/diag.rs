@@ -2,9 +2,9 @@
 
 use super::{Model, in_order, walk};
 use crate::steps::reader::diag::{Config, Owner, Setting, State};
-use crate::{DocaError, Dut, Outcome, expect, role};
+use crate::{DocaError, Dut, Outcome, expect, helper};
 
-role!(pub DIAG_WALK = diag_walk);
+helper!(pub DIAG_WALK = diag_walk);
 
 fn diag_walk(dut: &Dut, sequences: &str) -> Outcome<String> {
     walk(sequences, || Sampler::new(dut))
@@ -97,11 +97,13 @@ impl Model for Sampler<'_> {
                 self.state = Configured;
             }
             (Step::CheckId, state @ (Idle | Configured | Running)) if from_3_0 => {
-                in_order(state == Configured, diag.check_id(ids[0]))?;
+                in_order(state == Configured, diag.check_data_id(ids[0]))?;
             }
-            (Step::ApplyIds, Idle | Running) => in_order(false, diag.apply_ids(&ids))?,
+            (Step::ApplyIds, Idle | Running) => {
+                in_order(false, diag.apply_counters_list_by_id(&ids))?
+            }
             (Step::ApplyIds, Configured) => {
-                in_order(true, diag.apply_ids(&ids))?;
+                in_order(true, diag.apply_counters_list_by_id(&ids))?;
                 self.state = Ready;
             }
             (Step::Start, Idle | Configured) => in_order(false, diag.start())?,
@@ -117,7 +119,7 @@ impl Model for Sampler<'_> {
                     .returns_one_of(&codes)?;
             }
             (Step::ChangePeriod, Idle | Configured | Ready) if can_change_period => {
-                in_order(false, diag.change_period(period))?;
+                in_order(false, diag.reconfig_sample_period(period))?;
             }
             (Step::Stop, state) => {
                 in_order(state != Idle, diag.stop())?;

@@ -4,9 +4,9 @@ use super::{Model, in_order, walk};
 use crate::steps::exporter::{
     EventSource, EventType, Opaque, PrivateSchema, RecordType, Recording, build_type,
 };
-use crate::{DocaError, Dut, Outcome, expect, role};
+use crate::{DocaError, Dut, Outcome, expect, helper};
 
-role!(pub EXPORTER_WALK = exporter_walk);
+helper!(pub EXPORTER_WALK = exporter_walk);
 
 fn exporter_walk(dut: &Dut, sequences: &str) -> Outcome<String> {
     walk(sequences, || Publisher::new(dut))

@@ -16,7 +16,7 @@ use proptest::strategy::{Strategy, ValueTree};
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
 use crate::steps::reader::rounds;
-use crate::{Call, DocaError, Dut, Outcome, Role, expect};
+use crate::{Call, DocaError, Dut, Helper, Outcome, expect};
 pub use context::{DPA_WALK, PCC_WALK, PCI_WALK, PHY_WALK, RETX_WALK};
 pub use diag::DIAG_WALK;
 pub use exporter::EXPORTER_WALK;
@@ -47,7 +47,7 @@ fn in_order<T>(allowed: bool, call: Call<T>) -> Outcome {
     }
 }
 
-/// The body of a role. Each line of `sequences` holds the numbers that pick one sequence's steps.
+/// The body of a helper. Each line of `sequences` holds the numbers that pick one sequence's steps.
 fn walk<M: Model>(sequences: &str, new: impl Fn() -> Outcome<M>) -> Outcome<String> {
     // A slow card gets fewer sequences.
     for (_, line) in rounds(usize::MAX).zip(sequences.lines()) {
@@ -67,9 +67,9 @@ fn walk<M: Model>(sequences: &str, new: impl Fn() -> Outcome<M>) -> Outcome<Stri
 
 /// Expects the case's seeded sequences to go as the model says. A failure, a crash included,
 /// shrinks to a sequence from which no step can be dropped.
-pub fn follow_the_model(dut: &Dut, walk: &Role) -> Outcome {
+pub fn expect_the_model_to_hold(dut: &Dut, walk: &Helper) -> Outcome {
     let sequences = generate(dut.seed());
-    let whole = dut.companion(walk, &spell(&sequences))?.finish();
+    let whole = dut.start_helper(walk, &spell(&sequences))?.finish();
     let stop = match whole {
         Err(stop) if stop.blames_product() => stop,
         settled => return settled.map(drop),
@@ -81,7 +81,7 @@ pub fn follow_the_model(dut: &Dut, walk: &Role) -> Outcome {
             return false;
         }
         let trial = dut
-            .companion(walk, &spell(&[sequence]))
+            .start_helper(walk, &spell(&[sequence]))
             .and_then(|it| it.finish_without_trace());
         match trial {
             Err(other) if other.blames_product() => other.finding.call == stop.finding.call,
@@ -94,14 +94,14 @@ pub fn follow_the_model(dut: &Dut, walk: &Role) -> Outcome {
         return Err(stop);
     };
     let shortest = shrink(failing.clone(), fails_alike);
-    match dut.companion(walk, &spell(&[&shortest]))?.finish() {
+    match dut.start_helper(walk, &spell(&[&shortest]))?.finish() {
         Err(shrunk) if shrunk.blames_product() => {
             dut.note(format!(
                 "shrunk from {} steps to {}",
                 failing.len(),
                 shortest.len()
             ));
-            dut.discard_companion(1);
+            dut.discard_helper(1);
             Err(shrunk)
         }
         _ => Err(stop),
@@ -152,6 +152,9 @@ fn shrink(mut sequence: Vec<u8>, fails: impl Fn(&[u8]) -> bool) -> Vec<u8> {
         }
     }
 }
+
+/// The released name of [`expect_the_model_to_hold`].
+pub use self::expect_the_model_to_hold as follow_the_model;
 
 #[cfg(test)]
 mod tests {

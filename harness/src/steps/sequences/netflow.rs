@@ -2,9 +2,9 @@
 
 use super::{Model, in_order, walk};
 use crate::steps::exporter::{LoopbackNetflow, Template};
-use crate::{Dut, Outcome, role};
+use crate::{Dut, Outcome, helper};
 
-role!(pub NETFLOW_WALK = netflow_walk);
+helper!(pub NETFLOW_WALK = netflow_walk);
 
 fn netflow_walk(dut: &Dut, sequences: &str) -> Outcome<String> {
     walk(sequences, || Flows::new(dut))

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use doca_hil_receivers::Streaming;
 
-use super::ladder::{Arrived, Destination, await_count};
+use super::rate_search::{Arrived, Destination, await_count};
 use crate::steps::ledger::{Balance, Ledger, Stamp};
 use crate::{Dut, Outcome, Stop};
 
@@ -73,7 +73,7 @@ impl Audit {
     }
 }
 
-/// An embedded receiver at the end of a ladder.
+/// An embedded receiver at the end of a search for the highest rate.
 pub(super) struct Audited<'a, R> {
     dut: &'a Dut,
     receiver: &'a mut R,
@@ -137,9 +137,9 @@ impl<R: Streaming> Destination for Audited<'_, R> {
         })
     }
 
-    fn vouch(&mut self) -> Outcome {
+    fn require_healthy(&mut self) -> Outcome {
         self.receiver.end_stream();
         self.receiver.control()?;
-        crate::steps::delivery::stage::expect_all_readable(self.receiver)
+        crate::steps::delivery::receiver::expect_all_readable(self.receiver)
     }
 }

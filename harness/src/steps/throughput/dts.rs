@@ -3,22 +3,22 @@
 use doca_hil_receivers::Receiver;
 use doca_hil_receivers::dts::{Dts, Outputs};
 
-use super::ladder::{self, Arrived, Destination, Feed, await_count};
+use super::rate_search::{self, Arrived, Destination, Feed, await_count};
+use crate::steps::delivery::receiver;
+use crate::steps::delivery::receiver::CaseReceiver;
 use crate::steps::delivery::signals::allow_time_to_attach;
-use crate::steps::delivery::stage;
-use crate::steps::delivery::stage::Stage;
 use crate::steps::exporter::{DataFiles, EventSource, PrivateSchema, RecordType, Records, Typed};
 use crate::steps::ledger::{Ledger, Stamp};
 use crate::{Dut, Outcome, Stop, legal};
 
 /// Measures the highest rate at which every record reaches DTS's files.
-pub fn to_dts(dut: &Dut) -> Outcome {
+pub fn measure_rate_to_dts(dut: &Dut) -> Outcome {
     super::quiet_backend(dut)?;
     let outputs = Outputs {
         files: true,
         ..Outputs::default()
     };
-    let mut dts = stage::dts(dut, outputs)?;
+    let mut dts = receiver::dts(dut, outputs)?;
     dts.start()?;
     let unreadable = || Stop::inconclusive("the resident DTS's files are not ours to read");
     let files = DataFiles::at(&dts.data_dir().ok_or_else(unreadable)?);
@@ -41,7 +41,7 @@ pub fn to_dts(dut: &Dut) -> Outcome {
         typed: &typed,
         bytes: Vec::new(),
     };
-    ladder::measure(dut, "DTS", &mut feed, &mut stored)
+    rate_search::measure(dut, "DTS", &mut feed, &mut stored)
 }
 
 struct Events<'a> {
@@ -73,7 +73,7 @@ impl Feed for Events<'_> {
 /// The files are read after each step, so reading them takes nothing from the rate.
 struct Stored<'a, 'd> {
     dut: &'d Dut,
-    dts: &'a mut Stage<'d, Dts>,
+    dts: &'a mut CaseReceiver<'d, Dts>,
     files: DataFiles,
     typed: &'a Typed,
     ledger: Ledger,
@@ -107,7 +107,7 @@ impl Destination for Stored<'_, '_> {
         })
     }
 
-    fn vouch(&mut self) -> Outcome {
+    fn require_healthy(&mut self) -> Outcome {
         Ok(self.dts.control()?)
     }
 }

@@ -5,14 +5,14 @@ use std::sync::Arc;
 use doca_hil_receivers::netflow::{Flow, Template as Announced};
 
 use super::audit::{Audited, Check};
-use super::ladder::{self, Feed};
+use super::rate_search::{self, Feed};
 use crate::steps::delivery::netflow::{FLOWS_PER_PACKET, FlowRun, Layout, read_stamp, send_all};
 use crate::steps::exporter::{Netflow, Plugin, Template};
 use crate::steps::ledger::{Ledger, Stamp};
 use crate::{Dut, Outcome, legal};
 
 /// Measures the highest rate at which the library delivers every flow to our collector.
-pub fn to_netflow(dut: &Dut) -> Outcome {
+pub fn measure_rate_to_netflow(dut: &Dut) -> Outcome {
     super::quiet_backend(dut)?;
     let dut = &dut.with_embedded_listeners();
     let (mut run, layout) = (FlowRun::direct(dut)?, Layout::sample());
@@ -25,10 +25,10 @@ pub fn to_netflow(dut: &Dut) -> Outcome {
         bytes: Vec::new(),
     };
     let mut collector = Audited::new(dut, &mut *run.collector, FlowCheck::new(layout));
-    let measured = ladder::measure(dut, "NetFlow", &mut feed, &mut collector);
+    let measured = rate_search::measure(dut, "NetFlow", &mut feed, &mut collector);
     // The library may use a template until it is destroyed itself.
-    let _ = run.finish();
-    // Only a ladder on which no rate held names no layer.
+    let _ = run.destroy();
+    // Only a search in which no rate held names no layer.
     if matches!(&measured, Err(stop) if stop.finding().layer.is_none()) {
         Plugin::Netflow.require(dut)?;
     }

@@ -7,7 +7,7 @@ use doca_hil_receivers::otlp::proto::common::v1::{AnyValue, KeyValue};
 use doca_hil_receivers::otlp::{Item, Record};
 
 use super::audit::{Audited, Check};
-use super::ladder::{self, Feed};
+use super::rate_search::{self, Feed};
 use crate::steps::delivery::signals::{Route, Sink};
 use crate::steps::exporter::{Attribute, AttributeType, Logs, Resource, Scope, ScopeSpec};
 use crate::steps::ledger::{Lane, Ledger, Stamp};
@@ -24,7 +24,7 @@ const SCOPE: ScopeSpec = ScopeSpec {
 };
 
 /// Measures the highest rate at which the library delivers every log record over that route.
-pub fn to_otlp(dut: &Dut, route: Route) -> Outcome {
+pub fn measure_rate_to_otlp(dut: &Dut, route: Route) -> Outcome {
     super::quiet_backend(dut)?;
     let dut = &dut.with_embedded_listeners();
     let mut run = route.logs().open(dut)?;
@@ -45,7 +45,7 @@ pub fn to_otlp(dut: &Dut, route: Route) -> Outcome {
     } else {
         "OTLP/HTTP"
     };
-    let measured = ladder::measure(
+    let measured = rate_search::measure(
         dut,
         name,
         &mut feed,

@@ -6,8 +6,8 @@
 mod audit;
 mod dts;
 mod flows;
-mod ladder;
 mod logs;
+mod rate_search;
 mod report;
 mod samples;
 
@@ -17,11 +17,11 @@ use std::time::Duration;
 use doca_hil_reports::Measurement;
 
 pub use audit::{Audit, Check};
-pub use dts::to_dts;
-pub use flows::{FlowCheck, to_netflow};
-pub use logs::{LogCheck, to_otlp};
-pub use report::to_files;
-pub use samples::{SampleCheck, to_remote_write};
+pub use dts::measure_rate_to_dts;
+pub use flows::{FlowCheck, measure_rate_to_netflow};
+pub use logs::{LogCheck, measure_rate_to_otlp};
+pub use report::measure_rate_to_files;
+pub use samples::{SampleCheck, measure_rate_to_remote_write};
 
 use crate::lab::worker::COLLECTX_LOG_LEVEL;
 use crate::{Dut, Layer, Outcome, Stop};
@@ -83,12 +83,12 @@ impl Rate {
             },
         ) = (format!("{noun}/s"), self);
         dut.measure(Measurement::CEILING, ceiling.value, &unit, ceiling.noise);
-        self.vouch(&unit)?;
+        self.require_room_below_the_ceiling(&unit)?;
         dut.measure(name, figure.value, &unit, figure.noise);
         Ok(())
     }
 
-    fn vouch(&self, unit: &str) -> Outcome {
+    fn require_room_below_the_ceiling(&self, unit: &str) -> Outcome {
         let (rate, ceiling) = (self.figure.value, self.ceiling.value);
         let why = if self.lost_by_us {
             "above that our receiver lost some, though it has the processor time for"
@@ -102,6 +102,17 @@ impl Rate {
         )))
     }
 }
+
+/// The released name of [`measure_rate_to_dts`].
+pub use self::measure_rate_to_dts as to_dts;
+/// The released name of [`measure_rate_to_files`].
+pub use self::measure_rate_to_files as to_files;
+/// The released name of [`measure_rate_to_netflow`].
+pub use self::measure_rate_to_netflow as to_netflow;
+/// The released name of [`measure_rate_to_otlp`].
+pub use self::measure_rate_to_otlp as to_otlp;
+/// The released name of [`measure_rate_to_remote_write`].
+pub use self::measure_rate_to_remote_write as to_remote_write;
 
 #[cfg(test)]
 mod tests {
@@ -124,6 +135,11 @@ mod tests {
             ceiling: Figure::median_of([900.0, 5000.0, 1000.0]),
             lost_by_us,
         };
-        assert_eq!(rate.vouch("flows/s").err().map(|stop| stop.cause), cause);
+        assert_eq!(
+            rate.require_room_below_the_ceiling("flows/s")
+                .err()
+                .map(|stop| stop.cause),
+            cause
+        );
     }
 }

@@ -17,7 +17,7 @@ const TIMED_CALLS: usize = 20_000;
 
 /// Measures the rate of batched reports and the latency of single ones. Every record is then found
 /// in the files, so that a library gains nothing by dropping some.
-pub fn to_files(dut: &Dut) -> Outcome {
+pub fn measure_rate_to_files(dut: &Dut) -> Outcome {
     super::quiet_backend(dut)?;
     let (mut recording, typed, source) = Recording::of_plain_records(dut)?;
     dut.log_only_warnings()?;

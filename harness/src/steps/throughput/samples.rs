@@ -3,7 +3,7 @@
 use doca_hil_receivers::prometheus::Sample;
 
 use super::audit::{Audited, Check};
-use super::ladder::{self, Feed};
+use super::rate_search::{self, Feed};
 use crate::steps::delivery::signals::{Route, Sink};
 use crate::steps::exporter::{Exporter, LabelSet, Metrics};
 use crate::steps::ledger::{Ledger, Stamp};
@@ -12,7 +12,7 @@ use crate::{Dut, Outcome, Stop, legal};
 const NAME: &str = "hil_throughput";
 
 /// Measures the highest rate at which the library writes every sample to our receiver.
-pub fn to_remote_write(dut: &Dut) -> Outcome {
+pub fn measure_rate_to_remote_write(dut: &Dut) -> Outcome {
     super::quiet_backend(dut)?;
     let dut = &dut.with_embedded_listeners();
     let mut run = Route::RemoteWrite.open(dut)?;
@@ -29,7 +29,7 @@ pub fn to_remote_write(dut: &Dut) -> Outcome {
         points: Vec::new(),
         last_time_us: 0,
     };
-    let measured = ladder::measure(
+    let measured = rate_search::measure(
         dut,
         "remote write",
         &mut feed,

@@ -10,7 +10,7 @@ use tokio::task::JoinSet;
 use super::example;
 use super::server::{Manner, Script, Server};
 use crate::probe::Transport::{Grpc, Http};
-use crate::probe::{Acknowledgement, Client, Failure, Options, Outcome, Transport};
+use crate::probe::{Acknowledgement, Client, Failure, Options, SendReport, Transport};
 
 const SECOND: Duration = Duration::from_secs(1);
 
@@ -18,7 +18,7 @@ async fn server(transport: Transport, manner: Manner) -> Server {
     Server::start(transport, Script::success(transport, b"").manner(manner)).await
 }
 
-fn start_exports(client: &Arc<Client>, count: usize) -> JoinSet<Outcome> {
+fn start_exports(client: &Arc<Client>, count: usize) -> JoinSet<SendReport> {
     let export = |client: Arc<Client>| async move { client.export(&example("logs")).await };
     std::iter::repeat_n(client.clone(), count)
         .map(export)
@@ -26,7 +26,7 @@ fn start_exports(client: &Arc<Client>, count: usize) -> JoinSet<Outcome> {
 }
 
 #[track_caller]
-fn assert_transient(outcome: &Outcome, failure: Failure) {
+fn assert_transient(outcome: &SendReport, failure: Failure) {
     assert_eq!(outcome.failure, Some(failure), "{outcome:?}");
     assert_eq!(
         (outcome.result, outcome.retryable),
@@ -128,7 +128,7 @@ async fn sixteen_exports_run_and_the_rest_wait(#[values(Http, Grpc)] transport: 
     let exports = start_exports(&Arc::new(server.client()), 40);
     server.until(|seen| seen.requests.len() >= 16).await;
     server.release();
-    assert!(exports.join_all().await.iter().all(Outcome::is_accepted));
+    assert!(exports.join_all().await.iter().all(SendReport::is_accepted));
     // Each running export has a connection to itself.
     assert_eq!(
         (server.seen().opened, server.seen().requests.len()),

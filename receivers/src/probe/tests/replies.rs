@@ -9,7 +9,7 @@ use tonic::metadata::BinaryMetadataValue;
 use super::example;
 use super::server::{Manner, Script, Server, framed, gzip};
 use crate::probe::Transport::{Grpc, Http};
-use crate::probe::{Acknowledgement, Failure, MIB, Outcome, Transport, send};
+use crate::probe::{Acknowledgement, Failure, MIB, SendReport, Transport, send};
 
 /// Responses are spelt out field by field, so that they share no definition with the code that reads them.
 fn nested(tag: u32, content: impl AsRef<[u8]>) -> Vec<u8> {
@@ -49,7 +49,7 @@ pub fn retry_info_header(seconds: i64, nanos: i64) -> String {
 }
 
 /// Sends the two example log records, and checks that there was no second try.
-async fn answer(transport: Transport, script: Script) -> Outcome {
+async fn answer(transport: Transport, script: Script) -> SendReport {
     let server = Server::start(transport, script).await;
     let outcome = server.export(&example("logs")).await;
     assert_eq!((server.seen().opened, server.seen().requests.len()), (1, 1));

@@ -18,7 +18,7 @@ use tokio_rustls::TlsAcceptor;
 use tokio_stream::StreamExt;
 use tower::BoxError;
 
-use crate::probe::{Client, Export, Options, Outcome, Transport};
+use crate::probe::{Client, Export, Options, SendReport, Transport};
 
 /// Long enough for a loaded machine. Only a failing test waits this long.
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -174,7 +174,7 @@ impl Server {
         Client::new(&self.options).unwrap()
     }
 
-    pub async fn export(&self, export: &Export) -> Outcome {
+    pub async fn export(&self, export: &Export) -> SendReport {
         self.client().export(export).await
     }
 

@@ -8,18 +8,18 @@ use super::{badge, case_link};
 use crate::group::group_by;
 use crate::render::{changes, problems};
 use crate::text::{count, or_unknown, some_of};
-use crate::{Outcome, Report, Site, Verdict, Weight};
+use crate::{Decision, Report, Site, Verdict, Weight};
 
 const MAX_PROBLEMS: usize = 6;
 const MAX_NAMES: usize = 4;
 
 pub fn render(report: &Report) -> Markup {
     let (tone, title) = match report.outcome() {
-        Outcome::Accepted => ("pass", "Accepted"),
-        Outcome::AcceptedWithWaivers => ("waived", "Accepted with waivers"),
-        Outcome::Rejected => ("fail", "Rejected"),
-        Outcome::Incomplete => ("blocked", "Incomplete"),
-        Outcome::Rehearsal => ("pass", "Rehearsal passed"),
+        Decision::Accepted => ("pass", "Accepted"),
+        Decision::AcceptedWithWaivers => ("waived", "Accepted with waivers"),
+        Decision::Rejected => ("fail", "Rejected"),
+        Decision::Incomplete => ("blocked", "Incomplete"),
+        Decision::Rehearsal => ("pass", "Rehearsal passed"),
     };
     let (gaps, grave): (Vec<_>, Vec<_>) = report
         .reasons
@@ -181,7 +181,7 @@ pub fn sign_off(report: &Report) -> Markup {
     html! {
         @match report.outcome() {
             _ if report.simulated => p.muted { "A simulated run is a rehearsal, so there is nothing to sign." },
-            outcome @ (Outcome::Accepted | Outcome::AcceptedWithWaivers) => {
+            outcome @ (Decision::Accepted | Decision::AcceptedWithWaivers) => {
                 p { "The outcome, " b { (outcome.name()) } ", holds for the scope at the top of this page, and not for what is listed as not tested." }
                 div.signature { span { "Name" } span { "Signature" } span { "Date" } }
             }

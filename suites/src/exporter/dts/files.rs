@@ -1,7 +1,7 @@
 //! Typed and opaque events in DTS's data files.
 
+use doca_hil_harness::delivery::receiver::PRIVATE_DTS;
 use doca_hil_harness::delivery::signals::DtsFiles;
-use doca_hil_harness::delivery::stage::PRIVATE_DTS;
 use doca_hil_harness::exporter::{OpaqueType, RecordType, events};
 use doca_hil_harness::prelude::*;
 

@@ -1,11 +1,13 @@
 //! The IPC status, and a DTS that is away.
 
+use doca_hil_harness::delivery::receiver::{DTS, PRIVATE_DTS, SCRAPER};
 use doca_hil_harness::delivery::signals::Route::{DtsScrape, Endpoint};
-use doca_hil_harness::delivery::signals::{Outage, Plan, Surface, expect_ipc_status};
-use doca_hil_harness::delivery::stage::{DTS, PRIVATE_DTS, SCRAPER};
+use doca_hil_harness::delivery::signals::{Plan, Surface, expect_ipc_status};
 use doca_hil_harness::exporter::{IpcStatus, PrivateSchema, RecordType};
 use doca_hil_harness::prelude::*;
 use doca_hil_harness::receivers::dts::SocketFolder;
+
+use crate::exporter::scenarios::outages;
 
 /// These cases are about the link, so it carries what any DTS of the release takes.
 fn link() -> Plan {
@@ -32,7 +34,7 @@ fn connect_to_nothing(schema: &PrivateSchema) -> Outcome<SocketFolder> {
 fn status_is_connected_while_data_flow(dut: &Dut) -> Outcome {
     let mut run = link().open(dut)?;
     run.expect_connected()?;
-    run.close()
+    run.expect_clean_destroy()
 }
 
 /// The IPC status is `DISABLED` when IPC was never enabled.
@@ -76,7 +78,16 @@ fn status_is_failed_without_dts(dut: &Dut) -> Outcome {
     catches = ["dts-status-always-connected", "dts-crashes-when-gone"],
 )]
 fn status_turns_failed_when_dts_stops(dut: &Dut) -> Outcome {
-    link().open(dut)?.expect_failure_to_show()
+    let mut run = link().open(dut)?;
+    run.expect_connected()?;
+    run.stop_receiver()?;
+    let mut series = run.series(Surface::Gauge)?;
+    expect_ipc_status(dut, IpcStatus::FAILED, || {
+        run.add(&mut series, 1)?;
+        // No source says what a flush returns now.
+        drop(run.flush_calls());
+        legal(run.source().ipc_status())
+    })
 }
 
 /// With IPC enabled and no DTS, the scrape endpoint still gets every value.
@@ -90,7 +101,7 @@ fn status_turns_failed_when_dts_stops(dut: &Dut) -> Outcome {
 fn other_outputs_work_without_dts(dut: &Dut) -> Outcome {
     let (mut run, _sockets) = Endpoint.metrics().open_with(dut, connect_to_nothing)?;
     run.publish_each(&Surface::NUMBERS, 3)?;
-    run.finish()
+    run.expect_delivery()
 }
 
 /// When DTS has restarted between two flushes, the library reconnects and delivery goes on.
@@ -102,7 +113,13 @@ fn other_outputs_work_without_dts(dut: &Dut) -> Outcome {
     catches = ["dts-never-reconnects"],
 )]
 fn link_is_made_again_after_a_restart(dut: &Dut) -> Outcome {
-    link().open(dut)?.expect_reconnection()
+    let mut run = link().open(dut)?;
+    run.expect_one_more_to_arrive()?;
+    run.allow_repeats();
+    run.stop_receiver()?;
+    run.start_receiver()?;
+    run.expect_delivery_to_resume("the restart")?;
+    run.expect_clean_destroy()
 }
 
 /// Flush and destroy return once DTS has gone.
@@ -114,7 +131,9 @@ fn link_is_made_again_after_a_restart(dut: &Dut) -> Outcome {
     catches = ["dts-crashes-when-gone"],
 )]
 fn calls_return_once_dts_has_gone(dut: &Dut) -> Outcome {
-    Outage::Stopped.lasts(dut, link())
+    let mut run = outages::after_one_has_arrived(dut, link())?;
+    run.stop_receiver()?;
+    outages::expect_flush_and_destroy_to_return(dut, run)
 }
 
 /// The socket timeout ends a flush and a destroy that DTS does not answer.
@@ -126,7 +145,9 @@ fn calls_return_once_dts_has_gone(dut: &Dut) -> Outcome {
     catches = ["dts-timeout-ignored"],
 )]
 fn calls_return_while_dts_is_paused(dut: &Dut) -> Outcome {
-    Outage::Paused.lasts(dut, link())
+    let mut run = outages::after_one_has_arrived(dut, link())?;
+    run.pause_receiver()?;
+    outages::expect_flush_and_destroy_to_return(dut, run)
 }
 
 /// What flush and destroy return when DTS never starts.
@@ -137,7 +158,8 @@ fn calls_return_while_dts_is_paused(dut: &Dut) -> Outcome {
     needs = [PRIVATE_DTS],
 )]
 fn calls_when_dts_never_starts(dut: &Dut) -> Outcome {
-    Outage::Absent.lasts(dut, link())
+    let run = outages::before_the_receiver_starts(dut, link())?;
+    outages::expect_flush_and_destroy_to_return(dut, run)
 }
 
 /// Whether data reach a DTS that starts after the first flush, and what becomes of that flush.
@@ -148,7 +170,10 @@ fn calls_when_dts_never_starts(dut: &Dut) -> Outcome {
     needs = [PRIVATE_DTS],
 )]
 fn delivery_to_a_late_dts(dut: &Dut) -> Outcome {
-    Outage::Absent.ends(dut, link())
+    let mut run = outages::before_the_receiver_starts(dut, link())?;
+    let batch = outages::expect_flush_to_return(dut, &mut run, "meanwhile")?;
+    run.start_receiver()?;
+    outages::observe_recovery(dut, run, batch)
 }
 
 /// Whether delivery resumes after DTS missed a flush in a pause, and what becomes of that flush.
@@ -159,7 +184,11 @@ fn delivery_to_a_late_dts(dut: &Dut) -> Outcome {
     needs = [PRIVATE_DTS],
 )]
 fn delivery_after_a_pause_of_dts(dut: &Dut) -> Outcome {
-    Outage::Paused.ends(dut, link())
+    let mut run = outages::after_one_has_arrived(dut, link())?;
+    run.pause_receiver()?;
+    let batch = outages::expect_flush_to_return(dut, &mut run, "meanwhile")?;
+    run.resume_receiver()?;
+    outages::observe_recovery(dut, run, batch)
 }
 
 /// Whether delivery resumes after DTS was down for a flush, and what becomes of that flush.
@@ -170,5 +199,9 @@ fn delivery_after_a_pause_of_dts(dut: &Dut) -> Outcome {
     needs = [PRIVATE_DTS],
 )]
 fn delivery_after_an_outage_of_dts(dut: &Dut) -> Outcome {
-    Outage::Stopped.ends(dut, link())
+    let mut run = outages::after_one_has_arrived(dut, link())?;
+    run.stop_receiver()?;
+    let batch = outages::expect_flush_to_return(dut, &mut run, "meanwhile")?;
+    run.start_receiver()?;
+    outages::observe_recovery(dut, run, batch)
 }

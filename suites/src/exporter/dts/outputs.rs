@@ -1,13 +1,15 @@
 //! Metrics and logs at DTS's scrape endpoint, and passed on over OTLP and remote write.
 
+use doca_hil_harness::delivery::receiver::{DTS, OTLP, PRIVATE_DTS, REMOTE_WRITE};
+use doca_hil_harness::delivery::signals::Publisher;
 use doca_hil_harness::delivery::signals::Route::{
     DtsOtlpGrpc, DtsOtlpHttp, DtsRemoteWrite, DtsScrape,
 };
-use doca_hil_harness::delivery::signals::{Surface, expect_bytes_as_numbers, follow_events};
-use doca_hil_harness::delivery::stage::{DTS, OTLP, PRIVATE_DTS, REMOTE_WRITE};
+use doca_hil_harness::delivery::signals::Surface;
 use doca_hil_harness::prelude::*;
 
 use crate::exporter::prometheus::EXPOSITION_FORMAT;
+use crate::exporter::scenarios::{events, form, values};
 
 /// A counter, an incremented counter and two gauges appear in a scrape of DTS with their names,
 /// labels and values.
@@ -22,7 +24,7 @@ use crate::exporter::prometheus::EXPOSITION_FORMAT;
 fn a_few_marked_series_are_scraped(dut: &Dut) -> Outcome {
     let mut run = DtsScrape.open(dut)?;
     run.publish_each(&Surface::NUMBERS, 1)?;
-    run.finish()
+    run.expect_delivery()
 }
 
 /// Which series DTS's own providers export, with their types and label names.
@@ -34,9 +36,9 @@ fn a_few_marked_series_are_scraped(dut: &Dut) -> Outcome {
 )]
 fn series_of_dts_itself(dut: &Dut) -> Outcome {
     let mut run = DtsScrape.metrics().or_older_signal().open(dut)?;
-    run.fence()?;
+    run.expect_one_more_to_arrive()?;
     run.observe_other_series();
-    run.close()
+    run.expect_clean_destroy()
 }
 
 /// One value on each metric surface appears in a scrape of DTS after a flush.
@@ -48,7 +50,9 @@ fn series_of_dts_itself(dut: &Dut) -> Outcome {
     catches = ["dts-drops-first-page", "dts-drops-labels"],
 )]
 fn one_of_each_metric_is_scraped(dut: &Dut) -> Outcome {
-    DtsScrape.open(dut)?.one_of_each()
+    let mut run = DtsScrape.open(dut)?;
+    values::expect_one_of_each_to_arrive(&mut run)?;
+    run.expect_delivery()
 }
 
 /// While many series are published, a scrape of DTS shows only published values, and in the end the
@@ -61,7 +65,9 @@ fn one_of_each_metric_is_scraped(dut: &Dut) -> Outcome {
     catches = ["dts-drops-rare-entry", "dts-drops-last-entry"],
 )]
 fn many_metrics_are_scraped_while_published(dut: &Dut) -> Outcome {
-    DtsScrape.open(dut)?.many_of_each()
+    let mut run = DtsScrape.open(dut)?;
+    values::publish_many_of_each(&mut run)?;
+    run.expect_delivery()
 }
 
 /// Values at the edges of each type appear in a scrape of DTS: an integer as exactly as a double
@@ -74,7 +80,9 @@ fn many_metrics_are_scraped_while_published(dut: &Dut) -> Outcome {
     catches = ["dts-counter-wraps"],
 )]
 fn edge_values_are_scraped_exactly(dut: &Dut) -> Outcome {
-    DtsScrape.open(dut)?.edge_values()
+    let mut run = DtsScrape.open(dut)?;
+    values::publish_edge_values(&mut run)?;
+    run.expect_delivery()
 }
 
 /// Awkward text in a label appears unchanged in a scrape of DTS.
@@ -86,7 +94,8 @@ fn edge_values_are_scraped_exactly(dut: &Dut) -> Outcome {
     catches = ["dts-drops-labels"],
 )]
 fn awkward_labels_are_scraped_unchanged(dut: &Dut) -> Outcome {
-    DtsScrape.open(dut)?.awkward_labels()
+    let run = DtsScrape.open(dut)?;
+    values::expect_awkward_labels_to_arrive(run)
 }
 
 /// Which type DTS declares each surface as, and which labels it adds.
@@ -97,7 +106,9 @@ fn awkward_labels_are_scraped_unchanged(dut: &Dut) -> Outcome {
     needs = [PRIVATE_DTS],
 )]
 fn scraped_types_and_labels(dut: &Dut) -> Outcome {
-    DtsScrape.open(dut)?.observe_mapping()
+    let mut run = DtsScrape.open(dut)?;
+    form::observe_each_surface(&mut run)?;
+    run.expect_clean_destroy()
 }
 
 /// Which series DTS makes of typed events. Any that it does must carry the published values.
@@ -108,7 +119,7 @@ fn scraped_types_and_labels(dut: &Dut) -> Outcome {
     needs = [PRIVATE_DTS],
 )]
 fn typed_events_in_a_scrape(dut: &Dut) -> Outcome {
-    follow_events(dut, DtsScrape)
+    events::observe_typed_events(dut, DtsScrape)
 }
 
 /// One value on each metric surface passes through DTS to an OTLP receiver, once.
@@ -120,7 +131,9 @@ fn typed_events_in_a_scrape(dut: &Dut) -> Outcome {
     catches = ["dts-drops-labels", "dts-repeats-page"],
 )]
 fn one_of_each_metric_is_passed_on_over_otlp(dut: &Dut) -> Outcome {
-    DtsOtlpHttp.open(dut)?.one_of_each()
+    let mut run = DtsOtlpHttp.open(dut)?;
+    values::expect_one_of_each_to_arrive(&mut run)?;
+    run.expect_delivery()
 }
 
 /// Many series pass through DTS to an OTLP receiver, with no point twice or changed.
@@ -132,7 +145,9 @@ fn one_of_each_metric_is_passed_on_over_otlp(dut: &Dut) -> Outcome {
     catches = ["dts-drops-rare-entry", "dts-repeats-page"],
 )]
 fn many_metrics_are_passed_on_over_otlp(dut: &Dut) -> Outcome {
-    DtsOtlpHttp.open(dut)?.many_of_each()
+    let mut run = DtsOtlpHttp.open(dut)?;
+    values::publish_many_of_each(&mut run)?;
+    run.expect_delivery()
 }
 
 /// Values at the edges of each type pass through DTS to an OTLP receiver as exactly as OTLP allows.
@@ -144,7 +159,9 @@ fn many_metrics_are_passed_on_over_otlp(dut: &Dut) -> Outcome {
     catches = ["dts-counter-wraps"],
 )]
 fn edge_values_are_passed_on_exactly_over_otlp(dut: &Dut) -> Outcome {
-    DtsOtlpHttp.open(dut)?.edge_values()
+    let mut run = DtsOtlpHttp.open(dut)?;
+    values::publish_edge_values(&mut run)?;
+    run.expect_delivery()
 }
 
 /// Awkward text in a label passes through DTS to an OTLP receiver unchanged.
@@ -156,7 +173,8 @@ fn edge_values_are_passed_on_exactly_over_otlp(dut: &Dut) -> Outcome {
     catches = ["dts-drops-labels"],
 )]
 fn awkward_labels_are_passed_on_over_otlp(dut: &Dut) -> Outcome {
-    DtsOtlpHttp.open(dut)?.awkward_labels()
+    let run = DtsOtlpHttp.open(dut)?;
+    values::expect_awkward_labels_to_arrive(run)
 }
 
 /// Which times the points have that DTS passes on over OTLP.
@@ -167,7 +185,9 @@ fn awkward_labels_are_passed_on_over_otlp(dut: &Dut) -> Outcome {
     needs = [PRIVATE_DTS, OTLP],
 )]
 fn times_passed_on_over_otlp(dut: &Dut) -> Outcome {
-    DtsOtlpHttp.open(dut)?.expect_true_times()
+    let mut run = DtsOtlpHttp.open(dut)?;
+    form::expect_times_of_publishing(&mut run)?;
+    run.expect_clean_destroy()
 }
 
 /// Which OTLP metrics DTS makes of typed events. Any that it does must carry the published values.
@@ -178,7 +198,7 @@ fn times_passed_on_over_otlp(dut: &Dut) -> Outcome {
     needs = [PRIVATE_DTS, OTLP],
 )]
 fn typed_events_passed_on_over_otlp(dut: &Dut) -> Outcome {
-    follow_events(dut, DtsOtlpHttp)
+    events::observe_typed_events(dut, DtsOtlpHttp)
 }
 
 /// One log record, and then many, pass through DTS to an OTLP receiver with their resources, scopes
@@ -192,8 +212,9 @@ fn typed_events_passed_on_over_otlp(dut: &Dut) -> Outcome {
 )]
 fn logs_are_passed_on_over_otlp(dut: &Dut) -> Outcome {
     let mut run = DtsOtlpHttp.logs().open(dut)?;
-    run.fence()?;
-    run.many_logs()
+    run.expect_one_more_to_arrive()?;
+    run.publish_while_read(Publisher::write_logs)?;
+    run.expect_delivery()
 }
 
 /// Log attributes of each type pass through DTS unchanged, with edge values and awkward text.
@@ -207,7 +228,7 @@ fn logs_are_passed_on_over_otlp(dut: &Dut) -> Outcome {
 fn log_attributes_are_passed_on_exactly(dut: &Dut) -> Outcome {
     let mut run = DtsOtlpHttp.logs().open(dut)?;
     run.write_edge_logs(dut)?;
-    run.finish()
+    run.expect_delivery()
 }
 
 /// Whether DTS passes metrics on over gRPC when its transport variable says so. Any that it does
@@ -220,8 +241,9 @@ fn log_attributes_are_passed_on_exactly(dut: &Dut) -> Outcome {
 )]
 fn metrics_passed_on_over_grpc(dut: &Dut) -> Outcome {
     let mut run = DtsOtlpGrpc.open(dut)?;
-    run.fence()?;
-    run.many_of_each()
+    run.expect_one_more_to_arrive()?;
+    values::publish_many_of_each(&mut run)?;
+    run.expect_delivery()
 }
 
 /// One series, and then many of each metric surface, pass through DTS to a remote-write receiver.
@@ -234,8 +256,9 @@ fn metrics_passed_on_over_grpc(dut: &Dut) -> Outcome {
 )]
 fn metrics_are_passed_on_by_remote_write(dut: &Dut) -> Outcome {
     let mut run = DtsRemoteWrite.open(dut)?;
-    run.fence()?;
-    run.many_of_each()
+    run.expect_one_more_to_arrive()?;
+    values::publish_many_of_each(&mut run)?;
+    run.expect_delivery()
 }
 
 /// How many significant digits of a double a scrape of DTS has.
@@ -246,11 +269,9 @@ fn metrics_are_passed_on_by_remote_write(dut: &Dut) -> Outcome {
     needs = [PRIVATE_DTS],
 )]
 fn digits_of_a_scraped_double(dut: &Dut) -> Outcome {
-    DtsScrape
-        .metrics()
-        .or_older_signal()
-        .open(dut)?
-        .observe_digits()
+    let mut run = DtsScrape.metrics().or_older_signal().open(dut)?;
+    form::observe_digits(dut, &mut run)?;
+    run.expect_clean_destroy()
 }
 
 /// Where a scrape of DTS has a typed event's text as a label, awkward text is unchanged.
@@ -262,7 +283,8 @@ fn digits_of_a_scraped_double(dut: &Dut) -> Outcome {
     catches = ["dts-drops-last-entry"],
 )]
 fn awkward_text_of_an_event_is_scraped_unchanged(dut: &Dut) -> Outcome {
-    DtsScrape.typed_events().open(dut)?.awkward_labels()
+    let run = DtsScrape.typed_events().open(dut)?;
+    values::expect_awkward_labels_to_arrive(run)
 }
 
 /// Where a scrape of DTS has a typed event's 8-bit fields, they are numbers.
@@ -274,5 +296,5 @@ fn awkward_text_of_an_event_is_scraped_unchanged(dut: &Dut) -> Outcome {
     catches = ["dts-flips-bit"],
 )]
 fn bytes_of_an_event_are_scraped_as_numbers(dut: &Dut) -> Outcome {
-    expect_bytes_as_numbers(dut, DtsScrape)
+    events::expect_bytes_as_numbers(dut, DtsScrape)
 }

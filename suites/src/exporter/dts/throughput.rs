@@ -1,6 +1,6 @@
 //! How fast records can be handed to DTS.
 
-use doca_hil_harness::delivery::stage::PRIVATE_DTS;
+use doca_hil_harness::delivery::receiver::PRIVATE_DTS;
 use doca_hil_harness::prelude::*;
 use doca_hil_harness::throughput;
 
@@ -13,5 +13,5 @@ use doca_hil_harness::throughput;
     needs = [PRIVATE_DTS, Need::Alone],
 )]
 fn highest_loss_free_rate(dut: &Dut) -> Outcome {
-    throughput::to_dts(dut)
+    throughput::measure_rate_to_dts(dut)
 }

@@ -88,11 +88,11 @@ fn tiny_opaque_events_are_stored(dut: &Dut) -> Outcome {
         .with_buffer_size(256 << 10)?
         .with_opaque_events()?;
     let source = recording.schema.launch()?;
-    let fences = OpaqueType::new([64]);
+    let ordinary = OpaqueType::new([64]);
     let mut payloads: Vec<(Stamp, Vec<u8>)> = Vec::new();
     for size in (1..OpaqueType::SMALLEST).flat_map(|size| [size; 8]) {
         let stamp = recording.ledger.issue();
-        legal(fences.report(&source, stamp))?;
+        legal(ordinary.report(&source, stamp))?;
         let mut data = vec![0; size];
         stamp.fill(1000, &mut data);
         let app_id = OpaqueType::app_id(stamp.marker);
@@ -106,8 +106,8 @@ fn tiny_opaque_events_are_stored(dut: &Dut) -> Outcome {
         .succeeds()?;
         payloads.push((stamp, data));
     }
-    fences.publish(&source, &mut recording.ledger, 1)?;
-    recording.expect_all_stored([source], &fences)?;
+    ordinary.publish(&source, &mut recording.ledger, 1)?;
+    recording.expect_all_stored([source], &ordinary)?;
     let held = recording.files().hold_or_give_after(dut, &payloads)?;
     if held.iter().all(Option::is_none) {
         return Err(Stop::inconclusive(

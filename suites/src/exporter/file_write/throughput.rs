@@ -12,5 +12,5 @@ use doca_hil_harness::throughput;
     needs = [Need::Alone],
 )]
 fn report_rate_and_latency(dut: &Dut) -> Outcome {
-    throughput::to_files(dut)
+    throughput::measure_rate_to_files(dut)
 }

@@ -1,7 +1,7 @@
 //! Generated orders of calls.
 
 use doca_hil_harness::prelude::*;
-use doca_hil_harness::sequences::{EXPORTER_WALK, NETFLOW_WALK, follow_the_model};
+use doca_hil_harness::sequences::{EXPORTER_WALK, NETFLOW_WALK, expect_the_model_to_hold};
 
 /// In any order of calls, a schema, its source and its logs context answer as their states say.
 #[case(
@@ -11,7 +11,7 @@ use doca_hil_harness::sequences::{EXPORTER_WALK, NETFLOW_WALK, follow_the_model}
     catches = ["exporter-opaque-before-start-crashes", "exporter-logs-second-context-accepted"],
 )]
 fn generated_sequences(dut: &Dut) -> Outcome {
-    follow_the_model(dut, &EXPORTER_WALK)
+    expect_the_model_to_hold(dut, &EXPORTER_WALK)
 }
 
 /// In any order of calls, the NetFlow exporter answers as its state says.
@@ -22,5 +22,5 @@ fn generated_sequences(dut: &Dut) -> Outcome {
     catches = ["exporter-netflow-init-after-destroy-refused"],
 )]
 fn generated_netflow_sequences(dut: &Dut) -> Outcome {
-    follow_the_model(dut, &NETFLOW_WALK)
+    expect_the_model_to_hold(dut, &NETFLOW_WALK)
 }

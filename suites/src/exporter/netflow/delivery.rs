@@ -18,7 +18,7 @@ fn one_flow_arrives_on_flush(dut: &Dut) -> Outcome {
     run.send(&Layout::sample(), 1)?;
     expect(run.library.flush()).succeeds()?;
     run.expect_delivery()?;
-    run.finish()
+    run.destroy()
 }
 
 /// Flows that are sent one at a time each reach the collector once and unchanged.
@@ -39,7 +39,7 @@ fn many_flows_arrive(dut: &Dut) -> Outcome {
         }
     }
     legal(run.library.flush())?;
-    run.finish()?;
+    run.destroy()?;
     run.expect_delivery()
 }
 
@@ -58,7 +58,7 @@ fn batches_arrive_across_packet_limits(dut: &Dut) -> Outcome {
         run.send(&Layout::sample(), batch)?;
         run.flush()?;
     }
-    run.finish()?;
+    run.destroy()?;
     run.expect_delivery()
 }
 
@@ -80,7 +80,7 @@ fn a_long_session_stays_exact(dut: &Dut) -> Outcome {
             legal(run.library.flush())?;
         }
     }
-    run.finish()?;
+    run.destroy()?;
     run.expect_delivery()
 }
 
@@ -112,7 +112,7 @@ fn fields_of_every_width_arrive_unchanged(dut: &Dut) -> Outcome {
         run.send(&layout, 24)?;
         run.flush()?;
     }
-    run.finish()?;
+    run.destroy()?;
     run.expect_delivery()
 }
 
@@ -127,7 +127,7 @@ fn destroy_delivers_what_is_buffered(dut: &Dut) -> Outcome {
     let mut run = FlowRun::direct(dut)?;
     run.start()?;
     run.send(&Layout::sample(), 7)?;
-    run.finish()?;
+    run.destroy()?;
     run.expect_delivery()
 }
 
@@ -147,11 +147,11 @@ fn records_sent_counts_what_arrives(dut: &Dut) -> Outcome {
             library.send(template, flows)
         })?;
         let taken = expect(call).succeeds()? as u64;
-        run.excuse_from(first + taken.min(batch));
+        run.allow_loss_from(first + taken.min(batch));
         claimed += taken;
         run.flush()?;
     }
-    run.finish()?;
+    run.destroy()?;
     run.expect_carried()?;
     expect_eq("the total of the counts", claimed, run.carried().seen())
 }
@@ -177,7 +177,7 @@ fn records_sent_equals_the_batch(dut: &Dut) -> Outcome {
         )?;
         legal(run.library.flush())?;
     }
-    run.finish()
+    run.destroy()
 }
 
 /// A send with NULL for its optional count succeeds, and its flow arrives.
@@ -194,7 +194,7 @@ fn records_sent_is_optional(dut: &Dut) -> Outcome {
         with_null(Null::Output, || library.send(template, flows))
     })?;
     expect(call).called("with a NULL count").succeeds()?;
-    run.finish()?;
+    run.destroy()?;
     run.expect_delivery()
 }
 
@@ -214,6 +214,6 @@ fn a_full_buffer_is_delivered(dut: &Dut) -> Outcome {
         run.send(&Layout::sample(), 24)?;
     }
     run.expect_first()?;
-    run.finish()?;
+    run.destroy()?;
     run.expect_delivery()
 }

@@ -3,7 +3,7 @@
 use doca_hil_harness::delivery::netflow::{
     FlowRun, Layout, expect_consecutive, headers, names_source,
 };
-use doca_hil_harness::delivery::stage::PRIVATE_DTS;
+use doca_hil_harness::delivery::receiver::PRIVATE_DTS;
 use doca_hil_harness::exporter::events;
 use doca_hil_harness::prelude::*;
 
@@ -21,7 +21,7 @@ fn one_flow_arrives_through_dts(dut: &Dut) -> Outcome {
     run.send(&Layout::sample(), 1)?;
     legal(run.library.flush())?;
     run.expect_carried()?;
-    run.finish()
+    run.destroy()
 }
 
 /// Flows of several layouts pass through DTS once each, and decode to what was sent.
@@ -42,7 +42,7 @@ fn many_flows_arrive_through_dts(dut: &Dut) -> Outcome {
         }
         run.flush()?;
     }
-    run.finish()?;
+    run.destroy()?;
     run.expect_delivery()
 }
 
@@ -64,7 +64,7 @@ fn sources_stay_apart_through_dts(dut: &Dut) -> Outcome {
         run.start()?;
         run.send(&layout, 100)?;
         run.flush()?;
-        run.finish()?;
+        run.destroy()?;
     }
     run.expect_delivery()?;
     let datagrams = run.datagrams()?;

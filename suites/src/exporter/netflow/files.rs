@@ -31,7 +31,7 @@ fn flows_are_written_to_files(dut: &Dut) -> Outcome {
         run.send(&named(), batch)?;
         run.flush()?;
     }
-    run.finish()?;
+    run.destroy()?;
     run.expect_in_files(&named())
 }
 
@@ -46,7 +46,7 @@ fn no_files_by_default(dut: &Dut) -> Outcome {
     let mut run = FlowRun::direct(dut)?;
     run.start()?;
     run.send(&named(), 100)?;
-    run.finish()?;
+    run.destroy()?;
     run.expect_carried()?;
     expect_eq("the list of data files", run.files().data()?, vec![])
 }
@@ -63,7 +63,7 @@ fn file_names_begin_with_the_tag(dut: &Dut) -> Outcome {
     legal(run.library.source_set_tag("chosen"))?;
     run.start()?;
     run.send(&named(), 1)?;
-    run.finish()?;
+    run.destroy()?;
     let written = || Ok(Some(run.files().data()?).filter(|files| !files.is_empty()));
     let files = wait_until(dut.delivery_deadline(), written)?
         .ok_or_else(|| Stop::broken("no data file was written"))?;
@@ -91,7 +91,7 @@ fn files_rotate_by_size(dut: &Dut) -> Outcome {
         run.send(&named(), 400)?;
         run.flush()?;
     }
-    run.finish()?;
+    run.destroy()?;
     run.expect_in_files(&named())?;
     let files = run.files().data()?.len();
     expect_that(files > 1, || {
@@ -118,7 +118,7 @@ fn files_rotate_by_age(dut: &Dut) -> Outcome {
         run.flush()?;
         wait_until(AGE, || Ok((run.files().data()?.len() > 1).then_some(())))
     })?;
-    run.finish()?;
+    run.destroy()?;
     expect_that(rotated.is_some(), || {
         Stop::broken("the age limit started no new file")
     })

@@ -11,12 +11,12 @@ fn calls_with_an_absent_collector(dut: &Dut) -> Outcome {
     if dut.observe_call("start", run.library.start())? == DocaError::SUCCESS {
         // A socket learns that nobody listens only from an earlier datagram.
         for round in ["first", "second"] {
-            let [send, flush] = run.send_into_the_void(10)?;
+            let [send, flush] = run.send_flows_that_may_be_lost(10)?;
             dut.observe(format_args!("{round} send"), send);
             dut.observe(format_args!("{round} flush"), flush);
         }
     }
-    run.finish()
+    run.destroy()
 }
 
 /// Whether a late collector, once it is receiving, gets every further flow, and no flow twice.
@@ -41,11 +41,11 @@ fn a_restarted_collector_gets_later_flows(dut: &Dut) -> Outcome {
 }
 
 fn resumes_with_the_collector(dut: &Dut, mut run: FlowRun) -> Outcome {
-    run.send_into_the_void(10)?;
+    run.send_flows_that_may_be_lost(10)?;
     run.collector.start()?;
-    run.knock()?;
+    run.send_until_one_arrives()?;
     run.send(&Layout::sample(), 100)?;
-    run.finish()?;
+    run.destroy()?;
     run.expect_carried_again()?;
     dut.note(format_args!(
         "{} flows were lost meanwhile",
@@ -68,7 +68,7 @@ fn a_paused_collector_misses_nothing(dut: &Dut) -> Outcome {
     // Few enough for a socket buffer of the usual size.
     run.send(&Layout::sample(), 100)?;
     expect(run.library.flush()).succeeds()?;
-    run.finish()?;
+    run.destroy()?;
     run.collector.resume()?;
     run.expect_delivery()
 }
@@ -97,7 +97,7 @@ fn templates_after_a_collector_restart(dut: &Dut) -> Outcome {
             break;
         }
     }
-    run.finish()?;
+    run.destroy()?;
     run.expect_carried()?;
     dut.observe(
         format_args!("decoding resumes within {PATIENCE} flushes"),

@@ -68,7 +68,7 @@ fn header_carries_the_source_id(dut: &Dut) -> Outcome {
         }
         run.start()?;
         run.send(&Layout::sample(), 61)?;
-        run.finish()?;
+        run.destroy()?;
         let datagrams = run.datagrams()?;
         for header in headers(&datagrams[known..]) {
             expect_that(names_source(header, id), || {
@@ -215,7 +215,7 @@ fn packets_respect_the_size_limit(dut: &Dut) -> Outcome {
         for layout in Layout::assortment() {
             run.send(&layout, 40)?;
         }
-        run.finish()?;
+        run.destroy()?;
         let datagrams = run.datagrams()?;
         for length in datagrams[known..]
             .iter()

@@ -89,7 +89,7 @@ fn layouts_can_change_in_mid_stream(dut: &Dut) -> Outcome {
         layouts.iter().try_for_each(|layout| run.send(layout, 3))?;
         run.flush()?;
     }
-    run.finish()?;
+    run.destroy()?;
     run.expect_delivery()
 }
 
@@ -132,7 +132,7 @@ fn a_new_session_announces_its_templates(dut: &Dut) -> Outcome {
         }
         run.start()?;
         run.send(&Layout::sample(), 5)?;
-        run.finish()?;
+        run.destroy()?;
         run.expect_delivery()?;
     }
     Ok(())

@@ -1,7 +1,10 @@
 //! Log records, with their resources, scopes and severities.
 
+use std::time::SystemTime;
+
+use doca_hil_harness::delivery::receiver::OTLP;
+use doca_hil_harness::delivery::signals::Publisher;
 use doca_hil_harness::delivery::signals::Route::{OtlpGrpc, OtlpHttp};
-use doca_hil_harness::delivery::stage::OTLP;
 use doca_hil_harness::prelude::*;
 
 /// One log record arrives over HTTP after a flush, once.
@@ -16,7 +19,7 @@ use doca_hil_harness::prelude::*;
 fn one_log_arrives_over_http(dut: &Dut) -> Outcome {
     let mut run = OtlpHttp.logs().open(dut)?;
     run.write_logs(1)?;
-    run.finish()
+    run.expect_delivery()
 }
 
 /// Many log records arrive over HTTP once each, with the resource, scope and severity that they
@@ -34,7 +37,9 @@ fn one_log_arrives_over_http(dut: &Dut) -> Outcome {
     ],
 )]
 fn many_logs_arrive_over_http(dut: &Dut) -> Outcome {
-    OtlpHttp.logs().open(dut)?.many_logs()
+    let mut run = OtlpHttp.logs().open(dut)?;
+    run.publish_while_read(Publisher::write_logs)?;
+    run.expect_delivery()
 }
 
 /// Log attributes of each type arrive over HTTP unchanged, with edge values and awkward text.
@@ -48,7 +53,7 @@ fn many_logs_arrive_over_http(dut: &Dut) -> Outcome {
 fn log_attributes_arrive_exactly_over_http(dut: &Dut) -> Outcome {
     let mut run = OtlpHttp.logs().open(dut)?;
     run.write_edge_logs(dut)?;
-    run.finish()
+    run.expect_delivery()
 }
 
 /// One log record arrives over gRPC after a flush, once.
@@ -62,7 +67,7 @@ fn log_attributes_arrive_exactly_over_http(dut: &Dut) -> Outcome {
 fn one_log_arrives_over_grpc(dut: &Dut) -> Outcome {
     let mut run = OtlpGrpc.logs().open(dut)?;
     run.write_logs(1)?;
-    run.finish()
+    run.expect_delivery()
 }
 
 /// Many log records arrive over gRPC once each, with the resource, scope and severity that they
@@ -80,7 +85,9 @@ fn one_log_arrives_over_grpc(dut: &Dut) -> Outcome {
     ],
 )]
 fn many_logs_arrive_over_grpc(dut: &Dut) -> Outcome {
-    OtlpGrpc.logs().open(dut)?.many_logs()
+    let mut run = OtlpGrpc.logs().open(dut)?;
+    run.publish_while_read(Publisher::write_logs)?;
+    run.expect_delivery()
 }
 
 /// Log attributes of each type arrive over gRPC unchanged, with edge values and awkward text.
@@ -94,7 +101,7 @@ fn many_logs_arrive_over_grpc(dut: &Dut) -> Outcome {
 fn log_attributes_arrive_exactly_over_grpc(dut: &Dut) -> Outcome {
     let mut run = OtlpGrpc.logs().open(dut)?;
     run.write_edge_logs(dut)?;
-    run.finish()
+    run.expect_delivery()
 }
 
 /// Log records that fill the buffer several times before their flush all arrive.
@@ -108,7 +115,7 @@ fn log_attributes_arrive_exactly_over_grpc(dut: &Dut) -> Outcome {
 fn more_than_a_buffer_of_logs_arrives(dut: &Dut) -> Outcome {
     let mut run = OtlpHttp.logs().open(dut)?;
     run.write_logs(1000)?;
-    run.finish()
+    run.expect_delivery()
 }
 
 /// Each time that a log record has is that of its writing, in nanoseconds since 1970.
@@ -120,7 +127,12 @@ fn more_than_a_buffer_of_logs_arrives(dut: &Dut) -> Outcome {
     catches = ["otlp-log-time-from-boot"],
 )]
 fn logs_have_the_time_of_writing(dut: &Dut) -> Outcome {
-    OtlpHttp.logs().open(dut)?.expect_true_log_times()
+    let mut run = OtlpHttp.logs().open(dut)?;
+    let earliest = SystemTime::now();
+    run.write_logs(3)?;
+    run.expect_arrival()?;
+    run.expect_log_times_since(earliest)?;
+    run.expect_clean_destroy()
 }
 
 /// Where in OTLP the attributes, scope, event name and severity of a log record land.
@@ -131,5 +143,9 @@ fn logs_have_the_time_of_writing(dut: &Dut) -> Outcome {
     needs = [OTLP],
 )]
 fn places_of_a_logs_parts(dut: &Dut) -> Outcome {
-    OtlpHttp.logs().open(dut)?.observe_log_mapping()
+    let mut run = OtlpHttp.logs().open(dut)?;
+    run.write_logs(1)?;
+    run.expect_arrival()?;
+    run.observe_places_of_log_parts();
+    run.expect_clean_destroy()
 }

@@ -1,10 +1,12 @@
 //! Metrics and typed events over OTLP.
 
+use doca_hil_harness::delivery::receiver::{self, OTLP};
 use doca_hil_harness::delivery::signals::Route::{OtlpGrpc, OtlpHttp};
-use doca_hil_harness::delivery::signals::{OTLP_RECEIVER, Surface, follow_events};
-use doca_hil_harness::delivery::stage::{self, OTLP};
+use doca_hil_harness::delivery::signals::{OTLP_RECEIVER, Surface};
 use doca_hil_harness::prelude::*;
 use doca_hil_harness::receivers::probe::Transport;
+
+use crate::exporter::scenarios::{events, form, values};
 
 const DATA_MODEL: &str = "https://opentelemetry.io/docs/specs/otel/metrics/data-model/";
 
@@ -18,7 +20,9 @@ const DATA_MODEL: &str = "https://opentelemetry.io/docs/specs/otel/metrics/data-
     catches = ["otlp-drops-label", "otlp-sends-twice"],
 )]
 fn one_of_each_metric_arrives_over_http(dut: &Dut) -> Outcome {
-    OtlpHttp.open(dut)?.one_of_each()
+    let mut run = OtlpHttp.open(dut)?;
+    values::expect_one_of_each_to_arrive(&mut run)?;
+    run.expect_delivery()
 }
 
 /// Many series arrive over HTTP while the receiver is read, with no point twice or changed.
@@ -30,7 +34,9 @@ fn one_of_each_metric_arrives_over_http(dut: &Dut) -> Outcome {
     catches = ["otlp-drops-rare-point", "otlp-sends-twice"],
 )]
 fn many_metrics_arrive_over_http(dut: &Dut) -> Outcome {
-    OtlpHttp.open(dut)?.many_of_each()
+    let mut run = OtlpHttp.open(dut)?;
+    values::publish_many_of_each(&mut run)?;
+    run.expect_delivery()
 }
 
 /// Values at the edges of each type arrive over HTTP exactly; only an integer of 2^63 or more may
@@ -43,7 +49,9 @@ fn many_metrics_arrive_over_http(dut: &Dut) -> Outcome {
     catches = ["otlp-integer-through-double"],
 )]
 fn edge_values_arrive_exactly_over_http(dut: &Dut) -> Outcome {
-    OtlpHttp.open(dut)?.edge_values()
+    let mut run = OtlpHttp.open(dut)?;
+    values::publish_edge_values(&mut run)?;
+    run.expect_delivery()
 }
 
 /// Awkward text in a label arrives over HTTP unchanged.
@@ -55,7 +63,8 @@ fn edge_values_arrive_exactly_over_http(dut: &Dut) -> Outcome {
     catches = ["otlp-drops-label"],
 )]
 fn awkward_labels_arrive_unchanged_over_http(dut: &Dut) -> Outcome {
-    OtlpHttp.open(dut)?.awkward_labels()
+    let run = OtlpHttp.open(dut)?;
+    values::expect_awkward_labels_to_arrive(run)
 }
 
 /// Which metrics typed events become over HTTP. Any that do must carry the published values.
@@ -66,7 +75,7 @@ fn awkward_labels_arrive_unchanged_over_http(dut: &Dut) -> Outcome {
     needs = [OTLP],
 )]
 fn typed_events_over_http(dut: &Dut) -> Outcome {
-    follow_events(dut, OtlpHttp)
+    events::observe_typed_events(dut, OtlpHttp)
 }
 
 /// One value on each metric surface arrives over gRPC after a flush, once and with its labels.
@@ -79,7 +88,9 @@ fn typed_events_over_http(dut: &Dut) -> Outcome {
     catches = ["otlp-grpc-drops-last"],
 )]
 fn one_of_each_metric_arrives_over_grpc(dut: &Dut) -> Outcome {
-    OtlpGrpc.open(dut)?.one_of_each()
+    let mut run = OtlpGrpc.open(dut)?;
+    values::expect_one_of_each_to_arrive(&mut run)?;
+    run.expect_delivery()
 }
 
 /// Many series arrive over gRPC while the receiver is read, with no point twice or changed.
@@ -91,7 +102,9 @@ fn one_of_each_metric_arrives_over_grpc(dut: &Dut) -> Outcome {
     catches = ["otlp-drops-rare-point", "otlp-sends-twice", "otlp-grpc-drops-last"],
 )]
 fn many_metrics_arrive_over_grpc(dut: &Dut) -> Outcome {
-    OtlpGrpc.open(dut)?.many_of_each()
+    let mut run = OtlpGrpc.open(dut)?;
+    values::publish_many_of_each(&mut run)?;
+    run.expect_delivery()
 }
 
 /// Values at the edges of each type arrive over gRPC exactly; only an integer of 2^63 or more may
@@ -104,7 +117,9 @@ fn many_metrics_arrive_over_grpc(dut: &Dut) -> Outcome {
     catches = ["otlp-integer-through-double"],
 )]
 fn edge_values_arrive_exactly_over_grpc(dut: &Dut) -> Outcome {
-    OtlpGrpc.open(dut)?.edge_values()
+    let mut run = OtlpGrpc.open(dut)?;
+    values::publish_edge_values(&mut run)?;
+    run.expect_delivery()
 }
 
 /// Awkward text in a label arrives over gRPC unchanged.
@@ -116,7 +131,8 @@ fn edge_values_arrive_exactly_over_grpc(dut: &Dut) -> Outcome {
     catches = ["otlp-drops-label"],
 )]
 fn awkward_labels_arrive_unchanged_over_grpc(dut: &Dut) -> Outcome {
-    OtlpGrpc.open(dut)?.awkward_labels()
+    let run = OtlpGrpc.open(dut)?;
+    values::expect_awkward_labels_to_arrive(run)
 }
 
 /// Which metrics typed events become over gRPC. Any that do must carry the published values.
@@ -127,7 +143,7 @@ fn awkward_labels_arrive_unchanged_over_grpc(dut: &Dut) -> Outcome {
     needs = [OTLP],
 )]
 fn typed_events_over_grpc(dut: &Dut) -> Outcome {
-    follow_events(dut, OtlpGrpc)
+    events::observe_typed_events(dut, OtlpGrpc)
 }
 
 /// Series that fill the buffer several times before their flush all arrive.
@@ -141,7 +157,7 @@ fn typed_events_over_grpc(dut: &Dut) -> Outcome {
 fn more_than_a_buffer_of_metrics_arrives(dut: &Dut) -> Outcome {
     let mut run = OtlpHttp.open(dut)?;
     run.publish(Surface::Counter, 1000)?;
-    run.finish()
+    run.expect_delivery()
 }
 
 /// A histogram's bounds are finite and rising, and its buckets are disjoint, one more than the
@@ -156,7 +172,7 @@ fn more_than_a_buffer_of_metrics_arrives(dut: &Dut) -> Outcome {
 fn histograms_follow_the_data_model(dut: &Dut) -> Outcome {
     let mut run = OtlpHttp.open(dut)?;
     run.publish_each(&Surface::HISTOGRAMS, 20)?;
-    run.finish()
+    run.expect_delivery()
 }
 
 /// A point has the time of its publishing, in nanoseconds since 1970, and does not start after it.
@@ -168,7 +184,9 @@ fn histograms_follow_the_data_model(dut: &Dut) -> Outcome {
     catches = ["otlp-time-in-microseconds", "otlp-time-missing", "otlp-start-after-time"],
 )]
 fn points_have_the_time_of_publishing(dut: &Dut) -> Outcome {
-    OtlpHttp.open(dut)?.expect_true_times()
+    let mut run = OtlpHttp.open(dut)?;
+    form::expect_times_of_publishing(&mut run)?;
+    run.expect_clean_destroy()
 }
 
 /// A receiver that is named in a schema option gets the data, whatever the variable says.
@@ -181,14 +199,14 @@ fn points_have_the_time_of_publishing(dut: &Dut) -> Outcome {
     catches = ["otlp-environment-beats-option"],
 )]
 fn receiver_option_beats_the_variable(dut: &Dut) -> Outcome {
-    let never_started = stage::otlp(dut)?;
+    let never_started = receiver::otlp(dut)?;
     dut.set_variable(
         OTLP_RECEIVER,
         format!("{}v1/metrics", never_started.url(Transport::Http)),
     )?;
     let mut run = OtlpHttp.metrics().by_option().open(dut)?;
     run.publish(Surface::Counter, 1)?;
-    run.finish()
+    run.expect_delivery()
 }
 
 /// Which name, point type and temporality each surface gets, and which attributes and metrics the
@@ -200,7 +218,9 @@ fn receiver_option_beats_the_variable(dut: &Dut) -> Outcome {
     needs = [OTLP],
 )]
 fn metric_names_types_and_attributes(dut: &Dut) -> Outcome {
-    OtlpHttp.open(dut)?.observe_mapping()
+    let mut run = OtlpHttp.open(dut)?;
+    form::observe_each_surface(&mut run)?;
+    run.expect_clean_destroy()
 }
 
 /// Whether a sample that was never flushed has arrived when the schema is destroyed.
@@ -212,11 +232,11 @@ fn metric_names_types_and_attributes(dut: &Dut) -> Outcome {
 )]
 fn unflushed_metric_at_destroy(dut: &Dut) -> Outcome {
     let mut run = OtlpHttp.open(dut)?;
-    run.fence()?;
+    run.expect_one_more_to_arrive()?;
     let mut series = run.series(Surface::Counter)?;
     run.add(&mut series, 1)?;
-    run.excuse(&series);
-    run.close()?;
-    dut.observe("the sample", run.fate(&series));
+    run.allow_loss(&series);
+    run.expect_clean_destroy()?;
+    dut.observe("the sample", run.what_became_of(&series));
     Ok(())
 }

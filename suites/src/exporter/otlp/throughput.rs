@@ -13,7 +13,7 @@ use doca_hil_harness::throughput;
     needs = [Need::Alone],
 )]
 fn highest_loss_free_rate_over_http(dut: &Dut) -> Outcome {
-    throughput::to_otlp(dut, OtlpHttp)
+    throughput::measure_rate_to_otlp(dut, OtlpHttp)
 }
 
 /// The highest rate at which every log record arrives over gRPC.
@@ -25,5 +25,5 @@ fn highest_loss_free_rate_over_http(dut: &Dut) -> Outcome {
     needs = [Need::Alone],
 )]
 fn highest_loss_free_rate_over_grpc(dut: &Dut) -> Outcome {
-    throughput::to_otlp(dut, OtlpGrpc)
+    throughput::measure_rate_to_otlp(dut, OtlpGrpc)
 }

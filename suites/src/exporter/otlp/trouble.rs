@@ -1,16 +1,16 @@
 //! A receiver that is away or unwilling. Metrics go over HTTP here, and logs over gRPC.
 //!
-//! No source promises that a sender recovers from an outage. A crash, a hang or a changed value
-//! fails a case of any standing.
+//! No source promises that a sender recovers from an outage.
 
 use std::time::Duration;
 
+use doca_hil_harness::delivery::receiver::OTLP;
 use doca_hil_harness::delivery::signals::Route::{OtlpGrpc, OtlpHttp};
-use doca_hil_harness::delivery::signals::{Outage, expect_no_resend, observe_replies};
-use doca_hil_harness::delivery::stage::OTLP;
 use doca_hil_harness::prelude::*;
 use doca_hil_harness::receiver_can;
 use doca_hil_harness::receivers::Reply;
+
+use crate::exporter::scenarios::{outages, replies};
 
 const SPECIFICATION: &str = "https://opentelemetry.io/docs/specs/otlp/";
 const SCRIPTED: Need = receiver_can!(Otlp, Script);
@@ -35,7 +35,8 @@ const FOR_NOW: [(&str, Reply); 2] = [
     catches = ["otlp-destroy-hangs-without-receiver"],
 )]
 fn calls_return_without_a_receiver_over_http(dut: &Dut) -> Outcome {
-    Outage::Absent.lasts(dut, OtlpHttp.metrics())
+    let run = outages::before_the_receiver_starts(dut, OtlpHttp.metrics())?;
+    outages::expect_flush_and_destroy_to_return(dut, run)
 }
 
 /// Whether data reach the HTTP receiver when it starts after the first flush, and what becomes of
@@ -48,7 +49,10 @@ fn calls_return_without_a_receiver_over_http(dut: &Dut) -> Outcome {
     catches = ["otlp-drops-label"],
 )]
 fn late_receiver_is_reached_over_http(dut: &Dut) -> Outcome {
-    Outage::Absent.ends(dut, OtlpHttp.metrics())
+    let mut run = outages::before_the_receiver_starts(dut, OtlpHttp.metrics())?;
+    let batch = outages::expect_flush_to_return(dut, &mut run, "meanwhile")?;
+    run.start_receiver()?;
+    outages::observe_recovery(dut, run, batch)
 }
 
 /// Whether delivery resumes after the HTTP receiver was paused for a flush, and what becomes of
@@ -61,7 +65,11 @@ fn late_receiver_is_reached_over_http(dut: &Dut) -> Outcome {
     catches = ["otlp-drops-label"],
 )]
 fn delivery_resumes_after_a_pause_over_http(dut: &Dut) -> Outcome {
-    Outage::Paused.ends(dut, OtlpHttp.metrics())
+    let mut run = outages::after_one_has_arrived(dut, OtlpHttp.metrics())?;
+    run.pause_receiver()?;
+    let batch = outages::expect_flush_to_return(dut, &mut run, "meanwhile")?;
+    run.resume_receiver()?;
+    outages::observe_recovery(dut, run, batch)
 }
 
 /// Whether delivery resumes after the HTTP receiver was down for a flush, and what becomes of that
@@ -74,7 +82,11 @@ fn delivery_resumes_after_a_pause_over_http(dut: &Dut) -> Outcome {
     catches = ["otlp-drops-label"],
 )]
 fn delivery_resumes_after_a_restart_over_http(dut: &Dut) -> Outcome {
-    Outage::Stopped.ends(dut, OtlpHttp.metrics())
+    let mut run = outages::after_one_has_arrived(dut, OtlpHttp.metrics())?;
+    run.stop_receiver()?;
+    let batch = outages::expect_flush_to_return(dut, &mut run, "meanwhile")?;
+    run.start_receiver()?;
+    outages::observe_recovery(dut, run, batch)
 }
 
 /// A request that was refused for good over HTTP is not sent again, and later ones flow.
@@ -86,7 +98,8 @@ fn delivery_resumes_after_a_restart_over_http(dut: &Dut) -> Outcome {
     catches = ["otlp-retries-permanent-error", "otlp-stops-after-refusal"],
 )]
 fn refused_request_is_not_sent_again_over_http(dut: &Dut) -> Outcome {
-    expect_no_resend(dut, OtlpHttp.metrics(), &FOR_GOOD)
+    let run = OtlpHttp.open(dut)?;
+    replies::expect_no_resend(dut, run, &FOR_GOOD)
 }
 
 /// A request that was partly accepted over HTTP is not sent again, and later ones flow.
@@ -98,7 +111,8 @@ fn refused_request_is_not_sent_again_over_http(dut: &Dut) -> Outcome {
     catches = ["otlp-resends-partial-success", "otlp-stops-after-refusal"],
 )]
 fn partly_accepted_request_is_not_sent_again_over_http(dut: &Dut) -> Outcome {
-    expect_no_resend(dut, OtlpHttp.metrics(), &IN_PART)
+    let run = OtlpHttp.open(dut)?;
+    replies::expect_no_resend(dut, run, &IN_PART)
 }
 
 /// Whether a request that is refused for now over HTTP is lost or repeated, and whether its retry
@@ -110,7 +124,8 @@ fn partly_accepted_request_is_not_sent_again_over_http(dut: &Dut) -> Outcome {
     needs = [SCRIPTED],
 )]
 fn temporary_errors_over_http(dut: &Dut) -> Outcome {
-    observe_replies(dut, OtlpHttp.metrics(), &FOR_NOW)
+    let run = OtlpHttp.open(dut)?;
+    replies::observe_retries(dut, run, &FOR_NOW)
 }
 
 /// Flush and destroy return when the gRPC receiver never starts.
@@ -122,7 +137,8 @@ fn temporary_errors_over_http(dut: &Dut) -> Outcome {
     catches = ["otlp-destroy-hangs-without-receiver"],
 )]
 fn calls_return_without_a_receiver_over_grpc(dut: &Dut) -> Outcome {
-    Outage::Absent.lasts(dut, OtlpGrpc.logs().or_older_signal())
+    let run = outages::before_the_receiver_starts(dut, OtlpGrpc.logs().or_older_signal())?;
+    outages::expect_flush_and_destroy_to_return(dut, run)
 }
 
 /// Whether data reach the gRPC receiver when it starts after the first flush, and what becomes of
@@ -134,7 +150,10 @@ fn calls_return_without_a_receiver_over_grpc(dut: &Dut) -> Outcome {
     needs = [OTLP],
 )]
 fn late_receiver_is_reached_over_grpc(dut: &Dut) -> Outcome {
-    Outage::Absent.ends(dut, OtlpGrpc.logs().or_older_signal())
+    let mut run = outages::before_the_receiver_starts(dut, OtlpGrpc.logs().or_older_signal())?;
+    let batch = outages::expect_flush_to_return(dut, &mut run, "meanwhile")?;
+    run.start_receiver()?;
+    outages::observe_recovery(dut, run, batch)
 }
 
 /// Whether delivery resumes after the gRPC receiver was paused for a flush, and what becomes of
@@ -146,7 +165,11 @@ fn late_receiver_is_reached_over_grpc(dut: &Dut) -> Outcome {
     needs = [OTLP],
 )]
 fn delivery_resumes_after_a_pause_over_grpc(dut: &Dut) -> Outcome {
-    Outage::Paused.ends(dut, OtlpGrpc.logs().or_older_signal())
+    let mut run = outages::after_one_has_arrived(dut, OtlpGrpc.logs().or_older_signal())?;
+    run.pause_receiver()?;
+    let batch = outages::expect_flush_to_return(dut, &mut run, "meanwhile")?;
+    run.resume_receiver()?;
+    outages::observe_recovery(dut, run, batch)
 }
 
 /// Whether delivery resumes after the gRPC receiver was down for a flush, and what becomes of that
@@ -158,7 +181,11 @@ fn delivery_resumes_after_a_pause_over_grpc(dut: &Dut) -> Outcome {
     needs = [OTLP],
 )]
 fn delivery_resumes_after_a_restart_over_grpc(dut: &Dut) -> Outcome {
-    Outage::Stopped.ends(dut, OtlpGrpc.logs().or_older_signal())
+    let mut run = outages::after_one_has_arrived(dut, OtlpGrpc.logs().or_older_signal())?;
+    run.stop_receiver()?;
+    let batch = outages::expect_flush_to_return(dut, &mut run, "meanwhile")?;
+    run.start_receiver()?;
+    outages::observe_recovery(dut, run, batch)
 }
 
 /// A request that was refused for good over gRPC is not sent again, and later ones flow.
@@ -170,7 +197,8 @@ fn delivery_resumes_after_a_restart_over_grpc(dut: &Dut) -> Outcome {
     catches = ["otlp-retries-permanent-error", "otlp-stops-after-refusal"],
 )]
 fn refused_request_is_not_sent_again_over_grpc(dut: &Dut) -> Outcome {
-    expect_no_resend(dut, OtlpGrpc.logs().or_older_signal(), &FOR_GOOD)
+    let run = OtlpGrpc.logs().or_older_signal().open(dut)?;
+    replies::expect_no_resend(dut, run, &FOR_GOOD)
 }
 
 /// A request that was partly accepted over gRPC is not sent again, and later ones flow.
@@ -182,7 +210,8 @@ fn refused_request_is_not_sent_again_over_grpc(dut: &Dut) -> Outcome {
     catches = ["otlp-resends-partial-success", "otlp-stops-after-refusal"],
 )]
 fn partly_accepted_request_is_not_sent_again_over_grpc(dut: &Dut) -> Outcome {
-    expect_no_resend(dut, OtlpGrpc.logs().or_older_signal(), &IN_PART)
+    let run = OtlpGrpc.logs().or_older_signal().open(dut)?;
+    replies::expect_no_resend(dut, run, &IN_PART)
 }
 
 /// Whether a request that is refused for now over gRPC is lost or repeated, and whether its retry
@@ -194,7 +223,8 @@ fn partly_accepted_request_is_not_sent_again_over_grpc(dut: &Dut) -> Outcome {
     needs = [SCRIPTED],
 )]
 fn temporary_errors_over_grpc(dut: &Dut) -> Outcome {
-    observe_replies(dut, OtlpGrpc.logs().or_older_signal(), &FOR_NOW)
+    let run = OtlpGrpc.logs().or_older_signal().open(dut)?;
+    replies::observe_retries(dut, run, &FOR_NOW)
 }
 
 /// Flush and destroy return while the receiver takes connections and answers nothing.
@@ -207,7 +237,9 @@ fn temporary_errors_over_grpc(dut: &Dut) -> Outcome {
     catches = ["otlp-destroy-hangs-without-receiver"],
 )]
 fn destroy_returns_while_the_receiver_is_paused(dut: &Dut) -> Outcome {
-    Outage::Paused.lasts(dut, OtlpHttp.metrics())
+    let mut run = outages::after_one_has_arrived(dut, OtlpHttp.metrics())?;
+    run.pause_receiver()?;
+    outages::expect_flush_and_destroy_to_return(dut, run)
 }
 
 /// Whether a request that is kept and never answered is repeated.
@@ -219,9 +251,6 @@ fn destroy_returns_while_the_receiver_is_paused(dut: &Dut) -> Outcome {
     needs = [SCRIPTED],
 )]
 fn request_that_gets_no_reply(dut: &Dut) -> Outcome {
-    observe_replies(
-        dut,
-        OtlpHttp.logs().or_older_signal(),
-        &[("a withheld reply", Reply::Withhold)],
-    )
+    let run = OtlpHttp.logs().or_older_signal().open(dut)?;
+    replies::observe_retries(dut, run, &[("a withheld reply", Reply::Withhold)])
 }

@@ -2,15 +2,15 @@
 
 use std::net::TcpListener;
 
-use doca_hil_harness::delivery::signals::{
-    Outage, PROMETHEUS_ENDPOINT, Route::Endpoint, Surface, expect_bytes_as_numbers, follow_events,
-};
-use doca_hil_harness::delivery::stage::SCRAPER;
+use doca_hil_harness::delivery::receiver::SCRAPER;
+use doca_hil_harness::delivery::signals::{PROMETHEUS_ENDPOINT, Route::Endpoint, Surface};
 use doca_hil_harness::exporter::{PrivateSchema, RecordType};
 use doca_hil_harness::prelude::*;
 use doca_hil_harness::receiver_can;
+use doca_hil_harness::receivers::prometheus::MetricType;
 
 use super::EXPOSITION_FORMAT;
+use crate::exporter::scenarios::{events, form, outages, values};
 
 const STOPPABLE: Need = receiver_can!(Prometheus, Stop);
 const KEEPS_TYPES: Need = receiver_can!(Prometheus, Metadata);
@@ -29,7 +29,9 @@ const KEEPS_TYPES: Need = receiver_can!(Prometheus, Metadata);
     ],
 )]
 fn one_of_each_metric_is_scraped(dut: &Dut) -> Outcome {
-    Endpoint.open(dut)?.one_of_each()
+    let mut run = Endpoint.open(dut)?;
+    values::expect_one_of_each_to_arrive(&mut run)?;
+    run.expect_delivery()
 }
 
 /// While many series are published, a scrape shows only published values, and in the end the last
@@ -49,7 +51,9 @@ fn one_of_each_metric_is_scraped(dut: &Dut) -> Outcome {
     ],
 )]
 fn many_metrics_are_scraped_while_published(dut: &Dut) -> Outcome {
-    Endpoint.open(dut)?.many_of_each()
+    let mut run = Endpoint.open(dut)?;
+    values::publish_many_of_each(&mut run)?;
+    run.expect_delivery()
 }
 
 /// Values at the edges of each type are scraped: an integer as exactly as a double holds it, and a
@@ -66,7 +70,9 @@ fn many_metrics_are_scraped_while_published(dut: &Dut) -> Outcome {
     ],
 )]
 fn edge_values_are_scraped_exactly(dut: &Dut) -> Outcome {
-    Endpoint.open(dut)?.edge_values()
+    let mut run = Endpoint.open(dut)?;
+    values::publish_edge_values(&mut run)?;
+    run.expect_delivery()
 }
 
 /// Quotes, backslashes, line breaks, long and non-ASCII text in a label are scraped unchanged.
@@ -83,7 +89,8 @@ fn edge_values_are_scraped_exactly(dut: &Dut) -> Outcome {
     ],
 )]
 fn awkward_labels_are_scraped_unchanged(dut: &Dut) -> Outcome {
-    Endpoint.open(dut)?.awkward_labels()
+    let run = Endpoint.open(dut)?;
+    values::expect_awkward_labels_to_arrive(run)
 }
 
 /// A scrape follows the text format, with at most one type line for each family.
@@ -96,8 +103,8 @@ fn awkward_labels_are_scraped_unchanged(dut: &Dut) -> Outcome {
 )]
 fn scrape_is_well_formed(dut: &Dut) -> Outcome {
     let mut run = Endpoint.open(dut)?;
-    run.expect_well_formed()?;
-    run.close()
+    form::expect_each_surface_well_formed(&mut run)?;
+    run.expect_clean_destroy()
 }
 
 /// Prometheus's own checker can parse a scrape of every metric surface.
@@ -112,7 +119,7 @@ fn promtool_verdict_on_a_scrape(dut: &Dut) -> Outcome {
     run.publish_each(&Surface::ALL, 3)?;
     run.expect_arrival()?;
     run.expect_promtool_parses()?;
-    run.close()
+    run.expect_clean_destroy()
 }
 
 /// No gauge is declared a counter, which a query would take never to fall.
@@ -124,7 +131,18 @@ fn promtool_verdict_on_a_scrape(dut: &Dut) -> Outcome {
     catches = ["prometheus-gauge-typed-as-counter"],
 )]
 fn gauges_are_not_declared_counters(dut: &Dut) -> Outcome {
-    Endpoint.open(dut)?.expect_gauges_are_no_counters()
+    let mut run = Endpoint.open(dut)?;
+    run.publish_each(&[Surface::Gauge, Surface::UnsignedGauge], 1)?;
+    run.expect_arrival()?;
+    for gauge in run.arrivals() {
+        expect_that(gauge.declared_type != Some(MetricType::Counter), || {
+            let surface = gauge.surface;
+            Stop::broken(format!(
+                "the {surface} is declared a counter, which may never fall"
+            ))
+        })?;
+    }
+    run.expect_clean_destroy()
 }
 
 /// A scraped sample that has a time has the caller's, in milliseconds; a histogram has that of its
@@ -137,7 +155,9 @@ fn gauges_are_not_declared_counters(dut: &Dut) -> Outcome {
     catches = ["prometheus-timestamp-in-microseconds"],
 )]
 fn scraped_times_are_the_published_ones(dut: &Dut) -> Outcome {
-    Endpoint.open(dut)?.expect_true_times()
+    let mut run = Endpoint.open(dut)?;
+    form::expect_times_of_publishing(&mut run)?;
+    run.expect_clean_destroy()
 }
 
 /// The endpoint can be named in a schema option, with no variable set.
@@ -152,7 +172,7 @@ fn scraped_times_are_the_published_ones(dut: &Dut) -> Outcome {
 fn endpoint_option_opens_the_endpoint(dut: &Dut) -> Outcome {
     let mut run = Endpoint.metrics().by_option().open(dut)?;
     run.publish(Surface::Counter, 1)?;
-    run.finish()
+    run.expect_delivery()
 }
 
 /// A flush returns with no scraper, and one that starts late gets what is published.
@@ -164,7 +184,10 @@ fn endpoint_option_opens_the_endpoint(dut: &Dut) -> Outcome {
     catches = ["prometheus-flush-does-nothing"],
 )]
 fn late_scraper_gets_the_values(dut: &Dut) -> Outcome {
-    Outage::Absent.ends(dut, Endpoint.metrics())
+    let mut run = outages::before_the_receiver_starts(dut, Endpoint.metrics())?;
+    let batch = outages::expect_flush_to_return(dut, &mut run, "meanwhile")?;
+    run.start_receiver()?;
+    outages::observe_recovery(dut, run, batch)
 }
 
 /// A flush returns while the scraper is paused, which then gets what is published.
@@ -176,7 +199,11 @@ fn late_scraper_gets_the_values(dut: &Dut) -> Outcome {
     catches = ["prometheus-flush-does-nothing"],
 )]
 fn paused_scraper_gets_the_values(dut: &Dut) -> Outcome {
-    Outage::Paused.ends(dut, Endpoint.metrics())
+    let mut run = outages::after_one_has_arrived(dut, Endpoint.metrics())?;
+    run.pause_receiver()?;
+    let batch = outages::expect_flush_to_return(dut, &mut run, "meanwhile")?;
+    run.resume_receiver()?;
+    outages::observe_recovery(dut, run, batch)
 }
 
 /// A flush returns once the scraper has gone, and a new one gets what is published.
@@ -188,7 +215,11 @@ fn paused_scraper_gets_the_values(dut: &Dut) -> Outcome {
     catches = ["prometheus-flush-does-nothing"],
 )]
 fn restarted_scraper_gets_the_values(dut: &Dut) -> Outcome {
-    Outage::Stopped.ends(dut, Endpoint.metrics())
+    let mut run = outages::after_one_has_arrived(dut, Endpoint.metrics())?;
+    run.stop_receiver()?;
+    let batch = outages::expect_flush_to_return(dut, &mut run, "meanwhile")?;
+    run.start_receiver()?;
+    outages::observe_recovery(dut, run, batch)
 }
 
 /// Which type each surface is declared as, and which labels and series the library adds.
@@ -199,7 +230,9 @@ fn restarted_scraper_gets_the_values(dut: &Dut) -> Outcome {
     needs = [KEEPS_TYPES],
 )]
 fn scraped_types_and_labels(dut: &Dut) -> Outcome {
-    Endpoint.open(dut)?.observe_mapping()
+    let mut run = Endpoint.open(dut)?;
+    form::observe_each_surface(&mut run)?;
+    run.expect_clean_destroy()
 }
 
 /// What becomes of a counter whose name lacks `_total`, or is not legal in Prometheus.
@@ -215,7 +248,27 @@ fn unusual_metric_names(dut: &Dut) -> Outcome {
         "doca_hil.dotted-name_total",
         "9doca_hil_total",
     ];
-    Endpoint.open(dut)?.observe_names(&names)
+    let mut run = Endpoint.open(dut)?;
+    dut.leave_contract();
+    for name in names {
+        let mut series = run.special_series(Surface::Counter, name, None)?;
+        run.allow_loss(&series);
+        let value = series.next_value();
+        run.offer_if_taken(&mut series, value, &format!("the call for {name:?}"))?;
+    }
+    run.expect_one_more_to_arrive()?;
+    for name in names {
+        let arrival = run.arrivals().find(|it| it.published_name == name);
+        dut.observe(
+            format!("{name:?}"),
+            arrival.map_or("not exported".into(), |it| it.name),
+        );
+    }
+    let form = run
+        .expect_well_formed_messages()
+        .map_or("malformed", |()| "well formed");
+    dut.observe("the scrape", form);
+    run.expect_clean_destroy()
 }
 
 /// Whether the labels in `CLX_PROMETHEUS_CONSTANT_LABELS` are added to a series.
@@ -228,9 +281,9 @@ fn unusual_metric_names(dut: &Dut) -> Outcome {
 fn constant_labels_from_the_environment(dut: &Dut) -> Outcome {
     dut.set_variable("CLX_PROMETHEUS_CONSTANT_LABELS", "rack=r1,row=b")?;
     let mut run = Endpoint.open(dut)?;
-    run.fence()?;
+    run.expect_one_more_to_arrive()?;
     run.observe_added_labels();
-    run.close()
+    run.expect_clean_destroy()
 }
 
 /// Which series typed events become. Any that do must carry the published values.
@@ -241,7 +294,7 @@ fn constant_labels_from_the_environment(dut: &Dut) -> Outcome {
     needs = [SCRAPER],
 )]
 fn typed_events_in_a_scrape(dut: &Dut) -> Outcome {
-    follow_events(dut, Endpoint)
+    events::observe_typed_events(dut, Endpoint)
 }
 
 /// What a schema's start returns when another program has the endpoint's port.
@@ -270,7 +323,9 @@ fn start_on_a_port_in_use(dut: &Dut) -> Outcome {
     needs = [SCRAPER],
 )]
 fn digits_of_a_scraped_double(dut: &Dut) -> Outcome {
-    Endpoint.open(dut)?.observe_digits()
+    let mut run = Endpoint.open(dut)?;
+    form::observe_digits(dut, &mut run)?;
+    run.expect_clean_destroy()
 }
 
 /// Where a typed event's text is scraped as a label, awkward text is scraped unchanged.
@@ -286,7 +341,8 @@ fn digits_of_a_scraped_double(dut: &Dut) -> Outcome {
     ],
 )]
 fn awkward_text_of_an_event_is_scraped_unchanged(dut: &Dut) -> Outcome {
-    Endpoint.typed_events().open(dut)?.awkward_labels()
+    let run = Endpoint.typed_events().open(dut)?;
+    values::expect_awkward_labels_to_arrive(run)
 }
 
 /// Where a typed event's 8-bit fields are scraped, they are numbers.
@@ -298,5 +354,5 @@ fn awkward_text_of_an_event_is_scraped_unchanged(dut: &Dut) -> Outcome {
     catches = ["prometheus-byte-as-character"],
 )]
 fn bytes_of_an_event_are_scraped_as_numbers(dut: &Dut) -> Outcome {
-    expect_bytes_as_numbers(dut, Endpoint)
+    events::expect_bytes_as_numbers(dut, Endpoint)
 }

@@ -1,7 +1,7 @@
 //! Both kinds of histogram, seen through the endpoint.
 
+use doca_hil_harness::delivery::receiver::SCRAPER;
 use doca_hil_harness::delivery::signals::{Route::Endpoint, Surface};
-use doca_hil_harness::delivery::stage::SCRAPER;
 use doca_hil_harness::prelude::*;
 
 /// Values below, on and above each bound give cumulative buckets, an infinite one that equals the
@@ -21,7 +21,7 @@ use doca_hil_harness::prelude::*;
 fn buckets_are_cumulative_and_include_their_bounds(dut: &Dut) -> Outcome {
     let mut run = Endpoint.open(dut)?;
     run.publish_each(&Surface::HISTOGRAMS, 20)?;
-    run.finish()
+    run.expect_delivery()
 }
 
 /// Flushes that do not reset a histogram leave its counts as they are.
@@ -42,7 +42,7 @@ fn histogram_flush_without_reset_keeps_the_counts(dut: &Dut) -> Outcome {
             run.flush()?;
         }
     }
-    run.finish()
+    run.expect_delivery()
 }
 
 /// A flush that resets a histogram exports its counts, and the next one only what came since.
@@ -64,7 +64,7 @@ fn histogram_flush_with_reset_starts_afresh(dut: &Dut) -> Outcome {
         run.add(&mut series, 4)?;
         run.flush_histogram(&series)?;
     }
-    run.finish()
+    run.expect_delivery()
 }
 
 /// Whether the metrics flush exports a histogram that was not flushed itself.
@@ -79,9 +79,9 @@ fn metrics_flush_alone_and_histograms(dut: &Dut) -> Outcome {
     for surface in run.available(&Surface::HISTOGRAMS)? {
         let mut series = run.series(surface)?;
         run.add(&mut series, 5)?;
-        run.excuse(&series);
+        run.allow_loss(&series);
         run.flush()?;
-        run.fence()?;
+        run.expect_one_more_to_arrive()?;
         dut.observe(
             surface,
             if run.has_arrived(&series) {
@@ -91,7 +91,7 @@ fn metrics_flush_alone_and_histograms(dut: &Dut) -> Outcome {
             },
         );
     }
-    run.close()
+    run.expect_clean_destroy()
 }
 
 /// Whether a histogram is exported by its flush interval, with no further call.
@@ -110,6 +110,6 @@ fn histogram_flush_interval_alone(dut: &Dut) -> Outcome {
             .set_histogram_flush_interval_target(series.histogram()?, 100),
     )?;
     run.await_unflushed(&series)?;
-    dut.observe("the histogram", run.fate(&series));
-    run.finish()
+    dut.observe("the histogram", run.what_became_of(&series));
+    run.expect_delivery()
 }

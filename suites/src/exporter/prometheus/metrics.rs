@@ -1,8 +1,10 @@
 //! The metrics calls, seen through the endpoint.
 
+use doca_hil_harness::delivery::receiver::SCRAPER;
 use doca_hil_harness::delivery::signals::{Route::Endpoint, Surface};
-use doca_hil_harness::delivery::stage::SCRAPER;
 use doca_hil_harness::prelude::*;
+
+use crate::exporter::scenarios::form;
 
 const HOUR_US: u64 = 3_600_000_000;
 
@@ -24,7 +26,7 @@ fn counter_ends_at_its_last_value_and_increments_at_their_sum(dut: &Dut) -> Outc
         let mut series = run.series(surface)?;
         run.add(&mut series, 500)?;
     }
-    run.finish()
+    run.expect_delivery()
 }
 
 /// A series that was scraped shows its new value after the next flush.
@@ -43,7 +45,7 @@ fn each_flush_shows_the_new_value(dut: &Dut) -> Outcome {
         all.iter_mut().try_for_each(|series| run.add(series, 1))?;
         run.expect_arrival()?;
     }
-    run.close()
+    run.expect_clean_destroy()
 }
 
 /// Increments that several threads make under one lock add up exactly.
@@ -58,7 +60,7 @@ fn increments_from_threads_add_up(dut: &Dut) -> Outcome {
     let mut run = Endpoint.open(dut)?;
     let mut series = run.series(Surface::Increment)?;
     run.add_from_threads(&mut series, 4, 250)?;
-    run.finish()
+    run.expect_delivery()
 }
 
 /// A sample that follows another of its series within the minimum interval is skipped, and those of
@@ -77,7 +79,7 @@ fn minimum_interval_skips_close_samples_of_one_series(dut: &Dut) -> Outcome {
     run.add(&mut busy, 1)?;
     run.add_skipped(&mut busy)?;
     run.add(&mut other, 1)?;
-    run.finish()
+    run.expect_delivery()
 }
 
 /// A minimum interval of `UINT64_MAX` drops every sample, and one of zero keeps them again.
@@ -96,7 +98,7 @@ fn largest_minimum_interval_drops_every_sample(dut: &Dut) -> Outcome {
     legal(run.metrics()?.set_min_sample_interval_us(0))?;
     let mut kept = run.series(Surface::Gauge)?;
     run.add(&mut kept, 2)?;
-    run.finish()
+    run.expect_delivery()
 }
 
 /// A second source's metrics context is either refused or delivers, under the same names, and the
@@ -115,9 +117,9 @@ fn second_context_delivers_or_is_refused(dut: &Dut) -> Outcome {
     let created = run.source().metrics().create_context();
     if dut.observe_call("second context", created)? == DocaError::SUCCESS {
         run.adopt_context()?;
-        run.expect_well_formed()?;
+        form::expect_each_surface_well_formed(&mut run)?;
     }
-    run.finish()
+    run.expect_delivery()
 }
 
 /// A metrics context that is made after another was destroyed is either refused or delivers.
@@ -130,14 +132,14 @@ fn second_context_delivers_or_is_refused(dut: &Dut) -> Outcome {
 )]
 fn renewed_context_delivers_or_is_refused(dut: &Dut) -> Outcome {
     let mut run = Endpoint.open(dut)?;
-    run.fence()?;
+    run.expect_one_more_to_arrive()?;
     run.end_context()?;
     let created = run.source().metrics().create_context();
     if dut.observe_call("renewed context", created)? == DocaError::SUCCESS {
         run.adopt_context()?;
         run.publish(Surface::Increment, 3)?;
     }
-    run.finish()
+    run.expect_delivery()
 }
 
 /// Whether one sample is exported by the flush interval, with no further call.
@@ -153,6 +155,6 @@ fn flush_interval_alone(dut: &Dut) -> Outcome {
     let mut series = run.series(Surface::Counter)?;
     run.add(&mut series, 1)?;
     run.await_unflushed(&series)?;
-    dut.observe("the sample", run.fate(&series));
-    run.finish()
+    dut.observe("the sample", run.what_became_of(&series));
+    run.expect_delivery()
 }

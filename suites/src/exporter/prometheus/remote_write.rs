@@ -1,11 +1,11 @@
 //! Metrics that the library pushes to a remote-write receiver.
 
-use doca_hil_harness::delivery::signals::{
-    Outage, Route::RemoteWrite, expect_no_resend, follow_events, observe_replies,
-};
-use doca_hil_harness::delivery::stage::REMOTE_WRITE;
+use doca_hil_harness::delivery::receiver::REMOTE_WRITE;
+use doca_hil_harness::delivery::signals::Route::RemoteWrite;
 use doca_hil_harness::prelude::*;
 use doca_hil_harness::receivers::Reply;
+
+use crate::exporter::scenarios::{events, form, outages, replies, values};
 
 const SPECIFICATION: &str = "https://prometheus.io/docs/specs/prw/remote_write_spec/";
 
@@ -19,7 +19,9 @@ const SPECIFICATION: &str = "https://prometheus.io/docs/specs/prw/remote_write_s
     catches = ["prometheus-remote-write-drops-label"],
 )]
 fn one_of_each_metric_is_written(dut: &Dut) -> Outcome {
-    RemoteWrite.open(dut)?.one_of_each()
+    let mut run = RemoteWrite.open(dut)?;
+    values::expect_one_of_each_to_arrive(&mut run)?;
+    run.expect_delivery()
 }
 
 /// Many series reach a remote-write receiver, with no sample twice or changed.
@@ -31,7 +33,9 @@ fn one_of_each_metric_is_written(dut: &Dut) -> Outcome {
     catches = ["prometheus-remote-write-drops-last-series"],
 )]
 fn many_metrics_are_written_once(dut: &Dut) -> Outcome {
-    RemoteWrite.open(dut)?.many_of_each()
+    let mut run = RemoteWrite.open(dut)?;
+    values::publish_many_of_each(&mut run)?;
+    run.expect_delivery()
 }
 
 /// Values at the edges of each type are written as exactly as a double holds them.
@@ -43,7 +47,9 @@ fn many_metrics_are_written_once(dut: &Dut) -> Outcome {
     catches = ["prometheus-large-value-negative", "prometheus-counter-wraps"],
 )]
 fn edge_values_are_written_exactly(dut: &Dut) -> Outcome {
-    RemoteWrite.open(dut)?.edge_values()
+    let mut run = RemoteWrite.open(dut)?;
+    values::publish_edge_values(&mut run)?;
+    run.expect_delivery()
 }
 
 /// Awkward text in a label reaches a remote-write receiver unchanged.
@@ -55,7 +61,8 @@ fn edge_values_are_written_exactly(dut: &Dut) -> Outcome {
     catches = ["prometheus-label-cut-short"],
 )]
 fn awkward_labels_are_written_unchanged(dut: &Dut) -> Outcome {
-    RemoteWrite.open(dut)?.awkward_labels()
+    let run = RemoteWrite.open(dut)?;
+    values::expect_awkward_labels_to_arrive(run)
 }
 
 /// Write requests are snappy-compressed protobuf, with sorted and unique labels.
@@ -68,8 +75,8 @@ fn awkward_labels_are_written_unchanged(dut: &Dut) -> Outcome {
 )]
 fn write_requests_are_well_formed(dut: &Dut) -> Outcome {
     let mut run = RemoteWrite.open(dut)?;
-    run.expect_well_formed()?;
-    run.close()
+    form::expect_each_surface_well_formed(&mut run)?;
+    run.expect_clean_destroy()
 }
 
 /// A written sample has the time of its publishing, in milliseconds since 1970.
@@ -81,7 +88,9 @@ fn write_requests_are_well_formed(dut: &Dut) -> Outcome {
     catches = ["prometheus-timestamp-in-microseconds"],
 )]
 fn written_times_are_those_of_publishing(dut: &Dut) -> Outcome {
-    RemoteWrite.open(dut)?.expect_true_times()
+    let mut run = RemoteWrite.open(dut)?;
+    form::expect_times_of_publishing(&mut run)?;
+    run.expect_clean_destroy()
 }
 
 /// Flush and destroy return when the remote-write receiver never starts.
@@ -93,7 +102,8 @@ fn written_times_are_those_of_publishing(dut: &Dut) -> Outcome {
     catches = ["otlp-destroy-hangs-without-receiver"],
 )]
 fn calls_return_without_a_write_receiver(dut: &Dut) -> Outcome {
-    Outage::Absent.lasts(dut, RemoteWrite.metrics())
+    let run = outages::before_the_receiver_starts(dut, RemoteWrite.metrics())?;
+    outages::expect_flush_and_destroy_to_return(dut, run)
 }
 
 /// Whether data reach the remote-write receiver when it starts after the first flush, and what
@@ -105,7 +115,10 @@ fn calls_return_without_a_write_receiver(dut: &Dut) -> Outcome {
     needs = [REMOTE_WRITE],
 )]
 fn writes_reach_a_late_receiver(dut: &Dut) -> Outcome {
-    Outage::Absent.ends(dut, RemoteWrite.metrics())
+    let mut run = outages::before_the_receiver_starts(dut, RemoteWrite.metrics())?;
+    let batch = outages::expect_flush_to_return(dut, &mut run, "meanwhile")?;
+    run.start_receiver()?;
+    outages::observe_recovery(dut, run, batch)
 }
 
 /// Whether delivery resumes after the remote-write receiver was paused for a flush, and what
@@ -117,7 +130,11 @@ fn writes_reach_a_late_receiver(dut: &Dut) -> Outcome {
     needs = [REMOTE_WRITE],
 )]
 fn writes_resume_after_a_pause(dut: &Dut) -> Outcome {
-    Outage::Paused.ends(dut, RemoteWrite.metrics())
+    let mut run = outages::after_one_has_arrived(dut, RemoteWrite.metrics())?;
+    run.pause_receiver()?;
+    let batch = outages::expect_flush_to_return(dut, &mut run, "meanwhile")?;
+    run.resume_receiver()?;
+    outages::observe_recovery(dut, run, batch)
 }
 
 /// Whether delivery resumes after the remote-write receiver was down for a flush, and what becomes
@@ -129,7 +146,11 @@ fn writes_resume_after_a_pause(dut: &Dut) -> Outcome {
     needs = [REMOTE_WRITE],
 )]
 fn writes_resume_after_a_restart(dut: &Dut) -> Outcome {
-    Outage::Stopped.ends(dut, RemoteWrite.metrics())
+    let mut run = outages::after_one_has_arrived(dut, RemoteWrite.metrics())?;
+    run.stop_receiver()?;
+    let batch = outages::expect_flush_to_return(dut, &mut run, "meanwhile")?;
+    run.start_receiver()?;
+    outages::observe_recovery(dut, run, batch)
 }
 
 /// A write that was refused, wholly or in part, with a status of 400 to 403 is not sent again, and
@@ -142,12 +163,13 @@ fn writes_resume_after_a_restart(dut: &Dut) -> Outcome {
     catches = ["otlp-retries-permanent-error", "otlp-stops-after-refusal"],
 )]
 fn refused_write_is_not_sent_again(dut: &Dut) -> Outcome {
-    let replies = [
+    let refusals = [
         ("a bad request", Reply::PERMANENT),
         ("a missing login", Reply::UNAUTHENTICATED),
         ("a partial refusal", Reply::Partial { rejected: 1 }),
     ];
-    expect_no_resend(dut, RemoteWrite.metrics(), &replies)
+    let run = RemoteWrite.open(dut)?;
+    replies::expect_no_resend(dut, run, &refusals)
 }
 
 /// Whether a write that meets a server error is lost or repeated.
@@ -158,11 +180,8 @@ fn refused_write_is_not_sent_again(dut: &Dut) -> Outcome {
     needs = [REMOTE_WRITE],
 )]
 fn write_at_a_temporary_error(dut: &Dut) -> Outcome {
-    observe_replies(
-        dut,
-        RemoteWrite.metrics(),
-        &[("a server error", Reply::TEMPORARY)],
-    )
+    let run = RemoteWrite.open(dut)?;
+    replies::observe_retries(dut, run, &[("a server error", Reply::TEMPORARY)])
 }
 
 /// Which name each surface is written under, and which labels and series the library adds.
@@ -173,7 +192,9 @@ fn write_at_a_temporary_error(dut: &Dut) -> Outcome {
     needs = [REMOTE_WRITE],
 )]
 fn written_names_and_labels(dut: &Dut) -> Outcome {
-    RemoteWrite.open(dut)?.observe_mapping()
+    let mut run = RemoteWrite.open(dut)?;
+    form::observe_each_surface(&mut run)?;
+    run.expect_clean_destroy()
 }
 
 /// Which series typed events are written as. Any that are must carry the published values.
@@ -184,5 +205,5 @@ fn written_names_and_labels(dut: &Dut) -> Outcome {
     needs = [REMOTE_WRITE],
 )]
 fn typed_events_in_writes(dut: &Dut) -> Outcome {
-    follow_events(dut, RemoteWrite)
+    events::observe_typed_events(dut, RemoteWrite)
 }

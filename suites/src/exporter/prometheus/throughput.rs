@@ -12,5 +12,5 @@ use doca_hil_harness::throughput;
     needs = [Need::Alone],
 )]
 fn highest_loss_free_write_rate(dut: &Dut) -> Outcome {
-    throughput::to_remote_write(dut)
+    throughput::measure_rate_to_remote_write(dut)
 }

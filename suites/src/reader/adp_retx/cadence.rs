@@ -21,7 +21,9 @@ const CADENCE: Cadence = Cadence {
 fn bins_never_fall(dut: &Dut) -> Outcome {
     with_histogram(dut, |histogram| {
         let recording = histogram.record(histogram.limits.usual())?;
-        CADENCE.run(dut, |turn| recording.reading(turn)).map(drop)
+        CADENCE
+            .expect_consistent_reads(dut, |turn| recording.reading(turn))
+            .map(drop)
     })
 }
 

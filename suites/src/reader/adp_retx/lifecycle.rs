@@ -2,14 +2,16 @@
 
 use doca_hil_harness::ffi::Status;
 use doca_hil_harness::ffi::reader::NullCall;
+use doca_hil_harness::helper;
 use doca_hil_harness::prelude::*;
 use doca_hil_harness::reader::adp_retx::{
     self, DETECTOR, DOUBLE, FIXED, GETTERS, HISTOGRAM, Limits, RETX, Retx, Setting, Shape,
     with_histogram,
 };
-use doca_hil_harness::reader::lifecycle;
-use doca_hil_harness::role;
-use doca_hil_harness::sequences::{RETX_WALK, follow_the_model};
+use doca_hil_harness::reader::lifecycle::expect_null_refused;
+use doca_hil_harness::sequences::{RETX_WALK, expect_the_model_to_hold};
+
+use crate::reader::lifecycle;
 
 /// Each setting at its limits, except the one that makes reads destructive.
 fn legal_settings(dut: &Dut) -> Outcome<Vec<Setting>> {
@@ -45,7 +47,7 @@ fn rival_shape(dut: &Dut) -> Outcome<Shape> {
     })
 }
 
-role!(RETX_RIVAL = record_and_hold);
+helper!(RETX_RIVAL = record_and_hold);
 
 fn record_and_hold(dut: &Dut, _: &str) -> Outcome<String> {
     let retx = rival_shape(dut)?.context(dut)?;
@@ -64,7 +66,7 @@ fn record_and_hold(dut: &Dut, _: &str) -> Outcome<String> {
 )]
 fn runs_through(dut: &Dut) -> Outcome {
     with_histogram(dut, |histogram| {
-        lifecycle::runs_through(|| histogram.ready())
+        lifecycle::expect_to_run_through(|| histogram.ready())
     })
 }
 
@@ -78,7 +80,7 @@ fn runs_through(dut: &Dut) -> Outcome {
 )]
 fn second_start_is_refused(dut: &Dut) -> Outcome {
     with_histogram(dut, |histogram| {
-        lifecycle::second_start_is_refused(|| histogram.ready())
+        lifecycle::expect_second_start_refused(|| histogram.ready())
     })
 }
 
@@ -92,7 +94,7 @@ fn second_start_is_refused(dut: &Dut) -> Outcome {
 )]
 fn stop_needs_a_start(dut: &Dut) -> Outcome {
     with_histogram(dut, |histogram| {
-        lifecycle::stop_needs_a_start(|| histogram.ready())
+        lifecycle::expect_stop_to_need_a_start(|| histogram.ready())
     })
 }
 
@@ -106,7 +108,7 @@ fn stop_needs_a_start(dut: &Dut) -> Outcome {
 )]
 fn destroy_needs_a_stop(dut: &Dut) -> Outcome {
     with_histogram(dut, |histogram| {
-        lifecycle::destroy_needs_a_stop(|| histogram.ready())
+        lifecycle::expect_destroy_to_need_a_stop(|| histogram.ready())
     })
 }
 
@@ -120,7 +122,7 @@ fn destroy_needs_a_stop(dut: &Dut) -> Outcome {
 )]
 fn null_arguments_are_refused(dut: &Dut) -> Outcome {
     with_histogram(dut, |histogram| {
-        lifecycle::null_arguments_are_refused(
+        lifecycle::expect_null_arguments_refused(
             dut,
             || histogram.ready(),
             |retx| {
@@ -145,10 +147,10 @@ fn null_arguments_are_refused(dut: &Dut) -> Outcome {
 )]
 fn read_needs_a_start(dut: &Dut) -> Outcome {
     with_histogram(dut, |histogram| {
-        lifecycle::read_needs_a_start(
+        lifecycle::expect_read_to_need_a_start(
             dut,
             || histogram.ready(),
-            |retx| retx.bins(histogram.limits.bins),
+            |retx| retx.read_hist_bins(histogram.limits.bins),
         )
     })
 }
@@ -165,7 +167,7 @@ fn use_after_stop(dut: &Dut) -> Outcome {
         lifecycle::observe_use_after_stop(
             dut,
             || histogram.ready(),
-            |retx| retx.bins(histogram.limits.bins),
+            |retx| retx.read_hist_bins(histogram.limits.bins),
         )
     })
 }
@@ -180,11 +182,9 @@ fn use_after_stop(dut: &Dut) -> Outcome {
 )]
 fn queries_refuse_null_arguments(dut: &Dut) -> Outcome {
     let (retx, absent) = (adp_retx::create(dut)?, Retx::null(dut.doca()?));
-    lifecycle::expect_null_refused(dut.with_device_info(|info| retx.null_queries(info))?)?;
+    expect_null_refused(dut.with_device_info(|info| retx.null_queries(info))?)?;
     let settings = legal_settings(dut)?.into_iter();
-    lifecycle::expect_null_refused(
-        settings.map(|setting| NullCall::new("context", absent.set(setting))),
-    )
+    expect_null_refused(settings.map(|setting| NullCall::new("context", absent.set(setting))))
 }
 
 /// Each setter takes the values at its limits, and refuses those past them with `INVALID_VALUE`.
@@ -291,11 +291,11 @@ fn a_reconfiguration_is_detected(dut: &Dut) -> Outcome {
     with_histogram(dut, |histogram| {
         let recording = histogram.record(histogram.limits.usual())?;
         // The control: nothing is detected while nothing has changed.
-        recording.bins()?;
-        let rival = dut.companion(&RETX_RIVAL, "")?.holding()?;
+        recording.expect_bins()?;
+        let rival = dut.start_helper(&RETX_RIVAL, "")?.holding()?;
         expect_eq(
             "whether a change is detected",
-            expect(recording.retx.detect_change()).succeeds()?,
+            expect(recording.retx.detect_hist_conf_change()).succeeds()?,
             true,
         )?;
         for setting in rival_shape(dut)?.settings() {
@@ -318,7 +318,7 @@ fn a_reconfiguration_is_detected(dut: &Dut) -> Outcome {
 )]
 fn recording_after_a_kill(dut: &Dut) -> Outcome {
     with_histogram(dut, |histogram| {
-        drop(dut.companion(&RETX_RIVAL, "")?.holding()?);
+        drop(dut.start_helper(&RETX_RIVAL, "")?.holding()?);
         if let Some(records) = adp_retx::is_recording(dut)? {
             dut.observe("still recording", records);
         }
@@ -357,5 +357,5 @@ fn defaults(dut: &Dut) -> Outcome {
     catches = ["adp-retx-stop-wrong-code"],
 )]
 fn generated_sequences(dut: &Dut) -> Outcome {
-    follow_the_model(dut, &RETX_WALK)
+    expect_the_model_to_hold(dut, &RETX_WALK)
 }

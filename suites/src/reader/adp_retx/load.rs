@@ -21,7 +21,7 @@ const CADENCE: Cadence = Cadence {
 fn cadence_holds(dut: &Dut) -> Outcome {
     with_histogram(dut, |histogram| {
         let recording = histogram.record(histogram.limits.usual())?;
-        CADENCE.holds_under_load(dut, |turn| recording.reading(turn))
+        CADENCE.expect_consistent_reads_under_load(dut, |turn| recording.reading(turn))
     })
 }
 

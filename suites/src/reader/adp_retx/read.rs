@@ -21,7 +21,7 @@ fn bins_are_filled(dut: &Dut) -> Outcome {
     with_histogram(dut, |histogram| {
         let usual = histogram.limits.usual();
         for bins in [1, usual.bins, histogram.limits.bins] {
-            let counts = histogram.record(Shape { bins, ..usual })?.bins()?;
+            let counts = histogram.record(Shape { bins, ..usual })?.expect_bins()?;
             if counts.iter().all(|&count| count == 0) {
                 dut.unexercised("retransmission bins (nothing was retransmitted)");
             }

@@ -22,8 +22,10 @@ const QUERY: Source = Source::Function("doca_telemetry_diag_query_counters");
 )]
 fn every_sample_arrives_once(dut: &Dut) -> Outcome {
     sample(dut, &Config::usual(dut)?, |sampler| {
-        sampler.cadence(300).run(dut, |turn| sampler.read(turn))?;
-        sampler.collect(300)?;
+        sampler
+            .cadence(300)
+            .expect_consistent_reads(dut, |turn| sampler.read(turn))?;
+        sampler.expect_samples(300)?;
         sampler.stream.expect_sequence()
     })
 }
@@ -44,7 +46,7 @@ fn a_backlog_is_read_without_a_gap(dut: &Dut) -> Outcome {
     config.in_each_format().iter().try_for_each(|config| {
         sample(dut, config, |sampler| {
             sampler.stall(200);
-            sampler.collect(300)?;
+            sampler.expect_samples(300)?;
             sampler.stream.expect_sequence()
         })
     })
@@ -66,7 +68,7 @@ fn counters_never_run_backwards(dut: &Dut) -> Outcome {
     .with_traffic_ids(dut)?;
     config.in_each_format().iter().try_for_each(|config| {
         sample(dut, config, |sampler| {
-            sampler.collect(300)?;
+            sampler.expect_samples(300)?;
             if config.format == Format::Wide {
                 sampler.stream.list_still_counters(dut);
             }
@@ -87,10 +89,10 @@ fn a_slow_reader_is_told_of_its_loss(dut: &Dut) -> Outcome {
     let config = Config::usual(dut)?.with_ring(4);
     config.in_each_format().iter().try_for_each(|config| {
         sample(dut, config, |sampler| {
-            sampler.collect(1)?;
+            sampler.expect_samples(1)?;
             let skips = sampler.stream.skips();
             sampler.stall(3 * config.capacity());
-            sampler.collect(sampler.stream.len() + config.capacity() + 1)?;
+            sampler.expect_samples(sampler.stream.len() + config.capacity() + 1)?;
             sampler.stream.expect_sequence()?;
             expect_that(sampler.stream.skips() > skips, || {
                 Stop::broken("no query said SKIPPED after the ring had overflowed")
@@ -114,9 +116,9 @@ fn skipped_tracks_the_ring(dut: &Dut) -> Outcome {
     }
     .with_ring(8);
     sample(dut, &config, |sampler| {
-        sampler.collect(2)?;
+        sampler.expect_samples(2)?;
         sampler.stall(config.capacity() * 11 / 20);
-        sampler.collect(config.capacity() * 3 / 4)?;
+        sampler.expect_samples(config.capacity() * 3 / 4)?;
         sampler.stream.expect_skips_justified()
     })
 }
@@ -141,7 +143,7 @@ fn samples_are_a_period_apart(dut: &Dut) -> Outcome {
                     ..usual.clone()
                 },
                 |sampler| {
-                    sampler.collect(samples)?;
+                    sampler.expect_samples(samples)?;
                     let spacing = sampler.stream.expect_spacing()?;
                     dut.note(format!(
                         "asked for {microseconds}µs, read back {:?}, measured {spacing:?}",
@@ -166,7 +168,7 @@ fn a_new_period_takes_effect(dut: &Dut) -> Outcome {
     sample(dut, &Config::usual(dut)?, |sampler| {
         [1500, 400].into_iter().try_for_each(|microseconds| {
             sampler.change_period(Duration::from_micros(microseconds))?;
-            sampler.collect(20)?;
+            sampler.expect_samples(20)?;
             sampler
                 .stream
                 .expect_spacing()
@@ -190,7 +192,9 @@ fn sampling_survives_a_soak(dut: &Dut) -> Outcome {
         period: Duration::from_millis(1),
         ..Config::usual(dut)?
     };
-    sample(dut, &config, |sampler| sampler.soak(dut))
+    sample(dut, &config, |sampler| {
+        sampler.expect_to_survive_a_soak(dut)
+    })
 }
 
 /// The shortest period at which a reader gets every sample, with no `SKIPPED`.

@@ -78,7 +78,7 @@ fn setters_agree_with_the_answers(dut: &Dut) -> Outcome {
 fn each_data_id_is_offered_or_refused(dut: &Dut) -> Outcome {
     let (_claim, config) = (Claim::new(dut)?, Config::without_ids(dut)?);
     let prober = Prober::new(dut, config, &[DocaError::NOT_SUPPORTED])?;
-    prober.record_all("diag.id")?;
+    prober.observe_all("diag.id")?;
     let offered = prober.offers(MADE_UP)?;
     expect_eq(
         format!("whether the made-up ID {MADE_UP} is offered"),
@@ -104,7 +104,7 @@ fn each_data_id_can_sync_or_is_refused(dut: &Dut) -> Outcome {
         },
     );
     let refusals = [DocaError::NOT_SUPPORTED, DocaError::BAD_CONFIG];
-    Prober::new(dut, config, &refusals)?.record_all("diag.sync_id")
+    Prober::new(dut, config, &refusals)?.observe_all("diag.sync_id")
 }
 
 /// Asks a device about one data ID at a time.
@@ -142,7 +142,7 @@ impl<'a> Prober<'a> {
         let may_be_absent = id.names_a_link() || (id.names_a_port() && !self.has_port_0);
         let answers = [&[DocaError::SUCCESS], self.refusals].concat();
 
-        let check = diag.check_id(id.0);
+        let check = diag.check_data_id(id.0);
         let allowed = match check.status {
             Status::Missing => answers,
             Status::Returned(code)
@@ -159,7 +159,7 @@ impl<'a> Prober<'a> {
                 refusal => vec![refusal],
             },
         };
-        let apply = diag.apply_ids(&[id.0]);
+        let apply = diag.apply_counters_list_by_id(&[id.0]);
         match apply.status {
             // The reference allows these for any ID, whatever its check said.
             Status::Returned(DocaError::FULL | DocaError::UNEXPECTED | DocaError::NO_MEMORY) => {
@@ -183,7 +183,7 @@ impl<'a> Prober<'a> {
     }
 
     /// Records each documented ID as a capability whose name starts with `prefix`.
-    fn record_all(&self, prefix: &str) -> Outcome {
+    fn observe_all(&self, prefix: &str) -> Outcome {
         DOCUMENTED.into_iter().try_for_each(|(name, id)| {
             let answer = if self.offers(id)? { "yes" } else { "no" };
             self.dut.capability(format!("{prefix}.{name}"), answer);

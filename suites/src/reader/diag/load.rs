@@ -220,7 +220,7 @@ fn cadence_holds_under_load(dut: &Dut) -> Outcome {
     sample(dut, &Config::usual(dut)?, |sampler| {
         sampler
             .cadence(200)
-            .holds_under_load(dut, |turn| sampler.read(turn))?;
+            .expect_consistent_reads_under_load(dut, |turn| sampler.read(turn))?;
         sampler.stream.expect_sequence()?;
         sampler.stream.expect_skips_justified()?;
         sampler.stream.expect_spacing().map(drop)

@@ -2,7 +2,7 @@
 
 use doca_hil_harness::prelude::*;
 use doca_hil_harness::reader::Cadence;
-use doca_hil_harness::reader::dpa::{CUMULATIVE, Control, DPA, Reader, profile};
+use doca_hil_harness::reader::dpa::{CUMULATIVE, DPA, DpaReader, profile};
 
 const CADENCE: Cadence = Cadence {
     reads: 100,
@@ -18,8 +18,12 @@ const CADENCE: Cadence = Cadence {
     catches = ["dpa-read-driver-error"],
 )]
 fn every_read_succeeds(dut: &Dut) -> Outcome {
-    let reader = Reader::start(dut)?;
-    reader.steadily(|_| CADENCE.run(dut, |_| reader.census()).map(drop))
+    let reader = DpaReader::start(dut)?;
+    reader.steadily(|_| {
+        CADENCE
+            .expect_consistent_reads(dut, |_| reader.reading_of_lists())
+            .map(drop)
+    })
 }
 
 /// No cumulative counter falls while it is active.
@@ -32,8 +36,10 @@ fn every_read_succeeds(dut: &Dut) -> Outcome {
 )]
 fn counters_never_fall(dut: &Dut) -> Outcome {
     profile(dut, CUMULATIVE, 1, |profile| {
-        profile.control(Control::Start)?;
+        profile.counter_start()?;
         profile.work(1000)?;
-        CADENCE.run(dut, |_| profile.reading()).map(drop)
+        CADENCE
+            .expect_consistent_reads(dut, |_| profile.reading())
+            .map(drop)
     })
 }

@@ -2,7 +2,7 @@
 
 use doca_hil_harness::prelude::*;
 use doca_hil_harness::reader::cap;
-use doca_hil_harness::reader::dpa::{DPA, QUESTIONS, Reader};
+use doca_hil_harness::reader::dpa::{DPA, DpaReader, QUESTIONS};
 
 /// The device says whether it supports dpa, and it does if the rig lists dpa for its card.
 #[case(
@@ -48,10 +48,10 @@ fn structured_sources(dut: &Dut) -> Outcome {
     catches = ["dpa-timer-frequency-zero"],
 )]
 fn the_timer_has_a_frequency(dut: &Dut) -> Outcome {
-    let reader = Reader::start(dut)?;
-    let khz = expect(reader.dpa.timer_khz()).succeeds()?;
+    let reader = DpaReader::start(dut)?;
+    let khz = expect(reader.dpa.get_dpa_timer_freq()).succeeds()?;
     expect_that(khz > 0, || {
         Stop::broken("the timer has no frequency").values("above 0", khz)
     })?;
-    cap::record_stable(dut, "dpa.timer_khz", || reader.dpa.timer_khz()).map(drop)
+    cap::expect_stable(dut, "dpa.timer_khz", || reader.dpa.get_dpa_timer_freq()).map(drop)
 }

@@ -2,14 +2,16 @@
 
 use doca_hil_harness::ffi::Status;
 use doca_hil_harness::ffi::reader::NullCall;
+use doca_hil_harness::helper;
 use doca_hil_harness::prelude::*;
 use doca_hil_harness::reader::dpa::{
-    self, ACTIVE, CUMULATIVE, Control, DPA, Dpa, INACTIVE, List, RESET, Reader, Target, profile,
+    self, ACTIVE, CUMULATIVE, Control, DPA, Dpa, DpaReader, INACTIVE, List, RESET, Target, profile,
     state_name,
 };
-use doca_hil_harness::reader::lifecycle;
-use doca_hil_harness::role;
-use doca_hil_harness::sequences::{DPA_WALK, follow_the_model};
+use doca_hil_harness::reader::lifecycle::expect_null_refused;
+use doca_hil_harness::sequences::{DPA_WALK, expect_the_model_to_hold};
+
+use crate::reader::lifecycle;
 
 const MAX_EVENTS: u32 = 64;
 
@@ -22,12 +24,12 @@ fn process_list(dut: &Dut) -> Outcome<impl Fn(&Dpa) -> Call<()>> {
     Ok(move |dpa: &Dpa| dpa::or_nothing(dpa.read(List::Processes, all, bytes)).map(drop))
 }
 
-role!(DPA_PROFILER = start_and_hold);
+helper!(DPA_PROFILER = start_and_hold);
 
 fn start_and_hold(dut: &Dut, process: &str) -> Outcome<String> {
     let process = process.parse().map_err(Stop::inconclusive)?;
-    let reader = Reader::start(dut)?;
-    legal(reader.dpa.control(Control::Start, process, CUMULATIVE))?;
+    let reader = DpaReader::start(dut)?;
+    legal(reader.dpa.counter_start(process, CUMULATIVE))?;
     dut.hold().map(|()| String::new())
 }
 
@@ -41,7 +43,7 @@ fn start_and_hold(dut: &Dut, process: &str) -> Outcome<String> {
     catches = ["dpa-context-leaks"],
 )]
 fn runs_through(dut: &Dut) -> Outcome {
-    lifecycle::runs_through(|| dpa::create(dut))
+    lifecycle::expect_to_run_through(|| dpa::create(dut))
 }
 
 /// A started DPA context refuses a second start.
@@ -53,7 +55,7 @@ fn runs_through(dut: &Dut) -> Outcome {
     catches = ["dpa-second-start-accepted"],
 )]
 fn second_start_is_refused(dut: &Dut) -> Outcome {
-    lifecycle::second_start_is_refused(|| dpa::create(dut))
+    lifecycle::expect_second_start_refused(|| dpa::create(dut))
 }
 
 /// A DPA context that is not started refuses to stop.
@@ -65,7 +67,7 @@ fn second_start_is_refused(dut: &Dut) -> Outcome {
     catches = ["dpa-stop-wrong-code"],
 )]
 fn stop_needs_a_start(dut: &Dut) -> Outcome {
-    lifecycle::stop_needs_a_start(|| dpa::create(dut))
+    lifecycle::expect_stop_to_need_a_start(|| dpa::create(dut))
 }
 
 /// A started DPA context refuses to be destroyed.
@@ -77,7 +79,7 @@ fn stop_needs_a_start(dut: &Dut) -> Outcome {
     catches = ["dpa-destroy-accepted-while-started"],
 )]
 fn destroy_needs_a_stop(dut: &Dut) -> Outcome {
-    lifecycle::destroy_needs_a_stop(|| dpa::create(dut))
+    lifecycle::expect_destroy_to_need_a_stop(|| dpa::create(dut))
 }
 
 /// Each DPA query and list refuses a NULL argument with `INVALID_VALUE`.
@@ -90,7 +92,7 @@ fn destroy_needs_a_stop(dut: &Dut) -> Outcome {
 )]
 fn null_arguments_are_refused(dut: &Dut) -> Outcome {
     let (device, all) = (dut.device()?, dpa::everyone(dut)?);
-    lifecycle::null_arguments_are_refused(
+    lifecycle::expect_null_arguments_refused(
         dut,
         || dpa::create(dut),
         |dpa| {
@@ -112,7 +114,7 @@ fn null_arguments_are_refused(dut: &Dut) -> Outcome {
     catches = ["dpa-read-allowed-before-start"],
 )]
 fn read_needs_a_start(dut: &Dut) -> Outcome {
-    lifecycle::read_needs_a_start(dut, || dpa::create(dut), process_list(dut)?)
+    lifecycle::expect_read_to_need_a_start(dut, || dpa::create(dut), process_list(dut)?)
 }
 
 /// What a read and another start do after stop.
@@ -136,14 +138,14 @@ fn use_after_stop(dut: &Dut) -> Outcome {
 )]
 fn the_setter_needs_a_stopped_context(dut: &Dut) -> Outcome {
     let dpa = dpa::create(dut)?;
-    expect(dpa.set_max_events(MAX_EVENTS)).succeeds()?;
+    expect(dpa.set_max_perf_event_samples(MAX_EVENTS)).succeeds()?;
     legal(dpa.start())?;
-    expect(dpa.set_max_events(2 * MAX_EVENTS))
+    expect(dpa.set_max_perf_event_samples(2 * MAX_EVENTS))
         .called("after start")
         .fails_with(DocaError::BAD_STATE)?;
     expect_eq(
         "the maximum after a refused change",
-        legal(dpa.max_events())?,
+        legal(dpa.get_max_perf_event_samples())?,
         MAX_EVENTS,
     )
 }
@@ -161,7 +163,7 @@ fn the_event_maximum_reads_back(dut: &Dut) -> Outcome {
     let (dpa, all) = (dpa::create(dut)?, dpa::everyone(dut)?);
     let stride = dut.layouts()?.layout(List::Events.record())?.stride()?;
     for count in [1, 257, BEYOND_16_BITS, MAX_EVENTS] {
-        let set = dpa.set_max_events(count);
+        let set = dpa.set_max_perf_event_samples(count);
         if count == BEYOND_16_BITS && set.status == Status::Returned(DocaError::NO_MEMORY) {
             dut.unexercised(format!(
                 "a maximum of {count} events (the library has no room)"
@@ -171,7 +173,7 @@ fn the_event_maximum_reads_back(dut: &Dut) -> Outcome {
         expect(set).succeeds()?;
         expect_eq(
             "the maximum read back",
-            expect(dpa.max_events()).succeeds()?,
+            expect(dpa.get_max_perf_event_samples()).succeeds()?,
             count,
         )?;
         let (bytes, needed) = (
@@ -198,7 +200,7 @@ fn extreme_event_maxima(dut: &Dut) -> Outcome {
     for count in [0, 1 << 21] {
         dut.observe_call(
             format!("a maximum of {count}"),
-            dpa::create(dut)?.set_max_events(count),
+            dpa::create(dut)?.set_max_perf_event_samples(count),
         )?;
     }
     Ok(())
@@ -222,7 +224,7 @@ fn counter_states_follow_the_calls(dut: &Dut) -> Outcome {
         ] {
             profile.control(control)?;
             for &process in &profile.processes {
-                let found = state_name(expect(dpa.counter_state(process)).succeeds()?);
+                let found = state_name(expect(dpa.get_counter_state(process)).succeeds()?);
                 expect_eq(
                     format!("the state after {control:?}"),
                     found,
@@ -231,7 +233,7 @@ fn counter_states_follow_the_calls(dut: &Dut) -> Outcome {
                 if state == ACTIVE {
                     expect_eq(
                         "the counter type",
-                        expect(dpa.counter_type(process)).succeeds()?,
+                        expect(dpa.get_counter_type(process)).succeeds()?,
                         CUMULATIVE,
                     )?;
                 }
@@ -251,16 +253,11 @@ fn counter_states_follow_the_calls(dut: &Dut) -> Outcome {
 )]
 fn second_counter_start_is_refused(dut: &Dut) -> Outcome {
     profile(dut, CUMULATIVE, MAX_EVENTS, |profile| {
-        profile.control(Control::Start)?;
+        profile.counter_start()?;
         profile.processes.iter().try_for_each(|&process| {
-            expect(
-                profile
-                    .reader
-                    .dpa
-                    .control(Control::Start, process, CUMULATIVE),
-            )
-            .called("twice")
-            .fails_with(DocaError::BAD_STATE)
+            expect(profile.reader.dpa.counter_start(process, CUMULATIVE))
+                .called("twice")
+                .fails_with(DocaError::BAD_STATE)
         })
     })
 }
@@ -274,15 +271,15 @@ fn second_counter_start_is_refused(dut: &Dut) -> Outcome {
     catches = ["dpa-control-null-accepted"],
 )]
 fn controls_refuse_null_arguments(dut: &Dut) -> Outcome {
-    let (reader, absent) = (Reader::start(dut)?, Dpa::null(dut.doca()?));
+    let (reader, absent) = (DpaReader::start(dut)?, Dpa::null(dut.doca()?));
     let controls = [Control::Start, Control::Stop, Control::Restart];
-    lifecycle::expect_null_refused(controls.map(|control| {
+    expect_null_refused(controls.map(|control| {
         NullCall::new(
             "context",
             absent.control(control, reader.all.process, CUMULATIVE),
         )
     }))?;
-    lifecycle::expect_null_refused(reader.dpa.null_lists(List::Events, reader.all))
+    expect_null_refused(reader.dpa.null_lists(List::Events, reader.all))
 }
 
 /// Whether counters stay active once their profiler has been killed, and what then starts them afresh.
@@ -297,20 +294,17 @@ fn counters_after_a_kill(dut: &Dut) -> Outcome {
     profile(dut, CUMULATIVE, MAX_EVENTS, |profile| {
         tried = true;
         let (dpa, process) = (&profile.reader.dpa, profile.processes[0]);
-        let start = || dpa.control(Control::Start, process, CUMULATIVE);
+        let start = || dpa.counter_start(process, CUMULATIVE);
         drop(
-            dut.companion(&DPA_PROFILER, &process.to_string())?
+            dut.start_helper(&DPA_PROFILER, &process.to_string())?
                 .holding()?,
         );
         dut.observe(
             "state after the kill",
-            state_name(legal(dpa.counter_state(process))?),
+            state_name(legal(dpa.get_counter_state(process))?),
         );
         if dut.observe_call("start after the kill", start())? != DocaError::SUCCESS {
-            dut.observe_call(
-                "stop after the kill",
-                dpa.control(Control::Stop, process, CUMULATIVE),
-            )?;
+            dut.observe_call("stop after the kill", dpa.counter_stop(process, CUMULATIVE))?;
             dut.observe_call("start after that stop", start())?;
         }
         Ok(())
@@ -328,5 +322,5 @@ fn counters_after_a_kill(dut: &Dut) -> Outcome {
     catches = ["dpa-stop-wrong-code"],
 )]
 fn generated_sequences(dut: &Dut) -> Outcome {
-    follow_the_model(dut, &DPA_WALK)
+    expect_the_model_to_hold(dut, &DPA_WALK)
 }

@@ -3,7 +3,7 @@
 use doca_hil_harness::load::TRAFFIC;
 use doca_hil_harness::prelude::*;
 use doca_hil_harness::reader::Cadence;
-use doca_hil_harness::reader::dpa::{CUMULATIVE, Control, DPA, Reader, profile};
+use doca_hil_harness::reader::dpa::{CUMULATIVE, DPA, DpaReader, profile};
 
 const CADENCE: Cadence = Cadence {
     reads: 100,
@@ -19,8 +19,10 @@ const CADENCE: Cadence = Cadence {
     catches = ["dpa-read-driver-error"],
 )]
 fn cadence_holds(dut: &Dut) -> Outcome {
-    let reader = Reader::start(dut)?;
-    reader.steadily(|_| CADENCE.holds_under_load(dut, |_| reader.census()))
+    let reader = DpaReader::start(dut)?;
+    reader.steadily(|_| {
+        CADENCE.expect_consistent_reads_under_load(dut, |_| reader.reading_of_lists())
+    })
 }
 
 /// Under load every read of the cumulative counters succeeds, and none of them falls.
@@ -33,8 +35,8 @@ fn cadence_holds(dut: &Dut) -> Outcome {
 )]
 fn counters_hold(dut: &Dut) -> Outcome {
     profile(dut, CUMULATIVE, 1, |profile| {
-        profile.control(Control::Start)?;
+        profile.counter_start()?;
         profile.work(1000)?;
-        CADENCE.holds_under_load(dut, |_| profile.reading())
+        CADENCE.expect_consistent_reads_under_load(dut, |_| profile.reading())
     })
 }

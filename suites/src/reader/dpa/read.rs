@@ -5,7 +5,7 @@ use std::time::Duration;
 use doca_hil_harness::load::{STIMULI, second_reading};
 use doca_hil_harness::prelude::*;
 use doca_hil_harness::reader::dpa::{
-    CUMULATIVE, Control, DPA, Profile, Reader, TRACER, Target, Totals, Trace, profile,
+    CUMULATIVE, DPA, DpaReader, Profile, TRACER, Target, Totals, Trace, profile,
 };
 
 const MAX_EVENTS: u32 = 1024;
@@ -31,7 +31,7 @@ const EVENT: Source = Source::Struct("doca_telemetry_dpa_event_sample");
 )]
 fn the_lists_agree(dut: &Dut) -> Outcome {
     const THREADS_ASKED_SINGLY: usize = 8;
-    let reader = Reader::start(dut)?;
+    let reader = DpaReader::start(dut)?;
     reader.steadily(|processes| {
         if let Some(witnessed) = second_reading(dut, "dpa_processes")? {
             expect_eq("the number of processes", processes.len() as u64, witnessed)?;
@@ -86,14 +86,14 @@ fn the_lists_agree(dut: &Dut) -> Outcome {
 )]
 fn executions_are_counted(dut: &Dut) -> Outcome {
     profile(dut, CUMULATIVE, MAX_EVENTS, |profile| {
-        profile.control(Control::Start)?;
+        profile.counter_start()?;
         for (situation, amount, gain) in [
             ("active", 1, 1),
             ("active", 70_001, 70_001),
             ("stopped", EXECUTIONS, 0),
         ] {
             if gain == 0 {
-                profile.control(Control::Stop)?;
+                profile.counter_stop()?;
             }
             let (before, worker) = (profile.totals()?, profile.work(amount)?);
             let rise = |after: &[Totals]| {
@@ -127,13 +127,13 @@ fn time_is_in_timer_ticks(dut: &Dut) -> Outcome {
     const STALE_MS: u64 = 2000;
     profile(dut, CUMULATIVE, MAX_EVENTS, |profile| {
         let (khz, began) = (
-            legal(profile.reader.dpa.timer_khz())?,
+            legal(profile.reader.dpa.get_dpa_timer_freq())?,
             std::time::Instant::now(),
         );
-        profile.control(Control::Start)?;
+        profile.counter_start()?;
         let before = profile.totals()?;
         profile.work(EXECUTIONS)?;
-        profile.control(Control::Stop)?;
+        profile.counter_stop()?;
         let after = profile.fresh_totals(|after| after != before)?;
         let most = u64::from(khz) * (began.elapsed().as_millis() as u64 + STALE_MS);
         before.iter().zip(after).try_for_each(|(old, new)| {
@@ -165,10 +165,10 @@ fn time_is_in_timer_ticks(dut: &Dut) -> Outcome {
 fn counts_after_a_restart(dut: &Dut) -> Outcome {
     let mut answer = "the DPA is idle";
     profile(dut, CUMULATIVE, MAX_EVENTS, |profile| {
-        profile.control(Control::Start)?;
+        profile.counter_start()?;
         profile.work(EXECUTIONS)?;
-        profile.control(Control::Stop)?;
-        profile.control(Control::Restart)?;
+        profile.counter_stop()?;
+        profile.counter_restart()?;
         dut.leave_contract();
         let survives = profile.totals()?.iter().any(|row| row.executions > 0);
         answer = if survives { "yes" } else { "no" };
@@ -188,11 +188,11 @@ fn counts_after_a_restart(dut: &Dut) -> Outcome {
 )]
 fn events_come_in_pairs(dut: &Dut) -> Outcome {
     profile(dut, TRACER, MAX_EVENTS, |profile| {
-        profile.control(Control::Start)?;
+        profile.counter_start()?;
         let worker = profile.work(EXECUTIONS)?;
-        profile.control(Control::Stop)?;
+        profile.counter_stop()?;
         for &process in &profile.processes {
-            let trace = Trace::read(profile, process)?;
+            let trace = Trace::expect_readable(profile, process)?;
             if Some(process) == worker {
                 expect_eq(
                     "the number of schedule-in and schedule-out events",
@@ -223,23 +223,23 @@ fn events_come_in_pairs(dut: &Dut) -> Outcome {
 fn events_stay_within_the_maximum(dut: &Dut) -> Outcome {
     const FEW: u32 = 16;
     profile(dut, TRACER, FEW, |profile| {
-        profile.control(Control::Start)?;
+        profile.counter_start()?;
         profile.work(EXECUTIONS)?;
-        profile.control(Control::Stop)?;
+        profile.counter_stop()?;
         profile
             .processes
             .iter()
-            .try_for_each(|&process| Trace::read(profile, process).map(drop))
+            .try_for_each(|&process| Trace::expect_readable(profile, process).map(drop))
     })
 }
 
 /// Traces whatever the processes do by themselves, as a lab with no stimulus can.
 fn trace_for(profile: &Profile, time: Duration) -> Outcome<Vec<(u32, Trace)>> {
-    profile.control(Control::Restart)?;
-    profile.control(Control::Start)?;
+    profile.counter_restart()?;
+    profile.counter_start()?;
     profile.watch(time)?;
-    profile.control(Control::Stop)?;
-    let read = |&process| Ok((process, Trace::read(profile, process)?));
+    profile.counter_stop()?;
+    let read = |&process| Ok((process, Trace::expect_readable(profile, process)?));
     profile.processes.iter().map(read).collect()
 }
 

@@ -5,7 +5,7 @@ use doca_hil_harness::load::STIMULI;
 use doca_hil_harness::prelude::*;
 use doca_hil_harness::reader::Cadence;
 use doca_hil_harness::reader::pcc::{
-    self, Feature, GROUPS, HISTOGRAMS, List, PCC, Size, expect_events_counted, on_steady_image,
+    self, Feature, GROUPS, HISTOGRAMS, PCC, Size, expect_events_counted, on_steady_image,
 };
 
 const CLEAR_BINS: &str = "doca_telemetry_pcc_get_and_clear_histo_bins";
@@ -26,7 +26,9 @@ fn every_read_succeeds(dut: &Dut) -> Outcome {
             reads: 200,
             ..Cadence::of("pcc")
         };
-        cadence.run(dut, |turn| reader.reading(turn)).map(drop)
+        cadence
+            .expect_consistent_reads(dut, |turn| reader.reading(turn))
+            .map(drop)
     })
 }
 
@@ -126,7 +128,7 @@ fn histograms_follow_events(dut: &Dut) -> Outcome {
             .into_iter()
             .filter(|(_, flag)| *flag != 0);
         for (id, _) in enabled {
-            let read = || expect(reader.pcc.list(List::Bins { id }, most)).succeeds();
+            let read = || expect(reader.pcc.get_histo_bins(id, most)).succeeds();
             let before = read()?;
             pcc::provoke_events(dut, EVENTS)?;
             let rises = before
@@ -164,7 +166,7 @@ fn a_clearing_read_empties_a_histogram(dut: &Dut) -> Outcome {
             .into_iter()
             .filter(|(_, flag)| *flag != 0)
         {
-            let read = || legal(reader.pcc.list(List::Bins { id }, most)).map(total);
+            let read = || legal(reader.pcc.get_histo_bins(id, most)).map(total);
             pcc::provoke_events(dut, EVENTS)?;
             let held = read()?;
             if held == 0 {

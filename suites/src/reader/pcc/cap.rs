@@ -4,7 +4,7 @@ use doca_hil_harness::ffi::Status;
 use doca_hil_harness::prelude::*;
 use doca_hil_harness::reader::cap;
 use doca_hil_harness::reader::pcc::{
-    self, DeviceSize, Feature, PCC, Pcc, QUESTIONS, REPRESENTORS, Reader, Size,
+    self, DeviceSize, Feature, PCC, Pcc, PccReader, QUESTIONS, REPRESENTORS, Size,
 };
 
 /// The device says whether it supports pcc, and it does if the rig lists pcc for its card.
@@ -58,9 +58,9 @@ fn sizes_are_stable(dut: &Dut) -> Outcome {
     ] {
         let name = pcc::size_name(size);
         if pcc.size(size).status == Status::Missing {
-            dut.with_device_info(|info| cap::record_stable(dut, name, || older.ask(info)))??;
+            dut.with_device_info(|info| cap::expect_stable(dut, name, || older.ask(info)))??;
         } else {
-            cap::record_stable(dut, name, || pcc.size(size))?;
+            cap::expect_stable(dut, name, || pcc.size(size))?;
         }
     }
     Ok(())
@@ -79,13 +79,13 @@ fn features_agree_with_their_sizes(dut: &Dut) -> Outcome {
     legal(pcc.start())?;
     for feature in Feature::ALL {
         let claim = || pcc.supports(feature).map(|_| "yes");
-        let claimed = cap::record_stable(dut, pcc::feature_name(feature), claim)?.is_some();
+        let claimed = cap::expect_stable(dut, pcc::feature_name(feature), claim)?.is_some();
         for &size in feature.sizes() {
             if claimed {
                 expect(pcc.size(size))
                     .called("which the context claims")
                     .succeeds()?;
-                cap::record_stable(dut, pcc::size_name(size), || pcc.size(size))?;
+                cap::expect_stable(dut, pcc::size_name(size), || pcc.size(size))?;
             } else {
                 expect(pcc.size(size))
                     .called("which the context lacks")
@@ -112,7 +112,7 @@ fn a_representor_gives_a_context(dut: &Dut) -> Outcome {
     );
     let representor =
         representor.ok_or_else(|| Stop::unsupported("no representor of the port supports pcc"))?;
-    let reader = Reader::start(dut, expect(Pcc::create_on(representor)).succeeds()?)?;
+    let reader = PccReader::start(dut, expect(Pcc::rep_create(representor)).succeeds()?)?;
     expect(reader.pcc.stop()).succeeds()?;
     expect(reader.pcc.destroy()).succeeds()
 }

@@ -1,14 +1,15 @@
 //! The order of calls, NULL arguments, and slots that cannot be read.
 
 use doca_hil_harness::prelude::*;
-use doca_hil_harness::reader::lifecycle;
-use doca_hil_harness::reader::pcc::{self, Feature, List, Number, PCC, Reader, on_steady_image};
-use doca_hil_harness::sequences::{PCC_WALK, follow_the_model};
+use doca_hil_harness::reader::pcc::{self, Feature, List, Number, PCC, PccReader, on_steady_image};
+use doca_hil_harness::sequences::{PCC_WALK, expect_the_model_to_hold};
+
+use crate::reader::lifecycle;
 
 const IDENTITY: [Number; 3] = [Number::Id, Number::Major, Number::Minor];
 
 fn occupied_slot(dut: &Dut) -> Outcome<Option<u8>> {
-    let reader = Reader::start(dut, pcc::create(dut)?)?;
+    let reader = PccReader::start(dut, pcc::create(dut)?)?;
     Ok(reader.algorithms.first().map(|algorithm| algorithm.slot))
 }
 
@@ -22,7 +23,7 @@ fn occupied_slot(dut: &Dut) -> Outcome<Option<u8>> {
     catches = ["pcc-context-leaks"],
 )]
 fn runs_through(dut: &Dut) -> Outcome {
-    lifecycle::runs_through(|| pcc::create(dut))
+    lifecycle::expect_to_run_through(|| pcc::create(dut))
 }
 
 /// A started PCC context refuses a second start.
@@ -34,7 +35,7 @@ fn runs_through(dut: &Dut) -> Outcome {
     catches = ["pcc-second-start-accepted"],
 )]
 fn second_start_is_refused(dut: &Dut) -> Outcome {
-    lifecycle::second_start_is_refused(|| pcc::create(dut))
+    lifecycle::expect_second_start_refused(|| pcc::create(dut))
 }
 
 /// A PCC context that is not started refuses to stop.
@@ -46,7 +47,7 @@ fn second_start_is_refused(dut: &Dut) -> Outcome {
     catches = ["pcc-stop-wrong-code"],
 )]
 fn stop_needs_a_start(dut: &Dut) -> Outcome {
-    lifecycle::stop_needs_a_start(|| pcc::create(dut))
+    lifecycle::expect_stop_to_need_a_start(|| pcc::create(dut))
 }
 
 /// A started PCC context refuses to be destroyed.
@@ -58,7 +59,7 @@ fn stop_needs_a_start(dut: &Dut) -> Outcome {
     catches = ["pcc-destroy-accepted-while-started"],
 )]
 fn destroy_needs_a_stop(dut: &Dut) -> Outcome {
-    lifecycle::destroy_needs_a_stop(|| pcc::create(dut))
+    lifecycle::expect_destroy_to_need_a_stop(|| pcc::create(dut))
 }
 
 /// Each PCC query and read refuses a NULL argument with `INVALID_VALUE`.
@@ -71,7 +72,7 @@ fn destroy_needs_a_stop(dut: &Dut) -> Outcome {
 )]
 fn null_arguments_are_refused(dut: &Dut) -> Outcome {
     let (mut features, mut lists) = (Vec::new(), Vec::new());
-    let reader = Reader::start(dut, pcc::create(dut)?)?;
+    let reader = PccReader::start(dut, pcc::create(dut)?)?;
     let bank = reader.banks().first().copied();
     lists.extend(bank.map(List::Counters));
     if reader.has(Feature::Groups)? {
@@ -88,7 +89,7 @@ fn null_arguments_are_refused(dut: &Dut) -> Outcome {
     }
     drop(reader);
     let device = dut.device()?;
-    lifecycle::null_arguments_are_refused(
+    lifecycle::expect_null_arguments_refused(
         dut,
         || pcc::create(dut),
         |pcc| {
@@ -111,7 +112,11 @@ fn null_arguments_are_refused(dut: &Dut) -> Outcome {
 fn read_needs_a_start(dut: &Dut) -> Outcome {
     let slot = occupied_slot(dut)?
         .ok_or_else(|| Stop::inconclusive("every slot is empty, so there is nothing to read"))?;
-    lifecycle::read_needs_a_start(dut, || pcc::create(dut), |pcc| pcc.status(slot))
+    lifecycle::expect_read_to_need_a_start(
+        dut,
+        || pcc::create(dut),
+        |pcc| pcc.get_algo_enable_status(slot),
+    )
 }
 
 /// What a read and another start do after stop.
@@ -123,7 +128,11 @@ fn read_needs_a_start(dut: &Dut) -> Outcome {
 )]
 fn use_after_stop(dut: &Dut) -> Outcome {
     let slot = occupied_slot(dut)?.unwrap_or(0);
-    lifecycle::observe_use_after_stop(dut, || pcc::create(dut), |pcc| pcc.status(slot))
+    lifecycle::observe_use_after_stop(
+        dut,
+        || pcc::create(dut),
+        |pcc| pcc.get_algo_enable_status(slot),
+    )
 }
 
 /// The id and the versions of a slot beyond the last give `INVALID_VALUE`.
@@ -135,7 +144,7 @@ fn use_after_stop(dut: &Dut) -> Outcome {
     catches = ["pcc-slot-limit-off-by-one"],
 )]
 fn a_slot_out_of_range_is_refused(dut: &Dut) -> Outcome {
-    let reader = Reader::start(dut, pcc::create(dut)?)?;
+    let reader = PccReader::start(dut, pcc::create(dut)?)?;
     let beyond = u8::try_from(reader.slots())
         .into_iter()
         .flat_map(|first| [first, u8::MAX]);
@@ -219,5 +228,5 @@ fn all_domains_share_a_process(dut: &Dut) -> Outcome {
     catches = ["pcc-stop-wrong-code"],
 )]
 fn generated_sequences(dut: &Dut) -> Outcome {
-    follow_the_model(dut, &PCC_WALK)
+    expect_the_model_to_hold(dut, &PCC_WALK)
 }

@@ -20,7 +20,7 @@ fn cadence_holds(dut: &Dut) -> Outcome {
             reads: 100,
             ..Cadence::of("pcc")
         };
-        cadence.holds_under_load(dut, |turn| reader.reading(turn))
+        cadence.expect_consistent_reads_under_load(dut, |turn| reader.reading(turn))
     })
 }
 

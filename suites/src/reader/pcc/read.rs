@@ -3,7 +3,7 @@
 use doca_hil_harness::prelude::*;
 use doca_hil_harness::reader::lifecycle;
 use doca_hil_harness::reader::pcc::{
-    DeviceSize, Feature, GROUPS, HISTOGRAMS, List, Number, PCC, Size, Text, on_steady_image,
+    DeviceSize, Feature, GROUPS, HISTOGRAMS, List, PCC, Size, Text, on_steady_image,
 };
 
 fn expect_flag(name: String, flag: u8) -> Outcome {
@@ -31,7 +31,7 @@ fn each_algorithm_is_described(dut: &Dut) -> Outcome {
             let (slot, (enabled, counting)) = (algorithm.slot, algorithm.flags);
             expect_flag(format!("the status of slot {slot}"), enabled)?;
             expect_flag(format!("the counter status of slot {slot}"), counting)?;
-            let text = expect(reader.pcc.text(Text::Algorithm { slot }, bytes)).succeeds()?;
+            let text = expect(reader.pcc.get_algo_info(slot, bytes)).succeeds()?;
             dut.note(format!("slot {slot}: {text}"));
         }
         Ok(())
@@ -55,7 +55,7 @@ fn counters_are_filled_and_described(dut: &Dut) -> Outcome {
         let bytes = reader.device_size(DeviceSize::CounterText)?;
         for bank in reader.banks() {
             let counters = expect(reader.counters(bank)).succeeds()?;
-            let stated = expect(reader.pcc.number(bank.slot, Number::Counters)).succeeds()?;
+            let stated = expect(reader.pcc.get_num_counters(bank.slot)).succeeds()?;
             for index in (0..=u8::MAX).take(counters.len().min(stated as usize)) {
                 expect(reader.pcc.text(
                     Text::Counter {
@@ -107,12 +107,10 @@ fn histograms_have_one_edge_more_than_bins(dut: &Dut) -> Outcome {
                 dut.unexercised(format!("histogram {id} (disabled)"));
                 continue;
             }
-            expect(pcc.text(Text::Histogram { id }, reader.size(Size::HistogramText)?))
-                .succeeds()?;
-            let (stated, _mode) = expect(pcc.edge_info(id)).succeeds()?;
-            let edges =
-                expect(pcc.list(List::Edges { id }, reader.size(Size::Edges)?)).succeeds()?;
-            let bins = expect(pcc.list(List::Bins { id }, reader.size(Size::Bins)?)).succeeds()?;
+            expect(pcc.get_histo_desc(id, reader.size(Size::HistogramText)?)).succeeds()?;
+            let (stated, _mode) = expect(pcc.get_histo_edge_info(id)).succeeds()?;
+            let edges = expect(pcc.get_histo_edges(id, reader.size(Size::Edges)?)).succeeds()?;
+            let bins = expect(pcc.get_histo_bins(id, reader.size(Size::Bins)?)).succeeds()?;
             let what = format!("the number of edges of histogram {id}");
             expect_eq(&what, edges.len(), stated as usize)?;
             expect_eq(&what, edges.len(), bins.len() + 1)?;
@@ -161,14 +159,17 @@ fn slots(dut: &Dut) -> Outcome {
             let (slot, (major, minor)) = (algorithm.slot, algorithm.version);
             let mut text = format!("algorithm {:#x} {major}.{minor}", algorithm.id);
             if algorithm.is_counting() {
-                let stated = legal(reader.pcc.number(slot, Number::Counters))?;
+                let stated = legal(reader.pcc.get_num_counters(slot))?;
                 let read = legal(reader.counters(algorithm.bank()))?.len();
                 text += &format!(", {read} counters read of {stated}");
             }
             dut.observe(format!("slot {slot}"), text);
         }
         if let Some(&slot) = reader.empty_slots.first() {
-            dut.observe_call("status of an empty slot", reader.pcc.status(slot))?;
+            dut.observe_call(
+                "status of an empty slot",
+                reader.pcc.get_algo_enable_status(slot),
+            )?;
         }
         Ok(())
     })

@@ -3,7 +3,7 @@
 use doca_hil_harness::ffi::reader::Fill;
 use doca_hil_harness::load::{STIMULI, second_reading, stimulate};
 use doca_hil_harness::prelude::*;
-use doca_hil_harness::reader::pci::{self, COUNTERS, Reader};
+use doca_hil_harness::reader::pci::{self, COUNTERS, PciReader};
 use doca_hil_harness::reader::{Cadence, advance, allowing_for_refresh};
 
 /// Every read of the counters succeeds, and no counter falls except by wrapping.
@@ -15,16 +15,16 @@ use doca_hil_harness::reader::{Cadence, advance, allowing_for_refresh};
     catches = ["pci-counters-step-back", "pci-read-driver-error"],
 )]
 fn counters_never_fall(dut: &Dut) -> Outcome {
-    let reader = Reader::start(dut)?;
+    let reader = PciReader::start(dut)?;
     let cadence = Cadence {
         reads: 200,
         ..Cadence::of("pci.perf_counters_1")
     };
     reader.links.iter().try_for_each(|link| {
-        let run = cadence.run(dut, |turn| {
+        let run = cadence.expect_consistent_reads(dut, |turn| {
             pci::counters_reading(
                 &reader,
-                &turn.call(|| reader.pci.counters(link, Fill::Usual))?,
+                &turn.call(|| reader.pci.read_perf_counters_1(link, Fill::Usual))?,
             )
         });
         run.map(drop).map_err(|stop| stop.during(link))
@@ -41,12 +41,12 @@ fn counters_never_fall(dut: &Dut) -> Outcome {
 )]
 fn link_errors_are_counted(dut: &Dut) -> Outcome {
     const ERRORS: u64 = 1000;
-    let reader = Reader::start(dut)?;
+    let reader = PciReader::start(dut)?;
     let truth = || -> Outcome<u64> { Ok(second_reading(dut, "pci_rx_errors")?.unwrap_or(0)) };
     let counted = allowing_for_refresh(dut, |refresh| {
         let read = || {
             refresh.wait()?;
-            expect(reader.pci.counters(reader.link(), Fill::Usual)).succeeds()
+            expect(reader.pci.read_perf_counters_1(reader.link(), Fill::Usual)).succeeds()
         };
         let (first, before) = (truth()?, read()?);
         stimulate(dut, "pci_errors", ERRORS)?;

@@ -3,7 +3,7 @@
 use doca_hil_harness::ffi::reader::Fill;
 use doca_hil_harness::prelude::*;
 use doca_hil_harness::reader::cap;
-use doca_hil_harness::reader::pci::{Feature, GATED_FIELDS, PCI, QUESTIONS, Reader};
+use doca_hil_harness::reader::pci::{Feature, GATED_FIELDS, PCI, PciReader, QUESTIONS};
 
 /// The device says whether it supports pci, and it does if the rig lists pci for its card.
 #[case(
@@ -44,10 +44,10 @@ fn structured_sources(dut: &Dut) -> Outcome {
     catches = ["pci-cap-claims-counters"],
 )]
 fn reads_agree_with_the_answers(dut: &Dut) -> Outcome {
-    let reader = Reader::start(dut)?;
+    let reader = PciReader::start(dut)?;
     for link in &reader.links {
         for feature in [Feature::Management, Feature::Counters, Feature::Latency] {
-            let read = expect(Reader::read(&reader.pci, feature, link));
+            let read = expect(PciReader::read(&reader.pci, feature, link));
             match reader.has(feature) {
                 true => read.called("which the device claims").succeeds()?,
                 false => read
@@ -68,15 +68,15 @@ fn reads_agree_with_the_answers(dut: &Dut) -> Outcome {
     catches = ["pci-unsupported-field-set"],
 )]
 fn unsupported_fields_read_zero(dut: &Dut) -> Outcome {
-    let reader = Reader::start(dut)?;
+    let reader = PciReader::start(dut)?;
     expect(reader.any_read(&reader.pci, reader.link())).succeeds()?;
     for (read, feature, paths) in GATED_FIELDS {
         if !reader.has(read) || reader.has(feature) {
             continue;
         }
         let record = legal(match read {
-            Feature::Management => reader.pci.management(reader.link(), Fill::Usual),
-            _ => reader.pci.counters(reader.link(), Fill::Usual),
+            Feature::Management => reader.pci.read_management_info(reader.link(), Fill::Usual),
+            _ => reader.pci.read_perf_counters_1(reader.link(), Fill::Usual),
         })?;
         for path in paths {
             expect_eq(

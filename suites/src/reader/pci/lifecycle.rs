@@ -1,9 +1,10 @@
 //! The order of calls, and NULL arguments.
 
 use doca_hil_harness::prelude::*;
-use doca_hil_harness::reader::lifecycle;
-use doca_hil_harness::reader::pci::{self, PCI, Reader};
-use doca_hil_harness::sequences::{PCI_WALK, follow_the_model};
+use doca_hil_harness::reader::pci::{self, PCI, PciReader};
+use doca_hil_harness::sequences::{PCI_WALK, expect_the_model_to_hold};
+
+use crate::reader::lifecycle;
 
 /// A PCI context can be created, started, stopped and destroyed many times, and leaks nothing.
 #[case(
@@ -15,7 +16,7 @@ use doca_hil_harness::sequences::{PCI_WALK, follow_the_model};
     catches = ["pci-context-leaks"],
 )]
 fn runs_through(dut: &Dut) -> Outcome {
-    lifecycle::runs_through(|| pci::create(dut))
+    lifecycle::expect_to_run_through(|| pci::create(dut))
 }
 
 /// A started PCI context refuses a second start.
@@ -27,7 +28,7 @@ fn runs_through(dut: &Dut) -> Outcome {
     catches = ["pci-second-start-accepted"],
 )]
 fn second_start_is_refused(dut: &Dut) -> Outcome {
-    lifecycle::second_start_is_refused(|| pci::create(dut))
+    lifecycle::expect_second_start_refused(|| pci::create(dut))
 }
 
 /// A PCI context that is not started refuses to stop.
@@ -39,7 +40,7 @@ fn second_start_is_refused(dut: &Dut) -> Outcome {
     catches = ["pci-stop-wrong-code"],
 )]
 fn stop_needs_a_start(dut: &Dut) -> Outcome {
-    lifecycle::stop_needs_a_start(|| pci::create(dut))
+    lifecycle::expect_stop_to_need_a_start(|| pci::create(dut))
 }
 
 /// A started PCI context refuses to be destroyed.
@@ -51,7 +52,7 @@ fn stop_needs_a_start(dut: &Dut) -> Outcome {
     catches = ["pci-destroy-accepted-while-started"],
 )]
 fn destroy_needs_a_stop(dut: &Dut) -> Outcome {
-    lifecycle::destroy_needs_a_stop(|| pci::create(dut))
+    lifecycle::expect_destroy_to_need_a_stop(|| pci::create(dut))
 }
 
 /// Each PCI function refuses a NULL argument with `INVALID_VALUE`.
@@ -63,10 +64,10 @@ fn destroy_needs_a_stop(dut: &Dut) -> Outcome {
     catches = ["pci-null-accepted", "pci-cap-null-crashes"],
 )]
 fn null_arguments_are_refused(dut: &Dut) -> Outcome {
-    let Reader {
+    let PciReader {
         links, features, ..
-    } = Reader::start(dut)?;
-    lifecycle::null_arguments_are_refused(
+    } = PciReader::start(dut)?;
+    lifecycle::expect_null_arguments_refused(
         dut,
         || pci::create(dut),
         |pci| pci.null_calls(&links, &features),
@@ -82,8 +83,8 @@ fn null_arguments_are_refused(dut: &Dut) -> Outcome {
     catches = ["pci-read-allowed-before-start"],
 )]
 fn read_needs_a_start(dut: &Dut) -> Outcome {
-    let reader = Reader::start(dut)?;
-    lifecycle::read_needs_a_start(
+    let reader = PciReader::start(dut)?;
+    lifecycle::expect_read_to_need_a_start(
         dut,
         || pci::create(dut),
         |pci| reader.any_read(pci, reader.link()),
@@ -98,7 +99,7 @@ fn read_needs_a_start(dut: &Dut) -> Outcome {
     needs = [PCI],
 )]
 fn use_after_stop(dut: &Dut) -> Outcome {
-    let reader = Reader::start(dut)?;
+    let reader = PciReader::start(dut)?;
     lifecycle::observe_use_after_stop(
         dut,
         || pci::create(dut),
@@ -115,5 +116,5 @@ fn use_after_stop(dut: &Dut) -> Outcome {
     catches = ["pci-stop-wrong-code"],
 )]
 fn generated_sequences(dut: &Dut) -> Outcome {
-    follow_the_model(dut, &PCI_WALK)
+    expect_the_model_to_hold(dut, &PCI_WALK)
 }

@@ -4,7 +4,7 @@ use doca_hil_harness::ffi::reader::Fill;
 use doca_hil_harness::load::{TRAFFIC, Traffic};
 use doca_hil_harness::prelude::*;
 use doca_hil_harness::reader::Cadence;
-use doca_hil_harness::reader::pci::{self, COUNTERS, HOST_SIDE, LATENCY, Reader};
+use doca_hil_harness::reader::pci::{self, COUNTERS, HOST_SIDE, LATENCY, PciReader};
 use doca_hil_harness::wait_until;
 
 /// Under load every read of the counters succeeds and gives lawful values.
@@ -16,13 +16,13 @@ use doca_hil_harness::wait_until;
     catches = ["pci-counters-step-back"],
 )]
 fn cadence_holds(dut: &Dut) -> Outcome {
-    let reader = Reader::start(dut)?;
+    let reader = PciReader::start(dut)?;
     let cadence = Cadence {
         reads: 200,
         ..Cadence::of("pci.perf_counters_1")
     };
-    cadence.holds_under_load(dut, |turn| {
-        let counters = turn.call(|| reader.pci.counters(reader.link(), Fill::Usual))?;
+    cadence.expect_consistent_reads_under_load(dut, |turn| {
+        let counters = turn.call(|| reader.pci.read_perf_counters_1(reader.link(), Fill::Usual))?;
         pci::counters_reading(&reader, &counters)
     })
 }
@@ -38,10 +38,16 @@ fn cadence_holds(dut: &Dut) -> Outcome {
     catches = ["pci-frozen-histogram"],
 )]
 fn traffic_shows_in_the_latency_histogram(dut: &Dut) -> Outcome {
-    let reader = Reader::start(dut)?;
+    let reader = PciReader::start(dut)?;
     let histograms = || -> Outcome<Vec<_>> {
-        let read =
-            |link| expect(reader.pci.histogram(link, pci::buckets(&reader, link)?)).succeeds();
+        let read = |link| {
+            expect(
+                reader
+                    .pci
+                    .read_latency_histogram(link, pci::buckets(&reader, link)?),
+            )
+            .succeeds()
+        };
         reader.links.iter().map(read).collect()
     };
     // The first read may clear what came before.

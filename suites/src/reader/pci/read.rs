@@ -6,7 +6,7 @@ use doca_hil_harness::reader::fields::{
     expect_as_witnessed, expect_at_most, expect_enumerator, expect_written, require_some_witness,
 };
 use doca_hil_harness::reader::pci::{
-    self, BY_ADDRESS, COUNTERS, FLAGS, HOST_SIDE, LATENCY, Link, MANAGEMENT, PCI, Reader,
+    self, BY_ADDRESS, COUNTERS, FLAGS, HOST_SIDE, LATENCY, Link, MANAGEMENT, PCI, PciReader,
 };
 use doca_hil_harness::reader::{allowing_for_refresh, rounds};
 
@@ -30,11 +30,11 @@ fn link_is_plausible(dut: &Dut) -> Outcome {
         ("port_type", "port_type"),
         ("lane_reversal", "lane_reversal_mode"),
     ];
-    let reader = Reader::start(dut)?;
+    let reader = PciReader::start(dut)?;
     rounds(300)
         .zip(reader.links.iter().cycle())
         .try_for_each(|(_, link)| {
-            let info = expect(reader.pci.management(link, Fill::Usual)).succeeds()?;
+            let info = expect(reader.pci.read_management_info(link, Fill::Usual)).succeeds()?;
             for (path, name) in ENUMS {
                 expect_enumerator(dut, &info, path, &format!("doca_telemetry_pci_{name}"))?;
             }
@@ -52,7 +52,7 @@ fn link_is_plausible(dut: &Dut) -> Outcome {
     catches = ["pci-info-tail-unwritten", "pci-flag-not-boolean"],
 )]
 fn management_info_is_whole(dut: &Dut) -> Outcome {
-    let reader = Reader::start(dut)?;
+    let reader = PciReader::start(dut)?;
     let numbers = [
         "num_of_pfs",
         "num_of_vfs",
@@ -61,7 +61,7 @@ fn management_info_is_whole(dut: &Dut) -> Outcome {
         "lane0_physical_position",
     ];
     reader.links.iter().try_for_each(|link| {
-        let read = |fill| expect(reader.pci.management(link, fill)).succeeds();
+        let read = |fill| expect(reader.pci.read_management_info(link, fill)).succeeds();
         expect_written(&[&numbers[..], &FLAGS].concat(), read)?;
         let info = read(Fill::Usual)?;
         FLAGS
@@ -79,9 +79,9 @@ fn management_info_is_whole(dut: &Dut) -> Outcome {
     catches = ["pci-counters-overrun", "pci-stall-above-100", "pci-ber-swapped"],
 )]
 fn counters_are_plausible(dut: &Dut) -> Outcome {
-    let reader = Reader::start(dut)?;
+    let reader = PciReader::start(dut)?;
     reader.links.iter().try_for_each(|link| {
-        let read = |fill| expect(reader.pci.counters(link, fill)).succeeds();
+        let read = |fill| expect(reader.pci.read_perf_counters_1(link, fill)).succeeds();
         expect_written(&pci::counter_fields(), read)?;
         pci::counters_reading(&reader, &read(Fill::Usual)?)?.expect_plausible()
     })
@@ -96,13 +96,17 @@ fn counters_are_plausible(dut: &Dut) -> Outcome {
     catches = ["pci-histogram-overruns"],
 )]
 fn histogram_has_its_dimensions(dut: &Dut) -> Outcome {
-    let reader = Reader::start(dut)?;
+    let reader = PciReader::start(dut)?;
     rounds(300)
         .zip(reader.links.iter().cycle())
         .try_for_each(|(_, link)| {
-            expect(reader.pci.histogram(link, pci::buckets(&reader, link)?))
-                .succeeds()
-                .map(drop)
+            expect(
+                reader
+                    .pci
+                    .read_latency_histogram(link, pci::buckets(&reader, link)?),
+            )
+            .succeeds()
+            .map(drop)
         })
 }
 
@@ -115,8 +119,14 @@ fn histogram_has_its_dimensions(dut: &Dut) -> Outcome {
     catches = ["pci-short-address-refused", "pci-unknown-address-accepted"],
 )]
 fn addresses_name_links(dut: &Dut) -> Outcome {
-    let (reader, long) = (Reader::start(dut)?, dut.port()?.to_string());
-    let read = |address: &str| expect(reader.pci.management(&Link::at(address), Fill::Usual));
+    let (reader, long) = (PciReader::start(dut)?, dut.port()?.to_string());
+    let read = |address: &str| {
+        expect(
+            reader
+                .pci
+                .read_management_info(&Link::at(address), Fill::Usual),
+        )
+    };
     let own = read(&long).returns_one_of(&[DocaError::SUCCESS, DocaError::NOT_FOUND])?;
     if let Some(short) = long.strip_prefix("0000:") {
         read(short)
@@ -139,7 +149,7 @@ fn addresses_name_links(dut: &Dut) -> Outcome {
     catches = ["pci-address-reads-other-link", "pci-errors-swapped"],
 )]
 fn values_agree_with_the_kernel(dut: &Dut) -> Outcome {
-    let reader = Reader::start(dut)?;
+    let reader = PciReader::start(dut)?;
     let link = reader.links.last().unwrap_or(reader.link());
     let compare = |read: fn(&_, &_, _) -> Call<_>, path, quantity| {
         let compared = allowing_for_refresh(dut, |refresh| {
@@ -153,21 +163,25 @@ fn values_agree_with_the_kernel(dut: &Dut) -> Outcome {
         reader.if_link_is_the_ports(dut, compared)
     };
     require_some_witness([
-        compare(pci::Pci::management, "link_width_active", "pci_link_width")?,
         compare(
-            pci::Pci::management,
+            pci::Pci::read_management_info,
+            "link_width_active",
+            "pci_link_width",
+        )?,
+        compare(
+            pci::Pci::read_management_info,
             "link_speed_active",
             "pci_link_generation",
         )?,
-        compare(pci::Pci::counters, "rx_errors", "pci_rx_errors")?,
-        compare(pci::Pci::counters, "tx_errors", "pci_tx_errors")?,
+        compare(pci::Pci::read_perf_counters_1, "rx_errors", "pci_rx_errors")?,
+        compare(pci::Pci::read_perf_counters_1, "tx_errors", "pci_tx_errors")?,
     ])
 }
 
 /// What a read answers for a triple that names no link.
 #[case(clause = "PCI-READ-007", standing = Unspecified, source = Source::Silent, needs = [PCI])]
 fn unknown_triple(dut: &Dut) -> Outcome {
-    let reader = Reader::start(dut)?;
+    let reader = PciReader::start(dut)?;
     let nowhere = Link::Triple {
         depth: 60,
         index: 200,

@@ -21,8 +21,8 @@ use doca_hil_harness::wait_until;
 fn counters_never_fall(dut: &Dut) -> Outcome {
     let (phy, mut counters) = (phy::started(dut)?, Counters::default());
     Cadence::of("phy.counter_and_ber_info")
-        .run(dut, |turn| {
-            counters.reading(dut, &turn.call(|| phy.read(Area::Counters))?)
+        .expect_consistent_reads(dut, |turn| {
+            counters.reading(dut, &turn.call(|| phy.get_counter_and_ber_info())?)
         })
         .map(drop)
 }
@@ -41,8 +41,8 @@ fn fec_bins_never_fall(dut: &Dut) -> Outcome {
         return Ok(());
     }
     Cadence::of("phy.fec_histogram_info")
-        .run(dut, |turn| {
-            phy::histogram_reading(&turn.call(|| phy.read(Area::FecHistogram))?)
+        .expect_consistent_reads(dut, |turn| {
+            phy::histogram_reading(&turn.call(|| phy.get_fec_histogram_info())?)
         })
         .map(drop)
 }
@@ -62,7 +62,7 @@ fn clear_time_counts_milliseconds(dut: &Dut) -> Outcome {
     const ENOUGH_MS: u64 = 100;
     let phy = phy::started(dut)?;
     let age = || -> Outcome<u64> {
-        Ok(expect(phy.read(Area::Counters))
+        Ok(expect(phy.get_counter_and_ber_info())
             .succeeds()?
             .get("time_since_last_clear")?)
     };
@@ -110,10 +110,10 @@ fn raw_errors_are_counted(dut: &Dut) -> Outcome {
     allowing_for_refresh(dut, |refresh| {
         let read = || {
             refresh.wait()?;
-            expect(phy.read(Area::Counters)).succeeds()
+            expect(phy.get_counter_and_ber_info()).succeeds()
         };
         let before = read()?;
-        if !phy::is_up(dut, &legal(phy.read(Area::Operation))?)?
+        if !phy::is_up(dut, &legal(phy.get_operation_info())?)?
             || !stimulate(dut, "phy_errors", ERRORS)?
         {
             dut.unexercised(LANE);

@@ -1,9 +1,10 @@
 //! The order of calls, and NULL arguments.
 
 use doca_hil_harness::prelude::*;
-use doca_hil_harness::reader::lifecycle;
 use doca_hil_harness::reader::phy::{self, Area, OPERATION, PHY};
-use doca_hil_harness::sequences::{PHY_WALK, follow_the_model};
+use doca_hil_harness::sequences::{PHY_WALK, expect_the_model_to_hold};
+
+use crate::reader::lifecycle;
 
 /// A PHY context can be created, started, stopped and destroyed many times, and leaks nothing.
 #[case(
@@ -15,7 +16,7 @@ use doca_hil_harness::sequences::{PHY_WALK, follow_the_model};
     catches = ["phy-context-leaks"],
 )]
 fn runs_through(dut: &Dut) -> Outcome {
-    lifecycle::runs_through(|| phy::create(dut))
+    lifecycle::expect_to_run_through(|| phy::create(dut))
 }
 
 /// A started PHY context refuses a second start.
@@ -27,7 +28,7 @@ fn runs_through(dut: &Dut) -> Outcome {
     catches = ["phy-second-start-accepted"],
 )]
 fn second_start_is_refused(dut: &Dut) -> Outcome {
-    lifecycle::second_start_is_refused(|| phy::create(dut))
+    lifecycle::expect_second_start_refused(|| phy::create(dut))
 }
 
 /// A PHY context that is not started refuses to stop.
@@ -39,7 +40,7 @@ fn second_start_is_refused(dut: &Dut) -> Outcome {
     catches = ["phy-stop-wrong-code"],
 )]
 fn stop_needs_a_start(dut: &Dut) -> Outcome {
-    lifecycle::stop_needs_a_start(|| phy::create(dut))
+    lifecycle::expect_stop_to_need_a_start(|| phy::create(dut))
 }
 
 /// A started PHY context refuses to be destroyed.
@@ -51,7 +52,7 @@ fn stop_needs_a_start(dut: &Dut) -> Outcome {
     catches = ["phy-destroy-accepted-while-started"],
 )]
 fn destroy_needs_a_stop(dut: &Dut) -> Outcome {
-    lifecycle::destroy_needs_a_stop(|| phy::create(dut))
+    lifecycle::expect_destroy_to_need_a_stop(|| phy::create(dut))
 }
 
 /// Each PHY function refuses a NULL argument with `INVALID_VALUE`.
@@ -70,7 +71,7 @@ fn null_arguments_are_refused(dut: &Dut) -> Outcome {
     {
         supported.extend((phy::claims(dut, area)? == Some(true)).then_some(area));
     }
-    lifecycle::null_arguments_are_refused(
+    lifecycle::expect_null_arguments_refused(
         dut,
         || phy::create(dut),
         |phy| phy.null_calls(&supported),
@@ -86,7 +87,7 @@ fn null_arguments_are_refused(dut: &Dut) -> Outcome {
     catches = ["phy-read-allowed-before-start"],
 )]
 fn read_needs_a_start(dut: &Dut) -> Outcome {
-    lifecycle::read_needs_a_start(dut, || phy::create(dut), |phy| phy.read(Area::Operation))
+    lifecycle::expect_read_to_need_a_start(dut, || phy::create(dut), |phy| phy.get_operation_info())
 }
 
 /// What a read and another start do after stop.
@@ -97,7 +98,7 @@ fn read_needs_a_start(dut: &Dut) -> Outcome {
     needs = [PHY, OPERATION],
 )]
 fn use_after_stop(dut: &Dut) -> Outcome {
-    lifecycle::observe_use_after_stop(dut, || phy::create(dut), |phy| phy.read(Area::Operation))
+    lifecycle::observe_use_after_stop(dut, || phy::create(dut), |phy| phy.get_operation_info())
 }
 
 /// In any order of create, start, stop and destroy, a PHY context answers as its state says.
@@ -109,5 +110,5 @@ fn use_after_stop(dut: &Dut) -> Outcome {
     catches = ["phy-stop-wrong-code"],
 )]
 fn generated_sequences(dut: &Dut) -> Outcome {
-    follow_the_model(dut, &PHY_WALK)
+    expect_the_model_to_hold(dut, &PHY_WALK)
 }

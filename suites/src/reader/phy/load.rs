@@ -3,7 +3,7 @@
 use doca_hil_harness::load::{Quantity, TRAFFIC};
 use doca_hil_harness::prelude::*;
 use doca_hil_harness::reader::Cadence;
-use doca_hil_harness::reader::phy::{self, Area, COUNTERS, Counters, ETHERNET_COUNTERS, PHY};
+use doca_hil_harness::reader::phy::{self, COUNTERS, Counters, ETHERNET_COUNTERS, PHY};
 
 const CADENCE: Cadence = Cadence {
     reads: 200,
@@ -20,8 +20,8 @@ const CADENCE: Cadence = Cadence {
 )]
 fn cadence_holds(dut: &Dut) -> Outcome {
     let (phy, mut counters) = (phy::started(dut)?, Counters::default());
-    CADENCE.holds_under_load(dut, |turn| {
-        counters.reading(dut, &turn.call(|| phy.read(Area::Counters))?)
+    CADENCE.expect_consistent_reads_under_load(dut, |turn| {
+        counters.reading(dut, &turn.call(|| phy.get_counter_and_ber_info())?)
     })
 }
 
@@ -35,7 +35,7 @@ fn cadence_holds(dut: &Dut) -> Outcome {
 )]
 fn ethernet_counters_follow_the_traffic(dut: &Dut) -> Outcome {
     let (phy, mut counters) = (phy::started(dut)?, Counters::default());
-    let first = expect(phy.read(Area::Counters)).succeeds()?;
+    let first = expect(phy.get_counter_and_ber_info()).succeeds()?;
     if !phy::is_ethernet(dut, &first)? {
         dut.unexercised("ethernet_counter_info");
         return Ok(());
@@ -43,7 +43,7 @@ fn ethernet_counters_follow_the_traffic(dut: &Dut) -> Outcome {
     for quantity in Quantity::ALL {
         first.get(&format!("ethernet_counter_info.{quantity}"))?;
     }
-    CADENCE.follows_the_traffic(dut, |turn| {
-        counters.reading(dut, &turn.call(|| phy.read(Area::Counters))?)
+    CADENCE.expect_to_follow_the_traffic(dut, |turn| {
+        counters.reading(dut, &turn.call(|| phy.get_counter_and_ber_info())?)
     })
 }

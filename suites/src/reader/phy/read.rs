@@ -36,7 +36,7 @@ fn operation_info_is_whole(dut: &Dut) -> Outcome {
     ];
     expect_written(&fields, phy::reader(&phy, Area::Operation))?;
     rounds(300).try_for_each(|_| {
-        let operation = expect(phy.read(Area::Operation)).succeeds()?;
+        let operation = expect(phy.get_operation_info()).succeeds()?;
         expect_enumerator(dut, &operation, "active_protocol", PROTOCOL)?;
         expect_enumerator(dut, &operation, "state", "doca_telemetry_phy_mng_state")
     })
@@ -51,7 +51,7 @@ fn operation_info_is_whole(dut: &Dut) -> Outcome {
     catches = ["phy-wrong-speed"],
 )]
 fn speed_is_the_ports(dut: &Dut) -> Outcome {
-    let operation = expect(phy::started(dut)?.read(Area::Operation)).succeeds()?;
+    let operation = expect(phy::started(dut)?.get_operation_info()).succeeds()?;
     let comparable = phy::is_up(dut, &operation)? && phy::is_ethernet(dut, &operation)?;
     let compared = match phy::speed_mbps(dut, &operation)?.filter(|_| comparable) {
         Some(speed) => {
@@ -109,7 +109,7 @@ fn counters_are_plausible(dut: &Dut) -> Outcome {
         "raw_errors.raw_ber.ber_magnitude",
     ];
     expect_written(&fields, phy::reader(&phy, Area::Counters))?;
-    let counters = expect(phy.read(Area::Counters)).succeeds()?;
+    let counters = expect(phy.get_counter_and_ber_info()).succeeds()?;
     expect_enumerator(dut, &counters, "active_protocol", PROTOCOL)?;
     Counters::default()
         .reading(dut, &counters)?
@@ -141,8 +141,8 @@ fn fec_histogram_is_well_formed(dut: &Dut) -> Outcome {
 )]
 fn supported_info_fits_the_link(dut: &Dut) -> Outcome {
     let phy = phy::started(dut)?;
-    let operation = legal(phy.read(Area::Operation))?;
-    let supported = expect(phy.read(Area::Supported)).succeeds()?;
+    let operation = legal(phy.get_operation_info())?;
+    let supported = expect(phy.get_supported_info()).succeeds()?;
     let protocol = operation.get("active_protocol")?;
     expect_eq(
         "the protocol of the supported info",
@@ -172,7 +172,7 @@ fn troubleshooting_message_is_text(dut: &Dut) -> Outcome {
     let phy = phy::started(dut)?;
     let fields = ["status_opcode_raw", "status_opcode", "group_opcode"];
     expect_written(&fields, phy::reader(&phy, Area::Troubleshooting))?;
-    let info = expect(phy.read(Area::Troubleshooting)).succeeds()?;
+    let info = expect(phy.get_troubleshooting_info()).succeeds()?;
     expect_that(info.view().text("status_message")?.is_some(), || {
         Stop::broken("status_message has no NUL")
     })

@@ -13,19 +13,19 @@ use crate::lab::rig::PciAddress;
 use crate::lab::worker::{Job, Task, WorkDir, Worker};
 use crate::lab::{Setup, worker};
 use crate::steps::install::Reading;
-use crate::{Dut, Layer, Outcome, Role, legal, role};
+use crate::{Dut, Helper, Layer, Outcome, helper, legal};
 
-role!(EXAMINE_INSTALL = examine_install);
-role!(ASK_PORT = ask_port);
+helper!(EXAMINE_INSTALL = examine_install);
+helper!(ASK_PORT = ask_port);
 
 pub(super) fn play(
     setup: &Setup,
     scratch: &Path,
-    role: &Role,
+    helper: &Helper,
     port: Option<PciAddress>,
 ) -> Outcome<String> {
     let job = Job {
-        task: Task::Role(role.name.into(), String::new()),
+        task: Task::Helper(helper.name.into(), String::new()),
         port,
         marker: 0,
         setup_file: setup.write(scratch)?,
@@ -69,7 +69,7 @@ pub(super) fn access(checks: &mut Checks, setup: &Setup, scratch: &Path) -> bool
 
 /// A card that lacks the domain has still answered.
 fn ask_port(dut: &Dut, _: &str) -> Outcome<String> {
-    let call = dut.with_device_info(diag::is_supported)?;
+    let call = dut.with_device_info(diag::cap_is_supported)?;
     if call.status != Status::Returned(DocaError::NOT_SUPPORTED) {
         legal(call)?;
     }

@@ -1,11 +1,15 @@
 //! Sending flows through the library's NetFlow API, and following them to a collector.
 //!
-//! ```text
-//! let mut run = FlowRun::direct(dut)?;        // a running collector, and NetFlow initialised for it
+//! ```
+//! # use doca_hil_harness::prelude::*;
+//! # use doca_hil_harness::delivery::netflow::{FlowRun, Layout};
+//! # fn case(dut: &Dut) -> Outcome {
+//! let mut run = FlowRun::direct(dut)?;    // a running collector, and NetFlow initialised for it
 //! run.start()?;
 //! run.send(&Layout::sample(), 100)?;
-//! run.finish()?;                              // destroys NetFlow, which must deliver what is left
+//! run.destroy()?;                         // which must deliver what is left
 //! run.expect_delivery()
+//! # }
 //! ```
 
 mod files;
@@ -37,7 +41,7 @@ pub fn survey(dut: &Dut) -> Outcome<Vec<Datagram>> {
         }
         run.flush()?;
     }
-    run.finish()?;
+    run.destroy()?;
     Ok(run.datagrams()?.to_vec())
 }
 
@@ -68,7 +72,7 @@ pub fn headers_apart(dut: &Dut, gap: Duration) -> Outcome<[Timed; 2]> {
                 not_after: Instant::now(),
                 wall_clock: [earliest, SystemTime::now()],
             }),
-            None => run.collector.vouch().and(Err(nothing_to_judge())),
+            None => run.collector.require_healthy().and(Err(nothing_to_judge())),
         }
     };
     let first = next()?;

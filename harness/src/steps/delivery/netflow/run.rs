@@ -9,20 +9,20 @@ use super::layout::{seals, stamp_of};
 use super::seen::Seen;
 use super::{Layout, nothing_to_judge};
 use crate::lab::Cause;
-use crate::steps::delivery::{Hop, Stage, stage};
+use crate::steps::delivery::{CaseReceiver, Hop, receiver};
 use crate::steps::exporter::{DataFiles, Netflow, Plugin, Template, new_data_root, path_text};
 use crate::steps::ledger::{Ledger, Stamp};
 use crate::{DocaError, Dut, Layer, Outcome, Stop, expect, expect_that, legal, wait_until};
 
 /// A send may take only part of a batch. This many in a row that take nothing are a refusal.
 const EMPTY_SENDS: usize = 3;
-const KNOCK_INTERVAL: Duration = Duration::from_millis(250);
+const RETRY_INTERVAL: Duration = Duration::from_millis(250);
 
 /// The library's one NetFlow exporter, a collector, and the account between them.
 pub struct FlowRun<'d> {
     dut: &'d Dut,
     pub library: Netflow,
-    pub collector: Stage<'d, Collector>,
+    pub collector: CaseReceiver<'d, Collector>,
     relay: Option<Relay<'d>>,
     root: PathBuf,
     templates: Vec<(Layout, Template)>,
@@ -32,7 +32,7 @@ pub struct FlowRun<'d> {
 }
 
 struct Relay<'d> {
-    dts: Stage<'d, Dts>,
+    dts: CaseReceiver<'d, Dts>,
     /// Takes the library's own output, whose default address no source gives.
     sink: Collector,
 }
@@ -49,19 +49,21 @@ impl<'d> FlowRun<'d> {
 
     /// The collector has its port, and is not started.
     pub fn without_collector(dut: &'d Dut) -> Outcome<Self> {
-        Self::new(dut, stage::netflow(dut)?, None)
+        Self::new(dut, receiver::netflow(dut)?, None)
     }
 
     /// Only DTS knows the collector.
     pub fn through_dts(dut: &'d Dut) -> Outcome<Self> {
-        let (mut collector, mut sink) =
-            (stage::netflow(dut)?, Collector::bind(&Settings::default())?);
+        let (mut collector, mut sink) = (
+            receiver::netflow(dut)?,
+            Collector::bind(&Settings::default())?,
+        );
         let outputs = Outputs {
             netflow: Some(collector.address()),
             files: true,
             ..Outputs::default()
         };
-        let mut dts = stage::dts(dut, outputs)?;
+        let mut dts = receiver::dts(dut, outputs)?;
         collector.start()?;
         sink.start()?;
         dts.start()?;
@@ -70,7 +72,7 @@ impl<'d> FlowRun<'d> {
 
     fn new(
         dut: &'d Dut,
-        collector: Stage<'d, Collector>,
+        collector: CaseReceiver<'d, Collector>,
         relay: Option<Relay<'d>>,
     ) -> Outcome<Self> {
         let run = Self {
@@ -87,7 +89,7 @@ impl<'d> FlowRun<'d> {
         Ok(run)
     }
 
-    /// Initialises NetFlow for this run's collector. A case calls it only after [`Self::finish`].
+    /// Initialises NetFlow for this run's collector. A case calls it only after [`Self::destroy`].
     pub fn init(&self, source_id: u16) -> Outcome {
         let library = self.library;
         let to = self
@@ -111,7 +113,7 @@ impl<'d> FlowRun<'d> {
         legal(self.library.start())?;
         // NetFlow has no call that says when its link to DTS is up.
         if self.relay.is_some() {
-            self.knock()
+            self.send_until_one_arrives()
         } else {
             Ok(())
         }
@@ -152,30 +154,30 @@ impl<'d> FlowRun<'d> {
     }
 
     /// Sends and flushes flows that may be lost, and gives the two codes without judging them.
-    pub fn send_into_the_void(&mut self, count: u64) -> Outcome<[DocaError; 2]> {
+    pub fn send_flows_that_may_be_lost(&mut self, count: u64) -> Outcome<[DocaError; 2]> {
         let first = self.carried().sent();
         let sent = self.offer(&Layout::sample(), count, |library, template, flows| {
             library.send(template, flows)
         })?;
-        self.excuse_from(first);
+        self.allow_loss_from(first);
         Ok([expect(sent).code()?, expect(self.library.flush()).code()?])
     }
 
     /// The flows from this sequence number on may be missing.
-    pub fn excuse_from(&mut self, first: u64) {
+    pub fn allow_loss_from(&mut self, first: u64) {
         let sent = self.carried().sent();
-        self.seen.carried.excuse(first..sent);
+        self.seen.carried.allow_loss(first..sent);
     }
 
     /// Sends single flows until one arrives, which shows that the path is open. Those before may be lost.
-    pub fn knock(&mut self) -> Outcome {
+    pub fn send_until_one_arrives(&mut self) -> Outcome {
         let (first, deadline) = (self.carried().sent(), self.collector.deadline());
         self.dut.extend_deadline(deadline);
         let answered = wait_until(deadline, || {
-            self.send_into_the_void(1)?;
-            wait_until(KNOCK_INTERVAL, || {
+            self.send_flows_that_may_be_lost(1)?;
+            wait_until(RETRY_INTERVAL, || {
                 self.seen.note(self.collector.take()?);
-                Ok((first..self.carried().sent()).find(|&knock| self.carried().has_seen(knock)))
+                Ok((first..self.carried().sent()).find(|&flow| self.carried().has_seen(flow)))
             })
         })?;
         let unanswered = || {
@@ -197,7 +199,8 @@ impl<'d> FlowRun<'d> {
         }
     }
 
-    pub fn finish(&mut self) -> Outcome {
+    /// Destroys NetFlow and its templates, which must work. It judges no delivery.
+    pub fn destroy(&mut self) -> Outcome {
         legal(self.library.destroy())?;
         self.templates
             .drain(..)
@@ -240,7 +243,7 @@ impl<'d> FlowRun<'d> {
     /// Every datagram so far. There is at least one, and our side has lost none.
     pub fn datagrams(&mut self) -> Outcome<&[Datagram]> {
         self.await_last()?;
-        self.collector.vouch()?;
+        self.collector.require_healthy()?;
         self.seen.note(self.collector.take()?);
         match &self.seen.datagrams[..] {
             [] => Err(nothing_to_judge()),
@@ -275,7 +278,7 @@ impl<'d> FlowRun<'d> {
         if second_opinion.is_even() {
             return Ok(());
         }
-        self.collector.vouch()?;
+        self.collector.require_healthy()?;
         self.collector.expect_well_formed()?;
         Err(Stop::blocked(
             Layer::Receiver,
@@ -312,7 +315,7 @@ impl<'d> FlowRun<'d> {
         let carried = &self.seen.carried;
         let last_seen = match &mut self.relay {
             Some(relay) if outcome.is_err() => {
-                // Knocks are excused, so when none was answered nothing counts as missing.
+                // The first single flows may be lost, so when none arrived nothing counts as missing.
                 let lost = carried
                     .missing()
                     .next()
@@ -352,7 +355,7 @@ pub(crate) fn send_all(
 impl Relay<'_> {
     /// Where a flow that never reached the collector was last seen.
     fn trace(&mut self, lost: Option<Stamp>) -> Outcome<Hop> {
-        self.dts.vouch()?;
+        self.dts.require_healthy()?;
         let Some([seal, _]) = lost.map(seals) else {
             return Ok(Hop::Call);
         };

@@ -4,9 +4,9 @@ use std::path::Path;
 
 use doca_hil_receivers::{Ability, Receiver};
 
-use super::book::{Format, token};
 use super::delivery::TYPED_EVENTS;
-use super::dts::{DtsStage, NEWER_DTS, takes_metrics};
+use super::dts::{CaseDts, NEWER_DTS, takes_metrics};
+use super::published::{Format, token};
 use super::route::Signal;
 use super::sink::Sink;
 use super::{Delivery, Route, Surface};
@@ -19,18 +19,20 @@ use crate::{Layer, Outcome, Stop};
 const MISSING_SAMPLE: usize = 16;
 
 impl<'d> Delivery<'d> {
-    fn dts(&self) -> Option<&DtsStage<'d>> {
+    fn dts(&self) -> Option<&CaseDts<'d>> {
         self.relay.as_ref().or(self.sink.as_dts())
     }
 
     pub(super) fn reconcile(&mut self) -> Outcome {
-        let Err(mut stop) = self.book.ledger().expect_even() else {
+        let Err(mut stop) = self.published.ledger().expect_even() else {
             return Ok(());
         };
-        if self.book.has_wrong_values() {
+        if self.published.has_wrong_values() {
             // However a route maps our data, no reading of any source lets it change them.
             stop.cause = Cause::Malfunction;
-        } else if self.book.met_unknown_form && !self.book.has_any(0..self.book.len()) {
+        } else if self.published.met_unknown_form
+            && !self.published.has_any(0..self.published.len())
+        {
             return Err(Stop::inconclusive(
                 "log records arrived, with their attributes in a form that no source describes",
             )
@@ -48,9 +50,9 @@ impl<'d> Delivery<'d> {
     fn weigh_lost_events(&self, stop: &mut Stop) -> Outcome {
         let is_promised =
             self.plan.route.format() == Format::Scrape && !Surface::Counter.is_in(self.dut)?;
-        if !self.book.has_nothing() {
+        if !self.published.has_nothing() {
             // After an outage, the case's own standing decides.
-            if !self.book.may_repeat {
+            if !self.published.may_repeat {
                 stop.cause = Cause::Malfunction;
             }
         } else if !is_promised && self.sink.expect_well_formed().is_ok() {
@@ -65,12 +67,14 @@ impl<'d> Delivery<'d> {
         if !stop.blames_product() {
             return Err(stop);
         }
-        self.relay.iter_mut().try_for_each(DtsStage::vouch)?;
-        if let Some(outlet) = self
-            .outlets
+        self.relay
+            .iter_mut()
+            .try_for_each(CaseDts::require_healthy)?;
+        if let Some(state) = self
+            .sources
             .first()
             .filter(|_| self.plan.route.passes_dts())
-            && let Some(status) = outlet.source.ipc_status().value
+            && let Some(status) = state.source.ipc_status().value
         {
             stop.finding.message += &format!("; the IPC status is {status}");
         }
@@ -90,14 +94,14 @@ impl<'d> Delivery<'d> {
     /// A library that ignores a guessed variable may send what our receiver cannot read, such as
     /// HTTP to its gRPC port. That is an answer, and leaves no doubt.
     pub(super) fn allow_for_a_guess(&self, stop: Stop) -> Stop {
-        let is_ignored = self.plan.is_guessed() && self.book.has_nothing();
+        let is_ignored = self.plan.is_guessed() && self.published.has_nothing();
         match stop.cause {
             Cause::Inconclusive if is_ignored => Stop::broken(stop.finding.message),
             _ => stop,
         }
     }
 
-    /// For a caller that keeps its own account. Only a ladder on which no rate held names no layer.
+    /// For a caller that keeps its own account. Only a search in which no rate held names no layer.
     pub(crate) fn unless_the_lab_explains(&mut self, measured: Outcome) -> Outcome {
         if matches!(&measured, Err(stop) if stop.finding().layer.is_none()) {
             self.check_the_lab()?;
@@ -108,7 +112,7 @@ impl<'d> Delivery<'d> {
     /// When nothing at all has arrived, blocks the case if the lab is a likely reason.
     pub(super) fn check_the_lab(&mut self) -> Outcome {
         let plugin = match self.plan.route {
-            _ if !self.book.has_nothing() => return Ok(()),
+            _ if !self.published.has_nothing() => return Ok(()),
             Route::OtlpHttp | Route::OtlpGrpc => Plugin::Otlp,
             Route::RemoteWrite => Plugin::RemoteWrite,
             _ => return self.check_dts(),
@@ -121,11 +125,11 @@ impl<'d> Delivery<'d> {
     }
 
     fn check_dts(&mut self) -> Outcome {
-        let (Some(dts), Some(outlet)) = (self.dts(), self.outlets.first()) else {
+        let (Some(dts), Some(state)) = (self.dts(), self.sources.first()) else {
             return Ok(());
         };
         let is_resident = dts.supports(Ability::Configure).is_err();
-        let has_failed = outlet.source.ipc_status().value == Some(IpcStatus::FAILED);
+        let has_failed = state.source.ipc_status().value == Some(IpcStatus::FAILED);
         if is_resident && has_failed && dts.shares_memory().is_none() {
             return Err(Stop::blocked(
                 Layer::Receiver,
@@ -146,17 +150,17 @@ impl<'d> Delivery<'d> {
 
     /// Publishes a counter and a typed event, and looks for both in DTS's own scrape.
     fn dts_takes_only_events(&mut self) -> Outcome<bool> {
-        let counter = self.publisher.plain(false, 1)?;
+        let counter = self.publisher.plain(false, 1)?.places();
         // The source's flush too, so that a broken metrics flush is not taken for an old DTS.
         drop((self.flush_calls(), self.source().flush()));
         self.add_source(PrivateSchema::TAG)?;
         self.publisher.events = self.event_types;
-        let event = self.publisher.plain(false, 1)?;
+        let event = self.publisher.plain(false, 1)?.places();
         self.publisher.events = None;
         drop(self.flush_calls());
-        self.book.excuse(counter.start..event.end);
+        self.published.allow_loss(counter.start..event.end);
 
-        let mut at_dts = self.book.unseen(Format::Scrape);
+        let mut at_dts = self.published.unseen(Format::Scrape);
         if let (Some(dts), _) | (_, Some(dts)) = (self.relay.as_mut(), self.sink.as_dts_mut()) {
             dts.gather(|samples| {
                 at_dts.note(&samples.into());
@@ -193,7 +197,7 @@ impl<'d> Delivery<'d> {
 
     /// A stamp in a file says nothing of the value beside it, so this speaks only of plain losses.
     fn files_have_the_missing(&self, root: &Path) -> bool {
-        let (ledger, files) = (self.book.ledger(), DataFiles::at(root));
+        let (ledger, files) = (self.published.ledger(), DataFiles::at(root));
         let has = |sequence| {
             files
                 .count(token(ledger.stamp(sequence)).as_bytes())
@@ -206,13 +210,13 @@ impl<'d> Delivery<'d> {
 
     /// A scrape cannot show a repeat, so it clears the library only of losses and changes.
     fn relay_shows_all(&mut self) -> Outcome<bool> {
-        let balance = self.publisher.book.ledger().balance();
+        let balance = self.publisher.published.ledger().balance();
         let Some(dts) = self.relay.as_mut().filter(|_| balance.repeated.count == 0) else {
             return Ok(false);
         };
-        let mut at_dts = self.publisher.book.unseen(Format::Scrape);
+        let mut at_dts = self.publisher.published.unseen(Format::Scrape);
         // A wrong value ended the wait early, so DTS may not show the rest yet.
-        let has_waited = !self.publisher.book.has_wrong_values();
+        let has_waited = !self.publisher.published.has_wrong_values();
         dts.gather(|samples| {
             at_dts.note(&samples.into());
             Ok(has_waited || at_dts.is_settled())

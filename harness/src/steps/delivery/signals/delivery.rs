@@ -1,12 +1,11 @@
 //! An open route: waiting for what was published.
 
-use std::ops::{Deref, DerefMut, Range};
+use std::ops::{Deref, DerefMut};
 use std::time::Duration;
 
-use super::book::Format;
-use super::dts::DtsStage;
-use super::publisher::{Publisher, Series};
-use super::route::Plan;
+use super::dts::CaseDts;
+use super::publisher::{Batch, Publisher, Series};
+use super::route::{Plan, Route};
 use super::sink::Sink;
 use super::typed::EventTypes;
 use crate::steps::exporter::{EventSource, PrivateSchema};
@@ -17,7 +16,7 @@ pub(super) const TYPED_EVENTS: &str = "typed events";
 /// Time for a busy machine to publish, read and reconcile one event on every surface.
 pub(super) const TIME_PER_EVENT: Duration = Duration::from_millis(200);
 
-/// A started source, the receiver that it publishes to, and the book of both. All the calls that
+/// A started source, the receiver that it publishes to, and the account of both. All the calls that
 /// publish are available on it.
 pub struct Delivery<'d> {
     // The library is torn down before its receivers are.
@@ -26,7 +25,7 @@ pub struct Delivery<'d> {
     /// The schema has them if they play the series, or if the route passes DTS.
     pub(super) event_types: Option<EventTypes>,
     /// The DTS on the way to another receiver.
-    pub(super) relay: Option<DtsStage<'d>>,
+    pub(super) relay: Option<CaseDts<'d>>,
     pub(super) sink: Sink<'d>,
     pub(super) dut: &'d Dut,
     pub(super) plan: Plan,
@@ -47,6 +46,14 @@ impl DerefMut for Delivery<'_> {
 }
 
 impl<'d> Delivery<'d> {
+    pub(crate) fn dut(&self) -> &'d Dut {
+        self.dut
+    }
+
+    pub(crate) fn route(&self) -> Route {
+        self.plan.route
+    }
+
     /// For a caller that keeps its own account.
     pub(crate) fn ends(&mut self) -> (&EventSource, &mut Sink<'d>) {
         (self.publisher.source(), &mut self.sink)
@@ -55,77 +62,84 @@ impl<'d> Delivery<'d> {
     /// Starts another source on the schema.
     pub fn add_source(&mut self, tag: &str) -> Outcome {
         let source = self.schema.started_source(tag)?;
-        self.publisher.add_outlet(source);
+        self.publisher.adopt_source(source);
         Ok(())
     }
 
     /// Publishes log records or counters of one value, whichever the route was opened for.
-    pub(super) fn publish_plain(&mut self, count: u64) -> Outcome<Range<usize>> {
+    pub fn publish_plain(&mut self, count: u64) -> Outcome<Batch> {
         self.publisher.plain(self.plan.carries_logs(), count)
     }
 
     /// Flushes, waits, and judges the clause that all so far has arrived once and unchanged.
     pub fn expect_arrival(&mut self) -> Outcome {
         self.flush()?;
-        let book = &mut self.publisher.book;
+        let published = &mut self.publisher.published;
         self.sink.gather(|arrivals| {
-            book.note(&arrivals);
-            Ok(book.is_settled())
+            published.note(&arrivals);
+            Ok(published.is_settled())
         })?;
         self.reconcile()
     }
 
     /// Publishes one more and awaits it. What was sent before it has then come out, repeats too.
-    pub fn fence(&mut self) -> Outcome {
+    pub fn expect_one_more_to_arrive(&mut self) -> Outcome {
         self.publish_plain(1)?;
         self.expect_arrival()
     }
 
     /// Waits, with no flush, for a series that need not come.
     pub fn await_unflushed(&mut self, series: &Series) -> Outcome {
-        self.excuse(series);
-        let book = &mut self.publisher.book;
+        self.allow_loss(series);
+        let published = &mut self.publisher.published;
         let came = self.sink.gather(|arrivals| {
-            book.note(&arrivals);
-            Ok(book.has_any(series.index()..series.index() + 1))
+            published.note(&arrivals);
+            Ok(published.has_any(Batch::from(series).places()))
         })?;
-        if came { Ok(()) } else { self.sink.vouch() }
+        if came {
+            Ok(())
+        } else {
+            self.sink.require_healthy()
+        }
     }
 
     pub fn has_arrived(&self, series: &Series) -> bool {
-        self.book.has_any(series.index()..series.index() + 1)
+        self.published.has_any(Batch::from(series).places())
     }
 
     /// `delivered once`, `lost` and so on.
-    pub fn fate(&self, series: &Series) -> &'static str {
-        self.book.fate(series.index()..series.index() + 1)
+    pub fn what_became_of(&self, batch: impl Into<Batch>) -> &'static str {
+        self.published.what_became_of(batch.into().places())
     }
 
-    /// Expects all to arrive, watches for late repeats, and tears the library down.
-    pub fn finish(mut self) -> Outcome {
+    /// Ends a case: flushes, expects all to arrive once and unchanged, watches for late repeats,
+    /// and destroys the sources and the schema.
+    pub fn expect_delivery(mut self) -> Outcome {
         self.expect_arrival()?;
-        if self.plan.route.format() != Format::Scrape {
-            self.fence()?;
+        if !self.plan.route.is_scraped() {
+            self.expect_one_more_to_arrive()?;
         }
-        if self.book.has_replaced_events() {
+        if self.published.has_replaced_events() {
             self.dut.leave_sources();
             self.dut
                 .observe(TYPED_EVENTS, "a later record replaces an earlier one");
         }
-        self.close()
+        self.expect_clean_destroy()
     }
 
-    /// Tears the library down, which must work, and takes a last look at a receiver of pushes.
-    pub fn close(&mut self) -> Outcome {
-        self.teardown_calls().into_iter().try_for_each(legal)?;
-        if self.plan.route.format() != Format::Scrape {
+    /// Destroys the sources and the schema, which must work, and expects that to have changed or
+    /// repeated nothing at a receiver of pushes.
+    pub fn expect_clean_destroy(&mut self) -> Outcome {
+        self.destroy_calls().into_iter().try_for_each(legal)?;
+        if !self.plan.route.is_scraped() {
             let arrivals = self.sink.reader()()?;
-            self.book.note(&arrivals);
+            self.published.note(&arrivals);
         }
         self.reconcile()
     }
 
-    pub(super) fn teardown_calls(&mut self) -> Vec<Call<()>> {
+    /// Destroys each context, each source and the schema. The caller judges the results.
+    pub fn destroy_calls(&mut self) -> Vec<Call<()>> {
         let mut calls = self.publisher.destroy_calls();
         calls.push(self.schema.destroy());
         calls

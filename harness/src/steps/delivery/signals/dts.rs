@@ -6,9 +6,9 @@ use doca_hil_ffi::Release;
 use doca_hil_receivers::dts::{Dts, Outputs};
 use doca_hil_receivers::{Ability, Kind};
 
+use super::Delivery;
 use super::route::WITH_LOGS;
-use super::{Delivery, Surface};
-use crate::steps::delivery::{Hop, Stage, stage};
+use crate::steps::delivery::{CaseReceiver, Hop, receiver};
 use crate::steps::exporter::{DataFiles, EventSource, IpcStatus, PrivateSchema, Records};
 use crate::steps::ledger::Ledger;
 use crate::{Dut, Outcome, Stop, expect_eq, legal, wait_until};
@@ -23,7 +23,7 @@ pub(crate) fn takes_metrics(image: &str) -> Option<bool> {
     Some(Release::parse(tag.split_once("-doca")?.1)? >= WITH_LOGS)
 }
 
-pub(super) type DtsStage<'d> = Stage<'d, Dts>;
+pub(super) type CaseDts<'d> = CaseReceiver<'d, Dts>;
 
 /// A DTS of ours stores what it gets, which shows whether a lost record reached it.
 pub(super) fn with_files_if_ours(dut: &Dut) -> Outputs {
@@ -81,25 +81,13 @@ pub fn expect_ipc_status(
 impl Delivery<'_> {
     /// Judges the clause that the status is `CONNECTED` while data flow.
     pub fn expect_connected(&mut self) -> Outcome {
-        self.fence()?;
+        self.expect_one_more_to_arrive()?;
         match expect_ipc_status(self.dut, IpcStatus::CONNECTED, || {
             legal(self.source().ipc_status())
         }) {
-            Err(stop) if stop.blames_product() => self.sink.vouch().and(Err(stop)),
+            Err(stop) if stop.blames_product() => self.sink.require_healthy().and(Err(stop)),
             other => other,
         }
-    }
-
-    /// Stops DTS, and judges the clause that the status turns `FAILED` once flushes go nowhere.
-    pub fn expect_failure_to_show(mut self) -> Outcome {
-        self.expect_connected()?;
-        self.sink.stop()?;
-        let (dut, mut series) = (self.dut, self.series(Surface::Gauge)?);
-        expect_ipc_status(dut, IpcStatus::FAILED, || {
-            self.add(&mut series, 1)?;
-            drop(self.flush_calls());
-            legal(self.source().ipc_status())
-        })
     }
 }
 
@@ -107,14 +95,14 @@ impl Delivery<'_> {
 pub struct DtsFiles<'d> {
     pub schema: PrivateSchema,
     pub ledger: Ledger,
-    dts: DtsStage<'d>,
+    dts: CaseDts<'d>,
     dut: &'d Dut,
 }
 
 impl<'d> DtsFiles<'d> {
     /// The schema is not started yet. Give it a type, even for opaque events.
     pub fn new(dut: &'d Dut) -> Outcome<Self> {
-        let mut dts = stage::dts(dut, with_files_if_ours(dut))?;
+        let mut dts = receiver::dts(dut, with_files_if_ours(dut))?;
         dts.start()?;
         let schema = PrivateSchema::new(dut)?;
         connect(dut, &schema, &dts)?;

@@ -5,37 +5,31 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use doca_hil_receivers::prometheus::Value as Number;
 
-use super::book::Format;
-use super::delivery::TYPED_EVENTS;
 use super::point::{Arrivals, Point};
-use super::typed::{INDEX_FIELD, add_type};
-use super::{Publisher, Route};
+use super::published::Format;
+use super::typed::INDEX_FIELD;
+use super::{Delivery, Route};
 use crate::steps::delivery::Hop;
-use crate::steps::exporter::{Column, FieldType, RecordType, Value, events};
+use crate::steps::exporter::{Column, FieldType, RecordType, Value};
 use crate::steps::ledger::Ledger;
-use crate::{Dut, Outcome, Stop, expect_that, legal};
+use crate::{Outcome, Stop, expect_that};
 
 const FIELD_PREFIX: &str = "field_";
-/// As characters these are letters, so a scrape that prints them so cannot be parsed.
-const BYTES: [(&str, FieldType, u8); 4] = [
-    ("doca_hil_byte_bool", FieldType::Bool, 1),
-    ("doca_hil_byte_int8", FieldType::Int8, b'A'),
-    ("doca_hil_byte_uint8", FieldType::UInt8, b'B'),
-    ("doca_hil_byte_uchar", FieldType::UChar, b'C'),
-];
 
-/// A text that tells the records apart, and a field of every type with values at its edges. In a
-/// scrape, 8-bit fields have a case of their own.
-fn smoke_event_type(format: Format) -> RecordType {
-    let number = |&kind: &FieldType| {
-        Column::new(format!("{FIELD_PREFIX}{kind:?}").to_lowercase(), kind, 1).with_edges()
-    };
-    let numbers = FieldType::ALL
-        .iter()
-        .filter(|kind| **kind != FieldType::Char && (kind.size() > 1 || format != Format::Scrape))
-        .map(number);
-    let text = Column::new(INDEX_FIELD, FieldType::Char, 16);
-    RecordType::new("doca_hil_event", numbers.chain([text]))
+impl Route {
+    /// A text that tells the records apart, and a field of every type with values at its edges. In a
+    /// scrape, 8-bit fields have a case of their own.
+    pub fn event_of_every_type(self) -> RecordType {
+        let number = |&kind: &FieldType| {
+            Column::new(format!("{FIELD_PREFIX}{kind:?}").to_lowercase(), kind, 1).with_edges()
+        };
+        let numbers = FieldType::ALL
+            .iter()
+            .filter(|kind| **kind != FieldType::Char && (kind.size() > 1 || !self.is_scraped()))
+            .map(number);
+        let text = Column::new(INDEX_FIELD, FieldType::Char, 16);
+        RecordType::new("doca_hil_event", numbers.chain([text]))
+    }
 }
 
 /// Any mapping keeps a double's precision, or a float's for a float, as far as the format does.
@@ -44,7 +38,7 @@ fn carries(format: Format, seen: Number, kind: FieldType, published: Number) -> 
         || (kind == FieldType::Float && seen.as_f64() as f32 == published.as_f64() as f32)
 }
 
-struct EventBook<'a> {
+struct PublishedEvents<'a> {
     layout: &'a RecordType,
     format: Format,
     ledger: Ledger,
@@ -59,7 +53,7 @@ struct EventBook<'a> {
     wrong: Option<String>,
 }
 
-impl<'a> EventBook<'a> {
+impl<'a> PublishedEvents<'a> {
     fn new(layout: &'a RecordType, format: Format, ledger: Ledger) -> Self {
         let mut records = HashMap::new();
         let mut number = |sequence, values: Vec<Value>| match values.into_iter().next()? {
@@ -138,88 +132,48 @@ impl<'a> EventBook<'a> {
     }
 }
 
-/// Reports one typed event, then the run's number of them, and records what the route makes of them.
-pub fn follow_events(dut: &Dut, route: Route) -> Outcome {
-    let (plan, format) = (route.beside_events(), route.format());
-    let (mut run, typed) =
-        plan.open_with(dut, |schema| schema.register(smoke_event_type(format)))?;
-    let mut ledger = Ledger::new(dut.marker(), "events");
-    for step in ["one event", "many events"] {
-        let first = ledger.sent();
-        let mut report = |publisher: &mut Publisher, count| {
-            typed.publish(publisher.source(), &mut ledger, count)?;
-            legal(publisher.source().flush())
-        };
-        match (first, format) {
-            (0, _) => report(&mut run, 1)?,
-            (_, Format::Scrape) => run.publish_while_read(report)?,
-            // A receiver of pushes reads on threads of its own.
-            _ => report(&mut run, events(dut))?,
-        }
-        // A counter, or else a plain event, shows when the events should have.
-        run.publish_plain(1)?;
-        run.flush()?;
-
-        ledger.excuse(0..first);
-        let mut events = EventBook::new(&typed.layout, format, ledger.unseen());
-        let book = &mut run.publisher.book;
-        run.sink.gather(|arrivals| {
-            book.note(&arrivals);
+impl Delivery<'_> {
+    /// Waits for what has been published, and expects each number that came out under a field of
+    /// `layout` to be that of an event in `ledger`. Says which series the events became.
+    pub fn expect_only_published_values(
+        &mut self,
+        layout: &RecordType,
+        ledger: &Ledger,
+        step: &str,
+    ) -> Outcome<String> {
+        let mut events = PublishedEvents::new(layout, self.plan.route.format(), ledger.unseen());
+        let published = &mut self.publisher.published;
+        self.sink.gather(|arrivals| {
+            published.note(&arrivals);
             events.note(&arrivals);
-            Ok(book.is_settled() && events.is_settled())
+            Ok(published.is_settled() && events.is_settled())
         })?;
-        run.reconcile()?;
+        self.reconcile()?;
 
-        let judged = expect_that(
-            events.is_settled() && events.wrong.is_none(),
-            || match &events.wrong {
-                Some(words) => Stop::malfunction(words),
-                None => Stop::malfunction(events.ledger.balance()),
-            },
-        );
-        if let Err(stop) = judged {
-            return run.blame(stop.during(step), Hop::Call);
-        }
+        let is_right = events.is_settled() && events.wrong.is_none();
+        expect_that(is_right, || match &events.wrong {
+            Some(words) => Stop::malfunction(words),
+            None => Stop::malfunction(events.ledger.balance()),
+        })
+        .or_else(|stop| self.blame(stop.during(step), Hop::Call))?;
         let names = Vec::from_iter(events.names).join(", ");
-        dut.observe(
-            step,
-            match (names.is_empty(), events.has_text) {
-                (true, _) => "not exported".into(),
-                (false, true) => format!("{names}, with text as labels"),
-                (false, false) => names,
-            },
-        );
+        Ok(match (names.is_empty(), events.has_text) {
+            (true, _) => "not exported".into(),
+            (false, true) => format!("{names}, with text as labels"),
+            (false, false) => names,
+        })
     }
-    run.close()
-}
 
-/// Judges the clause that a scrape which shows the 8-bit fields of a typed event shows numbers.
-pub fn expect_bytes_as_numbers(dut: &Dut, route: Route) -> Outcome {
-    let columns = BYTES.map(|(name, kind, _)| Column::new(name, kind, 1));
-    let register = |schema: &_| add_type(dut, schema, "doca_hil_bytes", &columns);
-    let (mut run, bytes) = route.typed_events().open_with(dut, register)?;
-    legal(run.source().report(bytes, &BYTES.map(|(.., value)| value)))?;
-    run.fence()?;
-    let well_formed = run.sink.expect_well_formed();
-    well_formed.map_err(|stop| run.blame_last_sender(stop))?;
-
-    let mut seen = BTreeMap::new();
-    run.sink.gather(|arrivals| {
-        for point in arrivals.points {
-            let field = BYTES.iter().find(|(name, ..)| point.name.ends_with(name));
-            seen.extend(field.map(|&(name, _, published)| (name, (published, point.value))));
-        }
-        Ok(!seen.is_empty())
-    })?;
-    if seen.is_empty() {
-        dut.leave_sources();
-        dut.observe(TYPED_EVENTS, "their 8-bit fields are not exported");
-    }
-    for (name, (published, value)) in seen {
-        expect_that(value.as_integer() == Some(published.into()), || {
-            Stop::malfunction(format!("{name} is scraped with another value"))
-                .values(published, value)
+    /// Waits until a series of one of these fields comes out, and gives the value of each that did.
+    pub fn await_fields<'f>(&mut self, fields: &[&'f str]) -> Outcome<BTreeMap<&'f str, Number>> {
+        let mut seen = BTreeMap::new();
+        self.sink.gather(|arrivals| {
+            for point in arrivals.points {
+                let field = fields.iter().find(|field| point.name.ends_with(**field));
+                seen.extend(field.map(|&field| (field, point.value)));
+            }
+            Ok(!seen.is_empty())
         })?;
+        Ok(seen)
     }
-    run.close()
 }

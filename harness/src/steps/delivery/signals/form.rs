@@ -2,29 +2,49 @@
 
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 use doca_hil_receivers::prometheus::{Lint, MetricType, Value};
 
-use super::book::{Format, SeriesEntry, has_digits};
 use super::point::Point;
-use super::publisher::Publisher;
+use super::published::{SeriesEntry, has_digits};
 use super::sink::Sink;
 use super::surface::PREFIX;
 use super::{Delivery, Route, Surface};
-use crate::{Outcome, Stop, expect_that, legal};
+use crate::{Outcome, Stop, expect_that};
 
-/// Tells the caller's timestamp from the library's own clock.
-const BACKDATING: Duration = Duration::from_secs(60);
 /// For a coarse clock, or one that is being stepped.
 const CLOCK_SLACK_NS: i128 = 5_000_000_000;
 const MILLISECOND_NS: i128 = 1_000_000;
 
-fn now_ns() -> i128 {
-    SystemTime::UNIX_EPOCH
-        .elapsed()
+fn nanoseconds(time: SystemTime) -> i128 {
+    time.duration_since(SystemTime::UNIX_EPOCH)
         .unwrap_or_default()
         .as_nanos() as i128
+}
+
+fn window_since(earliest: SystemTime) -> RangeInclusive<i128> {
+    nanoseconds(earliest) - CLOCK_SLACK_NS..=nanoseconds(SystemTime::now()) + CLOCK_SLACK_NS
+}
+
+/// The first point that arrived of a series.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Arrival {
+    pub surface: Surface,
+    pub published_name: String,
+    pub name: String,
+    pub value: Value,
+    /// A monotonic OTLP sum counts as a counter.
+    pub declared_type: Option<MetricType>,
+}
+
+impl Arrival {
+    /// How many significant digits of `published` it has kept.
+    pub fn digits_of(&self, published: f64) -> usize {
+        let is_right = |digits: &i32| has_digits(self.value.as_f64(), published, *digits);
+        (1..=17).take_while(is_right).count()
+    }
 }
 
 fn expect_within(what: &str, time_ns: i128, window: &RangeInclusive<i128>) -> Outcome {
@@ -60,27 +80,29 @@ fn describe(point: &Point, own_labels: &[(&str, String)]) -> String {
 
 impl Delivery<'_> {
     pub(super) fn arrived(&self) -> impl Iterator<Item = (&SeriesEntry, &Point)> {
-        self.book
+        self.published
             .series()
             .filter_map(|series| Some((series, series.first.as_ref()?)))
     }
 
-    /// Judges the clause that a point's time, if it has one, is that of its publishing.
-    pub fn expect_true_times(mut self) -> Outcome {
-        let earliest = now_ns() - BACKDATING.as_nanos() as i128 - CLOCK_SLACK_NS;
-        self.backdate(BACKDATING);
-        for surface in self.available(&Surface::ALL)? {
-            let mut series = self.series(surface)?;
-            self.add(&mut series, 1)?;
-            self.flush_histogram(&series)?;
-        }
-        self.expect_arrival()?;
-        let window = earliest..=now_ns() + CLOCK_SLACK_NS;
-        let judged = self
-            .arrived()
-            .try_for_each(|(series, point)| self.judge_time(series, point, &window));
-        judged.map_err(|stop| self.blame_last_sender(stop))?;
-        self.close()
+    /// One for each series that has arrived.
+    pub fn arrivals(&self) -> impl Iterator<Item = Arrival> {
+        self.arrived().map(|(series, point)| Arrival {
+            surface: series.surface,
+            published_name: series.name.clone(),
+            name: point.name.clone(),
+            value: point.value,
+            declared_type: point.declared,
+        })
+    }
+
+    /// Expects each point that has a time to have one from `earliest` until now, and not to start
+    /// after it. The library's own endpoint must give the very time that the caller gave.
+    pub fn expect_times_since(&self, earliest: SystemTime) -> Outcome {
+        let window = window_since(earliest);
+        self.arrived()
+            .try_for_each(|(series, point)| self.judge_time(series, point, &window))
+            .map_err(|stop| self.blame_last_sender(stop))
     }
 
     fn judge_time(
@@ -121,13 +143,10 @@ impl Delivery<'_> {
         Ok(())
     }
 
-    /// Judges the clause that each time which a log record has is that of its writing.
-    pub fn expect_true_log_times(mut self) -> Outcome {
-        let earliest = now_ns() - CLOCK_SLACK_NS;
-        self.write_logs(3)?;
-        self.expect_arrival()?;
-        let window = earliest..=now_ns() + CLOCK_SLACK_NS;
-        for times in self.book.logs().filter_map(|log| log.times_ns()) {
+    /// Expects each time that a log record has to lie between `earliest` and now.
+    pub fn expect_log_times_since(&self, earliest: SystemTime) -> Outcome {
+        let window = window_since(earliest);
+        for times in self.published.logs().filter_map(|log| log.times_ns()) {
             for (name, time) in ["time", "observed time"].into_iter().zip(times) {
                 // To OTLP, zero means that the time is unknown.
                 self.dut
@@ -137,28 +156,11 @@ impl Delivery<'_> {
                 }
             }
         }
-        self.close()
+        Ok(())
     }
 
-    /// Judges the clause that nothing which can fall is declared a counter.
-    pub fn expect_gauges_are_no_counters(mut self) -> Outcome {
-        self.publish_each(&[Surface::Gauge, Surface::UnsignedGauge], 1)?;
-        self.expect_arrival()?;
-        for (series, point) in self.arrived() {
-            expect_that(point.declared != Some(MetricType::Counter), || {
-                Stop::broken(format!(
-                    "the {} is declared a counter, which may never fall",
-                    series.surface
-                ))
-            })?;
-        }
-        self.close()
-    }
-
-    /// Judges the clause that several series of each surface arrive in a well-formed message.
-    pub fn expect_well_formed(&mut self) -> Outcome {
-        self.publish_each(&Surface::ALL, 3)?;
-        self.expect_arrival()?;
+    /// Expects that no scrape or request so far has broken its format.
+    pub fn expect_well_formed_messages(&self) -> Outcome {
         self.sink
             .expect_well_formed()
             .map_err(|stop| self.blame_last_sender(stop))
@@ -181,10 +183,8 @@ impl Delivery<'_> {
         })
     }
 
-    /// Records the name, type and added labels of each surface, and the series nobody asked for.
-    pub fn observe_mapping(mut self) -> Outcome {
-        self.publish_each(&Surface::ALL, 1)?;
-        self.expect_arrival()?;
+    /// Records the name, the type and the added labels of each series that has arrived.
+    pub fn observe_names_and_types(&self) {
         for (series, point) in self.arrived() {
             let name = match series.surface.is_histogram() {
                 true => point.name.rsplit_once('_').map_or("", |(family, _)| family),
@@ -195,29 +195,12 @@ impl Delivery<'_> {
                 format!("{name}: {}", describe(point, &series.labels)),
             );
         }
-        self.observe_other_series();
-        self.close()
-    }
-
-    /// Records how many digits of a double arrive. Fewer than six make a changed value.
-    pub fn observe_digits(mut self) -> Outcome {
-        // It has 17 digits, and rounding to fewer never gains one.
-        const LONG: f64 = 12_345_678_912.345_678;
-        let mut series = self.series(Surface::Gauge)?;
-        legal(self.offer(&mut series, Value::Float(LONG))?)?;
-        self.expect_arrival()?;
-        for (_, point) in self.arrived() {
-            let is_right = |digits: &i32| has_digits(point.value.as_f64(), LONG, *digits);
-            let digits = (1..=17).take_while(is_right).count();
-            self.dut.observe("significant digits of a double", digits);
-        }
-        self.close()
     }
 
     /// Records each series that has come out and is none of ours, from this run or another.
     pub fn observe_other_series(&self) {
         let others = self
-            .book
+            .published
             .unasked
             .values()
             .filter(|point| !point.name.starts_with(PREFIX));
@@ -242,43 +225,9 @@ impl Delivery<'_> {
     }
 
     /// Records where each part of a log record lands.
-    pub fn observe_log_mapping(mut self) -> Outcome {
-        self.write_logs(1)?;
-        self.expect_arrival()?;
-        for (part, places) in self.book.logs().flat_map(|log| log.placement()) {
+    pub fn observe_places_of_log_parts(&self) {
+        for (part, places) in self.published.logs().flat_map(|log| log.placement()) {
             self.dut.observe(part, places);
         }
-        self.close()
-    }
-
-    /// Records what becomes of counters with these names, which no source covers.
-    pub fn observe_names(mut self, names: &[&str]) -> Outcome {
-        self.dut.leave_contract();
-        for name in names {
-            let mut series = self.special_series(Surface::Counter, name, None)?;
-            self.excuse(&series);
-            let value = Publisher::next_value(&series);
-            self.offer_if_taken(&mut series, value, &format!("the call for {name:?}"))?;
-        }
-        self.fence()?;
-        for (name, series) in names.iter().zip(self.book.series()) {
-            let seen = series
-                .first
-                .as_ref()
-                .map_or("not exported", |point| &point.name);
-            self.dut.observe(format!("{name:?}"), seen);
-        }
-        if self.plan.route.format() == Format::Scrape {
-            let is_well_formed = self.sink.expect_well_formed().is_ok();
-            self.dut.observe(
-                "the scrape",
-                if is_well_formed {
-                    "well formed"
-                } else {
-                    "malformed"
-                },
-            );
-        }
-        self.close()
     }
 }

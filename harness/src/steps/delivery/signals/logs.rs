@@ -1,8 +1,8 @@
-//! Makes the OTLP logs calls, and enters each record in the book.
+//! Makes the OTLP logs calls, and enters each record in the account.
 
 use doca_hil_receivers::otlp::proto::common::v1::any_value::Value;
 
-use super::book::{Content, LogEntry, SEVERITIES, token};
+use super::published::{Content, LogEntry, SEVERITIES, token};
 use super::publisher::Publisher;
 use super::surface::{AWKWARD_TEXTS, DOUBLE_EDGES};
 use crate::steps::exporter::{
@@ -110,7 +110,7 @@ impl LogContext {
 impl Publisher {
     /// Writes that many records, going round the resources, scopes and severities.
     pub fn write_logs(&mut self, count: u64) -> Outcome {
-        (0..count).try_for_each(|_| self.write_log(self.book.len() % 2, Vec::new()))
+        (0..count).try_for_each(|_| self.write_log(self.published.len() % 2, Vec::new()))
     }
 
     /// Writes attributes of every type: numbers at their edges, and awkward text.
@@ -136,7 +136,7 @@ impl Publisher {
 
     /// `values` are those after the stamp.
     fn write_log(&mut self, scope_index: usize, mut values: Vec<Value>) -> Outcome {
-        let (logs, turn) = (self.outlets[0].source.logs(), self.book.len());
+        let (logs, turn) = (self.sources[0].source.logs(), self.published.len());
         let context = match &mut self.log_context {
             Some(context) => context,
             none => none.insert(LogContext::new(logs)?),
@@ -150,7 +150,7 @@ impl Publisher {
         let (resource, resource_pairs) = &context.resources[turn / 4 % context.resources.len()];
         let own_severity = (turn % 7).checked_sub(1).map(|level| SEVERITIES[level]);
 
-        values.insert(0, Value::StringValue(token(self.book.next_stamp())));
+        values.insert(0, Value::StringValue(token(self.published.next_stamp())));
         let attributes: Vec<_> = values.iter().map(attribute).collect::<Outcome<_>>()?;
         legal(match own_severity {
             Some(severity) => {
@@ -161,7 +161,7 @@ impl Publisher {
 
         let others = SCOPES.iter().filter(|other| other.name != spec.name);
         let own_pairs = spec.keys.iter().map(|(key, _)| *key).zip(values);
-        self.book.add(Content::Log(LogEntry {
+        self.published.add(Content::Log(LogEntry {
             pairs: own_pairs.chain(resource_pairs.iter().cloned()).collect(),
             scope_name: spec.name,
             optional: [spec.version, spec.event_name],

@@ -1,12 +1,12 @@
-//! Makes the metrics calls, or reports typed events in their place, and enters each in the book.
+//! Makes the metrics calls, or reports typed events in their place, and enters each in the account.
 
 use std::ops::Range;
 use std::time::Duration;
 
 use doca_hil_receivers::prometheus::Value;
 
-use super::book::{Book, Content, Format, SeriesEntry, token};
 use super::logs::LogContext;
+use super::published::{Content, Format, Published, SeriesEntry, token};
 use super::surface::{BOUNDS, Surface};
 use super::typed::{EventTypes, INDEX_FIELD, field_of};
 use crate::steps::exporter::{BaseHistogram, EventSource, Exporter, Histogram, LabelSet, Metrics};
@@ -18,7 +18,7 @@ const CONSTANT_LABELS: [&str; 2] = ["hil_run", "hil_origin"];
 /// Longer than any case, so that a base histogram is flushed only when we ask.
 const NEVER_MS: u64 = 3_600_000;
 
-/// A series that was entered in the book.
+/// A series that was entered in the account.
 pub struct Series {
     stamp: Stamp,
     surface: Surface,
@@ -37,12 +37,39 @@ impl Series {
             .ok_or_else(|| Stop::inconclusive("the series has no histogram yet"))
     }
 
-    pub(super) fn index(&self) -> usize {
+    /// Its next everyday value.
+    pub fn next_value(&self) -> Value {
+        self.surface.value(self.stamp, self.steps)
+    }
+
+    fn index(&self) -> usize {
         self.stamp.sequence as usize
     }
 }
 
-pub(super) struct Outlet {
+/// Series or log records that were published together.
+#[derive(Clone, Copy, Debug)]
+pub struct Batch {
+    first: usize,
+    end: usize,
+}
+
+impl Batch {
+    pub(super) fn places(self) -> Range<usize> {
+        self.first..self.end
+    }
+}
+
+impl From<&Series> for Batch {
+    fn from(series: &Series) -> Self {
+        Self {
+            first: series.index(),
+            end: series.index() + 1,
+        }
+    }
+}
+
+pub(super) struct SourceState {
     pub source: EventSource,
     /// It is there once the source has a metrics context.
     label_set: Option<LabelSet>,
@@ -53,8 +80,8 @@ pub(super) struct Outlet {
 /// The calls of a [`Delivery`](super::Delivery) that need no receiver. New series go to the newest
 /// source.
 pub struct Publisher {
-    pub(super) outlets: Vec<Outlet>,
-    pub(super) book: Book,
+    pub(super) sources: Vec<SourceState>,
+    pub(super) published: Published,
     pub(super) log_context: Option<LogContext>,
     /// While it is there, new series are played by typed events.
     pub(super) events: Option<EventTypes>,
@@ -65,19 +92,19 @@ pub struct Publisher {
 impl Publisher {
     pub(super) fn new(dut: &Dut, source: EventSource, format: Format) -> Outcome<Self> {
         let mut publisher = Self {
-            outlets: Vec::new(),
-            book: Book::new(dut.marker(), format),
+            sources: Vec::new(),
+            published: Published::new(dut.marker(), format),
             log_context: None,
             events: None,
             exporter: dut.exporter()?,
             backdating_us: 0,
         };
-        publisher.add_outlet(source);
+        publisher.adopt_source(source);
         Ok(publisher)
     }
 
-    pub(super) fn add_outlet(&mut self, source: EventSource) {
-        self.outlets.push(Outlet {
+    pub(super) fn adopt_source(&mut self, source: EventSource) {
+        self.sources.push(SourceState {
             source,
             label_set: None,
             base: None,
@@ -86,16 +113,16 @@ impl Publisher {
     }
 
     fn newest(&self) -> usize {
-        self.outlets.len() - 1
+        self.sources.len() - 1
     }
 
     pub fn source(&self) -> &EventSource {
-        &self.outlets[self.newest()].source
+        &self.sources[self.newest()].source
     }
 
     /// The newest source's metrics calls, with a context made if it had none.
     pub fn metrics(&mut self) -> Outcome<Metrics<'_>> {
-        if self.outlets[self.newest()].label_set.is_none() {
+        if self.sources[self.newest()].label_set.is_none() {
             legal(self.source().metrics().create_context())?;
             self.adopt_context()?;
         }
@@ -109,19 +136,19 @@ impl Publisher {
             legal(metrics.add_constant_label(name, &value))?;
         }
         let label_set = legal(metrics.add_label_names(&LABELS))?;
-        (self.outlets[newest].label_set, self.outlets[newest].base) = (Some(label_set), None);
+        (self.sources[newest].label_set, self.sources[newest].base) = (Some(label_set), None);
         Ok(())
     }
 
     /// Destroys the newest source's metrics context.
     pub fn end_context(&mut self) -> Outcome {
         let newest = self.newest();
-        self.outlets[newest].label_set = None;
+        self.sources[newest].label_set = None;
         legal(self.source().metrics().destroy_context())
     }
 
     fn constant_labels(&self) -> impl Iterator<Item = (&'static str, String)> + use<> {
-        let marker = self.book.next_stamp().marker;
+        let marker = self.published.next_stamp().marker;
         CONSTANT_LABELS
             .into_iter()
             .zip([format!("{marker:016x}"), "doca-hil".into()])
@@ -153,7 +180,7 @@ impl Publisher {
             return Ok(self.event_series(types, surface, field, note));
         }
         self.metrics()?;
-        let stamp = self.book.next_stamp();
+        let stamp = self.published.next_stamp();
         let labels = [
             token(stamp),
             // Digits, since a finding may quote it, and a waiver's signature skips only numbers.
@@ -164,7 +191,7 @@ impl Publisher {
             .into_iter()
             .zip(labels.clone())
             .chain(self.constant_labels());
-        self.book.add(Content::Series(SeriesEntry::new(
+        self.published.add(Content::Series(SeriesEntry::new(
             surface,
             name,
             all.collect(),
@@ -188,11 +215,11 @@ impl Publisher {
         field: &str,
         note: Option<&str>,
     ) -> Series {
-        let stamp = self.book.next_stamp();
+        let stamp = self.published.next_stamp();
         let text = token(stamp) + note.unwrap_or_default();
         let mut entry = SeriesEntry::new(surface, field, vec![(INDEX_FIELD, text.clone())]);
         entry.is_event = true;
-        self.book.add(Content::Series(entry));
+        self.published.add(Content::Series(entry));
         Series {
             stamp,
             surface,
@@ -216,9 +243,9 @@ impl Publisher {
         Ok(())
     }
 
-    /// Publishes log records or counters of one value, and gives their places in the book.
-    pub(super) fn plain(&mut self, as_logs: bool, count: u64) -> Outcome<Range<usize>> {
-        let first = self.book.len();
+    /// Publishes log records or counters of one value as one batch.
+    pub(super) fn plain(&mut self, as_logs: bool, count: u64) -> Outcome<Batch> {
+        let first = self.published.len();
         if as_logs {
             self.write_logs(count)?;
         } else {
@@ -227,13 +254,16 @@ impl Publisher {
                 self.add(&mut series, 1)?;
             }
         }
-        Ok(first..self.book.len())
+        Ok(Batch {
+            first,
+            end: self.published.len(),
+        })
     }
 
     /// Makes that many calls, each with the series' next value.
     pub fn add(&mut self, series: &mut Series, calls: u64) -> Outcome {
         for _ in 0..calls {
-            let value = Self::next_value(series);
+            let value = series.next_value();
             legal(self.offer(series, value)?)?;
         }
         Ok(())
@@ -242,23 +272,28 @@ impl Publisher {
     /// Makes a call whose value the library must drop, so that seeing it is a fault.
     pub fn add_skipped(&mut self, series: &mut Series) -> Outcome {
         if series.steps == 0 {
-            self.excuse(series);
+            self.allow_loss(&*series);
         }
-        let (value, time) = (Self::next_value(series), self.timestamp()?);
+        let (value, time) = (series.next_value(), self.timestamp()?);
         legal(self.call(series, time, value)?)
     }
 
-    /// The series need not arrive.
-    pub fn excuse(&mut self, series: &Series) {
-        self.book.excuse(series.index()..series.index() + 1);
+    /// The series or the batch need not arrive. It still may not change.
+    pub fn allow_loss(&mut self, batch: impl Into<Batch>) {
+        self.published.allow_loss(batch.into().places());
+    }
+
+    /// From here on a record may arrive twice, as it does when a sender has missed a reply.
+    pub fn allow_repeats(&mut self) {
+        self.published.allow_repeats();
     }
 
     /// Makes one call, and enters its value if the library took it.
-    pub(super) fn offer(&mut self, series: &mut Series, value: Value) -> Outcome<Call<()>> {
+    pub fn offer(&mut self, series: &mut Series, value: Value) -> Outcome<Call<()>> {
         let time_us = self.timestamp()?;
         let call = self.call(series, time_us, value)?;
         if let Some(entry) = self
-            .book
+            .published
             .series_mut(series.index())
             .filter(|_| call.succeeded())
         {
@@ -268,22 +303,17 @@ impl Publisher {
         Ok(call)
     }
 
-    /// The next everyday value of the series.
-    pub(super) fn next_value(series: &Series) -> Value {
-        series.surface.value(series.stamp, series.steps)
-    }
-
     fn call(&mut self, series: &mut Series, time: u64, value: Value) -> Outcome<Call<()>> {
-        let outlet = &mut self.outlets[series.source];
+        let state = &mut self.sources[series.source];
         series.steps += 1;
         if let Some((types, text)) = &series.events {
-            outlet.has_events = true;
-            return Ok(types.report(&outlet.source, time, text, value));
+            state.has_events = true;
+            return Ok(types.report(&state.source, time, text, value));
         }
-        let set = outlet
+        let set = state
             .label_set
             .ok_or_else(|| Stop::inconclusive("the series' context has ended"))?;
-        let (metrics, name) = (outlet.source.metrics(), series.name.as_str());
+        let (metrics, name) = (state.source.metrics(), series.name.as_str());
         let labels = series.labels.each_ref().map(String::as_str);
         let (integer, double) = (
             value.as_integer().unwrap_or_default() as u64,
@@ -305,11 +335,11 @@ impl Publisher {
                 metrics.histogram_observe(series.histogram()?, double)
             }
             Surface::BaseHistogram => {
-                let base = match outlet.base {
+                let base = match state.base {
                     Some(base) => base,
                     None => legal(metrics.add_base_histogram(name, &BOUNDS, set, NEVER_MS))?,
                 };
-                outlet.base = Some(base);
+                state.base = Some(base);
                 let observed = metrics.base_histogram_observe(base, &labels, double);
                 observed.map(|histogram| series.histogram = Some(histogram))
             }
@@ -321,38 +351,42 @@ impl Publisher {
         self.flush_histogram_with(series, false)
     }
 
-    /// Flushes a histogram and resets it. The book shows the reset at [`Self::restart`].
+    /// Flushes a histogram and resets it. The published shows the reset at [`Self::restart`].
     pub fn flush_and_reset(&mut self, series: &Series) -> Outcome {
         self.flush_histogram_with(series, true)
     }
 
     /// From here on, expects a histogram that was reset to count from nothing.
     pub fn restart(&mut self, series: &Series) {
-        self.book.series_mut(series.index()).map(SeriesEntry::reset);
+        self.published
+            .series_mut(series.index())
+            .map(SeriesEntry::reset);
     }
 
     fn flush_histogram_with(&self, series: &Series, reset: bool) -> Outcome {
-        let metrics = self.outlets[series.source].source.metrics();
+        let metrics = self.sources[series.source].source.metrics();
         let flush = |id| legal(metrics.histogram_flush(id, Histogram::STAMP_NOW, reset));
         series.histogram.map_or(Ok(()), flush)
     }
 
-    /// One flush for each context, and for each source of typed events.
-    pub(super) fn flush_calls(&self) -> Vec<Call<()>> {
+    /// Calls `metrics_flush` and `otlp_logs_flush` on each context, and `source_flush` on each
+    /// source of typed events. The caller judges the results.
+    pub fn flush_calls(&self) -> Vec<Call<()>> {
         let with_context = self
-            .outlets
+            .sources
             .iter()
-            .filter(|outlet| outlet.label_set.is_some());
-        let metrics = with_context.map(|outlet| outlet.source.metrics().flush());
+            .filter(|state| state.label_set.is_some());
+        let metrics = with_context.map(|state| state.source.metrics().flush());
         let logs = self
             .log_context
             .iter()
-            .map(|_| self.outlets[0].source.logs().flush());
-        let with_events = self.outlets.iter().filter(|outlet| outlet.has_events);
-        let events = with_events.map(|outlet| outlet.source.flush());
+            .map(|_| self.sources[0].source.logs().flush());
+        let with_events = self.sources.iter().filter(|state| state.has_events);
+        let events = with_events.map(|state| state.source.flush());
         metrics.chain(logs).chain(events).collect()
     }
 
+    /// Makes the [`Self::flush_calls`], which must work.
     pub fn flush(&self) -> Outcome {
         self.flush_calls().into_iter().try_for_each(legal)
     }
@@ -362,11 +396,11 @@ impl Publisher {
         let logs = self
             .log_context
             .take()
-            .map(|_| self.outlets[0].source.logs().destroy_context());
+            .map(|_| self.sources[0].source.logs().destroy_context());
         let mut calls: Vec<_> = logs.into_iter().collect();
-        for Outlet {
+        for SourceState {
             source, label_set, ..
-        } in self.outlets.drain(..)
+        } in self.sources.drain(..)
         {
             calls.extend(label_set.map(|_| source.metrics().destroy_context()));
             calls.push(source.destroy());

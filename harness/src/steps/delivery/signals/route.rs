@@ -6,12 +6,12 @@ use doca_hil_receivers::dts::Outputs;
 use doca_hil_receivers::probe::Transport;
 
 use super::Delivery;
-use super::book::Format;
+use super::published::Format;
 use super::publisher::Publisher;
 use super::sink::Sink;
 use super::typed::{EventTypes, INDEX_FIELD};
 use super::{Surface, dts};
-use crate::steps::delivery::stage;
+use crate::steps::delivery::receiver;
 use crate::steps::exporter::PrivateSchema;
 use crate::{Dut, Outcome, expect, legal};
 
@@ -88,7 +88,7 @@ impl Route {
     }
 
     /// For a case that reports typed events of its own, and checks arrival with something else.
-    pub(super) fn beside_events(self) -> Plan {
+    pub fn beside_events(self) -> Plan {
         Plan {
             has_own_events: true,
             ..self.metrics().or_older_signal()
@@ -98,6 +98,11 @@ impl Route {
     /// Opens it for metrics.
     pub fn open(self, dut: &Dut) -> Outcome<Delivery<'_>> {
         self.metrics().open(dut)
+    }
+
+    /// Whether the receiver asks for the data, and so sees only the latest value of a series.
+    pub fn is_scraped(self) -> bool {
+        self.format() == Format::Scrape
     }
 
     pub(super) fn passes_dts(self) -> bool {
@@ -244,7 +249,7 @@ impl Plan {
     }
 
     /// Gives the last receiver, and the DTS before it if there is one.
-    fn bind(self, dut: &Dut) -> Outcome<(Sink<'_>, Option<dts::DtsStage<'_>>, Options)> {
+    fn bind(self, dut: &Dut) -> Outcome<(Sink<'_>, Option<dts::CaseDts<'_>>, Options)> {
         let mut outputs = dts::with_files_if_ours(dut);
         if outputs.files {
             outputs
@@ -254,13 +259,13 @@ impl Plan {
         let (sink, options): (Sink, Options) = match self.route.format() {
             Format::Scrape if self.route.passes_dts() => {
                 return Ok((
-                    Sink::Dts(stage::dts(dut, outputs)?.into()),
+                    Sink::Dts(receiver::dts(dut, outputs)?.into()),
                     None,
                     Options::default(),
                 ));
             }
             Format::Scrape => {
-                let scraper = stage::scraper(dut)?;
+                let scraper = receiver::scraper(dut)?;
                 let url = format!("http://{}", scraper.address());
                 dut.set_variable("PROMETHEUS_FSET_INDEXES", INDEX_FIELD)?;
                 if !self.by_option {
@@ -272,7 +277,7 @@ impl Plan {
                 )
             }
             Format::RemoteWrite => {
-                let receiver = stage::remote_write(dut)?;
+                let receiver = receiver::remote_write(dut)?;
                 outputs.remote_write = Some(receiver.url());
                 if !self.by_option && !self.route.passes_dts() {
                     dut.set_variable(REMOTE_WRITE_RECEIVER, receiver.url().as_str())?;
@@ -284,13 +289,13 @@ impl Plan {
                 )
             }
             Format::Otlp => {
-                let receiver = stage::otlp(dut)?;
+                let receiver = receiver::otlp(dut)?;
                 let options =
                     self.point_at_otlp(dut, receiver.url(self.route.transport()), &mut outputs)?;
                 (Sink::Otlp(receiver.into()), options)
             }
         };
-        let relay = self.route.passes_dts().then(|| stage::dts(dut, outputs));
+        let relay = self.route.passes_dts().then(|| receiver::dts(dut, outputs));
         Ok((sink, relay.transpose()?, options))
     }
 

@@ -6,56 +6,56 @@ use doca_hil_receivers::otlp::Otlp;
 use doca_hil_receivers::prometheus::{RemoteWrite, Scraper};
 use doca_hil_receivers::{Attempt, Receiver, Reply, Scripted};
 
-use super::dts::DtsStage;
+use super::dts::CaseDts;
 use super::point::Arrivals;
-use crate::steps::delivery::{Hop, Stage};
+use crate::steps::delivery::{CaseReceiver, Hop};
 use crate::{Outcome, Stop};
 
 pub(crate) enum Sink<'d> {
-    Scraper(Box<Stage<'d, Scraper>>),
-    RemoteWrite(Box<Stage<'d, RemoteWrite>>),
-    Otlp(Box<Stage<'d, Otlp>>),
-    Dts(Box<DtsStage<'d>>),
+    Scraper(Box<CaseReceiver<'d, Scraper>>),
+    RemoteWrite(Box<CaseReceiver<'d, RemoteWrite>>),
+    Otlp(Box<CaseReceiver<'d, Otlp>>),
+    Dts(Box<CaseDts<'d>>),
 }
 
-macro_rules! on_stage {
-    ($sink:expr, $stage:ident => $work:expr) => {
+macro_rules! on_receiver {
+    ($sink:expr, $it:ident => $work:expr) => {
         match $sink {
-            Sink::Scraper($stage) => $work,
-            Sink::RemoteWrite($stage) => $work,
-            Sink::Otlp($stage) => $work,
-            Sink::Dts($stage) => $work,
+            Sink::Scraper($it) => $work,
+            Sink::RemoteWrite($it) => $work,
+            Sink::Otlp($it) => $work,
+            Sink::Dts($it) => $work,
         }
     };
 }
 
 /// Takes what has arrived, on any thread.
-pub(super) type Reader<'a> = Box<dyn FnMut() -> Outcome<Arrivals> + Send + 'a>;
+pub(super) type Take<'a> = Box<dyn FnMut() -> Outcome<Arrivals> + Send + 'a>;
 
 impl<'d> Sink<'d> {
     pub fn start(&mut self) -> Outcome {
-        on_stage!(self, stage => stage.start())
+        on_receiver!(self, it => it.start())
     }
 
     pub fn stop(&mut self) -> Outcome {
-        Ok(on_stage!(self, stage => stage.stop())?)
+        Ok(on_receiver!(self, it => it.stop())?)
     }
 
     pub fn pause(&mut self) -> Outcome {
-        Ok(on_stage!(self, stage => stage.pause())?)
+        Ok(on_receiver!(self, it => it.pause())?)
     }
 
     pub fn resume(&mut self) -> Outcome {
-        Ok(on_stage!(self, stage => stage.resume())?)
+        Ok(on_receiver!(self, it => it.resume())?)
     }
 
     pub fn deadline(&self) -> Duration {
-        on_stage!(self, stage => stage.deadline())
+        on_receiver!(self, it => it.deadline())
     }
 
-    pub(super) fn reader(&mut self) -> Reader<'_> {
-        on_stage!(self, stage => {
-            let receiver = &mut ***stage;
+    pub(super) fn reader(&mut self) -> Take<'_> {
+        on_receiver!(self, it => {
+            let receiver = &mut ***it;
             Box::new(move || Ok(receiver.take()?.into()))
         })
     }
@@ -65,29 +65,29 @@ impl<'d> Sink<'d> {
         &mut self,
         mut note: impl FnMut(Arrivals) -> Outcome<bool>,
     ) -> Outcome<bool> {
-        on_stage!(self, stage => stage.gather(|items| note(items.into())))
+        on_receiver!(self, it => it.gather(|items| note(items.into())))
     }
 
-    pub fn vouch(&mut self) -> Outcome {
-        on_stage!(self, stage => stage.vouch())
+    pub fn require_healthy(&mut self) -> Outcome {
+        on_receiver!(self, it => it.require_healthy())
     }
 
     pub fn judge(&mut self, outcome: Outcome, last_seen: Hop) -> Outcome {
-        on_stage!(self, stage => stage.judge(outcome, last_seen))
+        on_receiver!(self, it => it.judge(outcome, last_seen))
     }
 
     pub fn expect_well_formed(&self) -> Outcome {
-        on_stage!(self, stage => stage.expect_well_formed())
+        on_receiver!(self, it => it.expect_well_formed())
     }
 
-    pub fn as_dts(&self) -> Option<&DtsStage<'d>> {
+    pub fn as_dts(&self) -> Option<&CaseDts<'d>> {
         match self {
             Self::Dts(dts) => Some(dts),
             _ => None,
         }
     }
 
-    pub fn as_dts_mut(&mut self) -> Option<&mut DtsStage<'d>> {
+    pub fn as_dts_mut(&mut self) -> Option<&mut CaseDts<'d>> {
         match self {
             Self::Dts(dts) => Some(dts),
             _ => None,
@@ -97,16 +97,16 @@ impl<'d> Sink<'d> {
     /// Gives this reply to the next request, and accepts all later ones.
     pub fn answer_next(&mut self, reply: Reply) -> Outcome {
         match self {
-            Self::RemoteWrite(stage) => Ok(stage.script(&[reply], Reply::Accept)?),
-            Self::Otlp(stage) => Ok(stage.script(&[reply], Reply::Accept)?),
+            Self::RemoteWrite(it) => Ok(it.script(&[reply], Reply::Accept)?),
+            Self::Otlp(it) => Ok(it.script(&[reply], Reply::Accept)?),
             Self::Scraper(_) | Self::Dts(_) => Err(gives_no_replies()),
         }
     }
 
     pub fn take_attempts(&mut self) -> Outcome<Vec<Attempt>> {
         match self {
-            Self::RemoteWrite(stage) => Ok(stage.take_attempts()?),
-            Self::Otlp(stage) => Ok(stage.take_attempts()?),
+            Self::RemoteWrite(it) => Ok(it.take_attempts()?),
+            Self::Otlp(it) => Ok(it.take_attempts()?),
             Self::Scraper(_) | Self::Dts(_) => Err(gives_no_replies()),
         }
     }

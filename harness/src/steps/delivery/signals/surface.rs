@@ -23,7 +23,8 @@ pub(super) const PREFIX: &str = "doca_hil_";
 /// Small enough for a sum to have six digits.
 pub(super) const BOUNDS: [f64; 5] = [0.5, 1.0, 2.5, 10.0, 100.0];
 
-pub(super) const AWKWARD_TEXTS: [&str; 12] = [
+/// Texts that a format must escape, or that a fixed buffer would cut.
+pub const AWKWARD_TEXTS: [&str; 12] = [
     "plain",
     "",
     " padded ",
@@ -88,7 +89,7 @@ impl Surface {
     ];
 
     /// Counters already end in `_total`, as all do whose names are known to come out unchanged.
-    pub(super) fn name(self) -> &'static str {
+    pub fn name(self) -> &'static str {
         match self {
             Self::Counter => "doca_hil_counter_total",
             Self::Increment => "doca_hil_increment_total",
@@ -116,7 +117,7 @@ impl Surface {
         Ok(dut.doca()?.has(self.function()))
     }
 
-    pub(super) fn is_histogram(self) -> bool {
+    pub fn is_histogram(self) -> bool {
         Self::HISTOGRAMS.contains(&self)
     }
 
@@ -151,7 +152,7 @@ impl Surface {
     }
 
     /// For each series at an edge, the values of its calls.
-    pub(super) fn edges(self) -> Vec<Vec<Value>> {
+    pub fn edges(self) -> Vec<Vec<Value>> {
         let integer = |value: u64| Value::Integer(value.into());
         match self {
             Self::Counter | Self::UnsignedGauge => {

@@ -32,7 +32,7 @@ pub(super) fn field_of(surface: Surface) -> Option<&'static str> {
     }
 }
 
-pub(super) fn add_type(
+fn add_type(
     dut: &Dut,
     schema: &PrivateSchema,
     name: &str,

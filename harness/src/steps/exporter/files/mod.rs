@@ -194,10 +194,11 @@ impl DataFiles {
         sent: &Ledger,
         records: &dyn Records,
     ) -> Outcome<Vec<DataFile>> {
-        // A source's records are written in order, so its last one is the fence.
-        let fenced = || Ok(Some(self.scan(sent, records)?).filter(|(scanned, _)| scanned.has_last));
-        let (scanned, files) = match wait_until(limit, fenced)? {
-            // A file may have been read before a later one got the fence.
+        // A source's records are written in order, so its last one shows that all are there.
+        let with_last =
+            || Ok(Some(self.scan(sent, records)?).filter(|(scanned, _)| scanned.has_last));
+        let (scanned, files) = match wait_until(limit, with_last)? {
+            // A file may have been read before a later one got the last record.
             Some((scanned, files)) if scanned.ledger.balance().is_even() => (scanned, files),
             _ => self.scan(sent, records)?,
         };

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{DataFiles, read_bounded};
 use crate::steps::exporter::{RecordType, collectx};
-use crate::{Dut, Outcome, Stop, role};
+use crate::{Dut, Outcome, Stop, helper};
 
 /// A reader that never finds the end of a file must not fill the disk.
 const MOST_OUTPUT: usize = 256 << 20;
@@ -54,7 +54,7 @@ impl DataFiles {
             output: dut.scratch("collectx")?.join("events.jsonl"),
         };
         let argument = serde_json::to_string(&request).map_err(io::Error::from)?;
-        let reader = dut.companion(&READ_DATA_FILES, &argument)?;
+        let reader = dut.start_helper(&READ_DATA_FILES, &argument)?;
         let events = match reader.finish_without_trace() {
             Ok(refusal) if refusal.is_empty() => {
                 let output = read_bounded(&request.output)?;
@@ -70,7 +70,7 @@ impl DataFiles {
     }
 }
 
-role!(READ_DATA_FILES = read_data_files);
+helper!(READ_DATA_FILES = read_data_files);
 
 /// Answers with nothing, or with the reason why the files could not be read.
 fn read_data_files(dut: &Dut, request: &str) -> Outcome<String> {

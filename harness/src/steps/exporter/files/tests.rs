@@ -127,7 +127,7 @@ fn a_change_that_collectx_has_shown_is_never_taken_for_a_split() {
 }
 
 #[test]
-fn a_sliver_that_nothing_vouches_for_is_doubtful() {
+fn a_sliver_that_nothing_confirms_is_doubtful() {
     let opaque = OpaqueType::new([60]);
     let mut stream = stream(&each(&opaque), 16);
     let last = stream.pop().unwrap();

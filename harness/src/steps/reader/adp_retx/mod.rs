@@ -14,11 +14,11 @@ pub use shape::{Limits, Shape};
 
 const DOMAIN: Capability = Capability {
     name: "adp_retx",
-    ask: ask::is_supported,
+    ask: ask::cap_is_supported,
 };
 pub const HAS_HISTOGRAM: Capability = Capability {
     name: "adp_retx.histogram",
-    ask: ask::has_histogram,
+    ask: ask::cap_histogram_is_supported,
 };
 
 pub const RETX: Need = Need::Capability(DOMAIN);
@@ -33,11 +33,11 @@ pub const QUESTIONS: Questions = Questions {
     limits: &[
         Limit {
             name: "adp_retx.max_bins",
-            ask: |info| ask::max_bins(info).map(u64::from),
+            ask: |info| ask::cap_get_hist_max_bins(info).map(u64::from),
         },
         Limit {
             name: "adp_retx.time_units",
-            ask: |info| ask::time_units(info).map(u64::from),
+            ask: |info| ask::cap_get_hist_time_units(info).map(u64::from),
         },
     ],
 };

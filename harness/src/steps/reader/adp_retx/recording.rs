@@ -5,7 +5,7 @@ use doca_hil_ffi::Status;
 use super::{Limits, Retx, Shape};
 use crate::steps::load::{second_reading, stimulate};
 use crate::steps::reader::{Reading, Turn, advance};
-use crate::{Dut, Layer, Outcome, Stop, expect, expect_eq, expect_that, legal, role};
+use crate::{Dut, Layer, Outcome, Stop, expect, expect_eq, expect_that, helper, legal};
 
 /// More than a port can send packets in a second.
 const FASTEST_RISE: f64 = 2e9;
@@ -43,7 +43,7 @@ pub fn with_histogram(dut: &Dut, measure: impl FnOnce(&Histogram) -> Outcome) ->
     armed.undone()
 }
 
-role!(END_RETX_RECORDING = end_recording);
+helper!(END_RETX_RECORDING = end_recording);
 
 /// Only a started context can stop the device.
 fn end_recording(dut: &Dut, _: &str) -> Outcome<String> {
@@ -83,8 +83,8 @@ pub struct Recording<'a> {
 
 impl Recording<'_> {
     /// The configured bins. Nobody owns the histogram, so each read is void if its settings changed.
-    pub fn bins(&self) -> Outcome<Vec<u64>> {
-        self.vetted(expect(self.retx.bins(self.most)).succeeds())
+    pub fn expect_bins(&self) -> Outcome<Vec<u64>> {
+        self.vetted(expect(self.retx.read_hist_bins(self.most)).succeeds())
     }
 
     fn vetted(&self, read: Outcome<Vec<u64>>) -> Outcome<Vec<u64>> {
@@ -92,7 +92,7 @@ impl Recording<'_> {
             Stop::inconclusive("another program reconfigured the histogram during the measurement")
                 .next_step("rerun when nobody else is changing the card")
         };
-        let detection = self.retx.detect_change();
+        let detection = self.retx.detect_hist_conf_change();
         let can_detect = detection.status != Status::Missing;
         if can_detect && legal(detection)? {
             return Err(reconfigured());
@@ -110,7 +110,7 @@ impl Recording<'_> {
     /// Provokes a few retransmissions first, where the lab can.
     pub fn reading(&self, turn: &Turn) -> Outcome<Reading> {
         stimulate(self.dut, "retransmissions", 3)?;
-        let bins = self.vetted(turn.call(|| self.retx.bins(self.most)))?;
+        let bins = self.vetted(turn.call(|| self.retx.read_hist_bins(self.most)))?;
         let mut reading = Reading::default();
         for (index, count) in bins.into_iter().enumerate() {
             reading.counter(
@@ -127,9 +127,9 @@ impl Recording<'_> {
     ///
     /// Without a timeout they are spread over many.
     pub fn gains(&self, amount: u64, timeout_ns: Option<u64>) -> Outcome<Vec<u64>> {
-        let before = self.bins()?;
+        let before = self.expect_bins()?;
         self.provoke(amount, timeout_ns)?;
-        let pairs = before.into_iter().zip(self.bins()?);
+        let pairs = before.into_iter().zip(self.expect_bins()?);
         Ok(pairs.map(|(old, new)| advance(old, new, 64)).collect())
     }
 
@@ -139,11 +139,14 @@ impl Recording<'_> {
             let total = second_reading(self.dut, "retransmissions")?;
             total.ok_or_else(|| Stop::inconclusive("no other tool here counts retransmissions"))
         };
-        self.bins()?;
+        self.expect_bins()?;
         let (first, mut sum) = (witness()?, 0);
         for burst in BURSTS {
             self.provoke(burst, None)?;
-            sum = self.bins()?.into_iter().fold(sum, u64::saturating_add);
+            sum = self
+                .expect_bins()?
+                .into_iter()
+                .fold(sum, u64::saturating_add);
             expect_eq(
                 "the sum of the cleared pieces",
                 sum,

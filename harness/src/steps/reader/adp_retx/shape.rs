@@ -18,8 +18,8 @@ pub struct Limits {
 impl Limits {
     pub fn of(dut: &Dut) -> Outcome<Self> {
         let (bins, mask) = (
-            legal(dut.with_device_info(ask::max_bins)?)?,
-            legal(dut.with_device_info(ask::time_units)?)?,
+            legal(dut.with_device_info(ask::cap_get_hist_max_bins)?)?,
+            legal(dut.with_device_info(ask::cap_get_hist_time_units)?)?,
         );
         let units: Vec<_> = UNITS
             .into_iter()

@@ -80,7 +80,7 @@ pub fn expect_stable_answers(dut: &Dut, questions: &Questions) -> Outcome {
     }
     questions.limits.iter().try_for_each(|limit| {
         let answer =
-            dut.with_device_info(|info| record_stable(dut, limit.name, || (limit.ask)(info)))?;
+            dut.with_device_info(|info| expect_stable(dut, limit.name, || (limit.ask)(info)))?;
         answer.map(drop)
     })
 }
@@ -88,7 +88,7 @@ pub fn expect_stable_answers(dut: &Dut, questions: &Questions) -> Outcome {
 fn record_support(dut: &Dut, capability: &Capability) -> Outcome<bool> {
     let word = |supported| if supported { YES } else { NO };
     let ask = |info: &DeviceInfo| {
-        record_stable(dut, capability.name, || (capability.ask)(info).map(word))
+        expect_stable(dut, capability.name, || (capability.ask)(info).map(word))
     };
     Ok(dut
         .with_device_info(ask)??
@@ -98,7 +98,7 @@ fn record_support(dut: &Dut, capability: &Capability) -> Outcome<bool> {
 /// Asks one question many times, expects one answer, and records it under `name`.
 ///
 /// `NOT_SUPPORTED` and a function that this release lacks give `None`, and are recorded as `no`.
-pub fn record_stable<T: PartialEq + ToString>(
+pub fn expect_stable<T: PartialEq + ToString>(
     dut: &Dut,
     name: &str,
     ask: impl FnMut() -> Call<T>,
@@ -144,6 +144,9 @@ fn answer<T>(call: Call<T>) -> Outcome<Option<T>> {
         answered => answered.map(Some),
     }
 }
+
+/// The released name of [`expect_stable`].
+pub use self::expect_stable as record_stable;
 
 #[cfg(test)]
 mod tests {

@@ -146,7 +146,7 @@ impl Config {
             self.configure_for(diag, self.ids.len())?;
         }
         if passes(State::Ready) {
-            legal(diag.apply_ids(&self.id_numbers()))?;
+            legal(diag.apply_counters_list_by_id(&self.id_numbers()))?;
         }
         if passes(State::Running) {
             legal(diag.start())?;

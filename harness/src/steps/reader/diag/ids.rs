@@ -156,7 +156,7 @@ pub fn offered(
         config.configure_for(&diag, ids.len().clamp(1, most.max(1)))?;
         let mut accepted = Vec::new();
         for id in ids {
-            let check = diag.check_id(id.0);
+            let check = diag.check_data_id(id.0);
             // Releases before 3.0 have no check.
             if check.status == Status::Missing || is_accepted(id, check)? {
                 accepted.push(id);
@@ -167,7 +167,7 @@ pub fn offered(
             return odd_refusal.map_or(Ok(Vec::new()), Err);
         }
         // A check promises no resources.
-        let (applied, blamed) = diag.apply_ids_with_blame(&numbers(fitting));
+        let (applied, blamed) = diag.apply_counters_list_by_id_with_blame(&numbers(fitting));
         let lacks_resources = matches!(
             applied.status,
             Status::Returned(DocaError::FULL | DocaError::NO_MEMORY)

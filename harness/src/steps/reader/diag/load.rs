@@ -116,7 +116,7 @@ impl Measurement<'_> {
         };
         let edges = idle_load_idle(self.dut, &mut sampling)?;
         if let (Mode::Single, Some(last)) = (sampler.stream.config.mode, edges.last()) {
-            sampler.collect(last.position + 1)?;
+            sampler.expect_samples(last.position + 1)?;
         }
         if sampler.stream.config.mode != Mode::OnDemand {
             sampler.stream.expect_sequence()?;

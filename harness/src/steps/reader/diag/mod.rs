@@ -27,30 +27,30 @@ pub use stream::Stream;
 
 const DOMAIN: Capability = Capability {
     name: "diag",
-    ask: ask::is_supported,
+    ask: ask::cap_is_supported,
 };
 const HAS_DATA_CLEAR: Capability = Capability {
     name: "diag.data_clear",
-    ask: ask::has_data_clear,
+    ask: ask::cap_is_data_clear_supported,
 };
 const HAS_SYNC_START: Capability = Capability {
     name: "diag.sync_start",
-    ask: ask::has_sync_start,
+    ask: ask::cap_is_sync_start_supported,
 };
 
 const fn has_mode(mode: Mode) -> Capability {
     match mode {
         Mode::Single => Capability {
             name: "diag.mode.single",
-            ask: |info| ask::has_mode(info, Mode::Single),
+            ask: |info| ask::cap_is_sample_mode_supported(info, Mode::Single),
         },
         Mode::Repetitive => Capability {
             name: "diag.mode.repetitive",
-            ask: |info| ask::has_mode(info, Mode::Repetitive),
+            ask: |info| ask::cap_is_sample_mode_supported(info, Mode::Repetitive),
         },
         Mode::OnDemand => Capability {
             name: "diag.mode.on_demand",
-            ask: |info| ask::has_mode(info, Mode::OnDemand),
+            ask: |info| ask::cap_is_sample_mode_supported(info, Mode::OnDemand),
         },
     }
 }
@@ -59,11 +59,11 @@ const fn has_clock(clock: Clock) -> Capability {
     match clock {
         Clock::FreeRunning => Capability {
             name: "diag.clock.free_running",
-            ask: |info| ask::has_clock(info, Clock::FreeRunning),
+            ask: |info| ask::cap_is_data_timestamp_source_supported(info, Clock::FreeRunning),
         },
         Clock::RealTime => Capability {
             name: "diag.clock.real_time",
-            ask: |info| ask::has_clock(info, Clock::RealTime),
+            ask: |info| ask::cap_is_data_timestamp_source_supported(info, Clock::RealTime),
         },
     }
 }
@@ -79,11 +79,11 @@ pub const REAL_TIME: Need = Need::Capability(has_clock(Clock::RealTime));
 
 const MAX_IDS: Limit = Limit {
     name: "diag.max_data_ids",
-    ask: |info| ask::max_ids(info).map(u64::from),
+    ask: |info| ask::cap_get_max_num_data_ids(info).map(u64::from),
 };
 const LOG_MAX_SAMPLES: Limit = Limit {
     name: "diag.log_max_samples",
-    ask: |info| ask::log_max_samples(info).map(u64::from),
+    ask: |info| ask::cap_get_log_max_num_samples(info).map(u64::from),
 };
 
 pub const QUESTIONS: Questions = Questions {

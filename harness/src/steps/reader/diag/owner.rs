@@ -7,7 +7,7 @@ use std::rc::{Rc, Weak};
 use doca_hil_ffi::Status;
 
 use super::Diag;
-use crate::{Armed, DocaError, Dut, Lab, Need, Outcome, legal, role};
+use crate::{Armed, DocaError, Dut, Lab, Need, Outcome, helper, legal};
 
 /// The case is left out unless the run may use a second port of the card.
 pub const SIBLING: Need = Need::Provided(|lab: &Lab| {
@@ -35,7 +35,7 @@ impl Claim {
         if let Some(claim) = CURRENT.with_borrow(Weak::upgrade) {
             return Ok(claim);
         }
-        // Named, so that a companion which ends leaves the record of its case in place.
+        // Named, so that a helper which ends leaves the record of its case in place.
         let claimant = format!("process {}", std::process::id());
         let may_force = dut.lab().allows_destruction().is_ok();
         let claim = Rc::new(Self {
@@ -85,7 +85,7 @@ pub(super) fn is_taken(dut: &Dut) -> Outcome<bool> {
     Ok(Diag::create(dut.device()?).status == Status::Returned(DocaError::IN_USE))
 }
 
-role!(RECLAIM_DIAG = reclaim);
+helper!(RECLAIM_DIAG = reclaim);
 
 fn reclaim(dut: &Dut, _: &str) -> Outcome<String> {
     if is_taken(dut)? {

@@ -37,7 +37,7 @@ impl Shape {
     fn of(diag: &Diag) -> Outcome<Self> {
         Ok(Self {
             period: Duration::from_nanos(legal(diag.setting(Setting::Period))?),
-            sample_size: legal(diag.sample_size())?,
+            sample_size: legal(diag.get_sample_size())?,
         })
     }
 }
@@ -153,7 +153,7 @@ impl Sampler<'_> {
     pub fn query(&mut self, most: u16) -> Outcome<usize> {
         let (most, began) = (self.askable(most), Instant::now());
         let batch = read_patiently("sampling", "diag", self.window(), || {
-            self.diag.query(&self.decoder, most)
+            self.diag.query_counters(&self.decoder, most)
         })?;
         self.take(batch, began)
     }
@@ -185,7 +185,7 @@ impl Sampler<'_> {
     }
 
     /// Reads until `count` samples have arrived in all, which they must do in good time.
-    pub fn collect(&mut self, count: usize) -> Outcome {
+    pub fn expect_samples(&mut self, count: usize) -> Outcome {
         let mut limit = DELIVERY + 4 * self.periods(count.saturating_sub(self.stream.len()));
         // NVIDIA's sample reads a single cycle only once it is over, so no sample is due before that.
         if self.stream.config.mode == Mode::Single {
@@ -260,7 +260,7 @@ impl Sampler<'_> {
 
     /// Changes the period of the running context, and begins a new stream once old samples are behind.
     pub fn change_period(&mut self, period: Duration) -> Outcome {
-        crate::expect(self.diag.change_period(period.as_nanos() as u64)).succeeds()?;
+        crate::expect(self.diag.reconfig_sample_period(period.as_nanos() as u64)).succeeds()?;
         let (old, new) = (self.stream.period, Shape::of(self.diag)?.period);
         self.stream.period = new;
         self.stream.config.period = period;
@@ -298,7 +298,7 @@ impl Sampler<'_> {
     /// One read of a cadence. The stream judges the values sample by sample, so the reading is empty.
     pub fn read(&mut self, turn: &Turn) -> Outcome<Reading> {
         let (most, began) = (self.askable(SAMPLES_PER_QUERY), Instant::now());
-        let batch = turn.call(|| self.diag.query(&self.decoder, most))?;
+        let batch = turn.call(|| self.diag.query_counters(&self.decoder, most))?;
         self.take(batch, began).map(|_| Reading::default())
     }
 }

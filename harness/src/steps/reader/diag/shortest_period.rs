@@ -97,7 +97,7 @@ fn follow(dut: &Dut, sampler: &mut Sampler) -> Outcome<Step> {
     let (mut judging, mut longest_absence) = (Duration::ZERO, Duration::ZERO);
     let (mut samples, mut is_unbroken) = (0, true);
     // A device may be slow to start, so the count begins at its first sample.
-    sampler.collect(1)?;
+    sampler.expect_samples(1)?;
     let (began, mut due) = (Instant::now(), 0.0);
     while began.elapsed() < length {
         due = began.elapsed().div_duration_f64(period);

@@ -14,7 +14,7 @@ const SLICE: Duration = Duration::from_millis(100);
 
 impl Sampler<'_> {
     /// Reads for the run's soak time. It expects an unbroken, lawful stream, and a process that stops growing.
-    pub fn soak(&mut self, dut: &Dut) -> Outcome {
+    pub fn expect_to_survive_a_soak(&mut self, dut: &Dut) -> Outcome {
         let (length, started) = (dut.options().soak(), Instant::now());
         dut.extend_deadline(length);
         // Hours of the most detailed log would fill the disk.
@@ -58,7 +58,7 @@ impl Sampler<'_> {
     fn judge_a_slice(&mut self) -> Outcome<usize> {
         let kept = self.stream.len();
         self.read_for(SLICE)?;
-        self.collect(kept + 1)?;
+        self.expect_samples(kept + 1)?;
         self.stream.expect_sequence()?;
         self.stream.expect_skips_justified()?;
         self.stream.expect_lawful_counters()?;

@@ -104,7 +104,7 @@ impl Row {
 
 impl Trace {
     /// Reads it once, since a read may empty it.
-    pub fn read(profile: &Profile, process: u32) -> Outcome<Self> {
+    pub fn expect_readable(profile: &Profile, process: u32) -> Outcome<Self> {
         let reader = profile.reader;
         let decode = |row: &RecordView| Row::decode(profile, process, row);
         let mut trace = Self::default();

@@ -45,13 +45,13 @@ pub fn or_nothing<T>(call: Call<T>) -> Call<Option<T>> {
 }
 
 /// A started context.
-pub struct Reader<'a> {
+pub struct DpaReader<'a> {
     pub dpa: Dpa,
     pub all: Target,
     pub(super) dut: &'a Dut,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> DpaReader<'a> {
     pub fn start(dut: &'a Dut) -> Outcome<Self> {
         Self::start_with(dut, create(dut)?)
     }
@@ -121,7 +121,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Both lists, which other programs may change.
-    pub fn census(&self) -> Outcome<Reading> {
+    pub fn reading_of_lists(&self) -> Outcome<Reading> {
         let processes: Vec<u32> = self.processes(self.all)?.iter().map(|it| it.id).collect();
         let mut reading = Reading::default();
         reading

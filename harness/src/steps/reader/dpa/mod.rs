@@ -13,12 +13,12 @@ use super::cap::{Limit, Questions};
 use crate::lab::rig::Domain;
 use crate::{Capability, Dut, Need, Outcome, legal};
 pub use events::Trace;
-pub use lists::{Process, Reader, Thread, Totals, or_nothing};
+pub use lists::{DpaReader, Process, Thread, Totals, or_nothing};
 pub use profile::{Profile, profile, state_name};
 
 const DOMAIN: Capability = Capability {
     name: "dpa",
-    ask: ask::is_supported,
+    ask: ask::cap_is_supported,
 };
 
 pub const DPA: Need = Need::Capability(DOMAIN);
@@ -30,11 +30,11 @@ pub const QUESTIONS: Questions = Questions {
     limits: &[
         Limit {
             name: "dpa.all_process_id",
-            ask: |info| ask::all_processes(info).map(u64::from),
+            ask: |info| ask::get_all_process_id(info).map(u64::from),
         },
         Limit {
             name: "dpa.all_thread_id",
-            ask: |info| ask::all_threads(info).map(u64::from),
+            ask: |info| ask::get_all_thread_id(info).map(u64::from),
         },
     ],
 };
@@ -46,7 +46,10 @@ pub fn create(dut: &Dut) -> Outcome<Dpa> {
 /// The target that stands for every thread of every process.
 pub fn everyone(dut: &Dut) -> Outcome<Target> {
     Ok(Target {
-        process: legal(dut.with_device_info(ask::all_processes)?)?,
-        thread: legal(dut.with_device_info(ask::all_threads)?)?,
+        process: legal(dut.with_device_info(ask::get_all_process_id)?)?,
+        thread: legal(dut.with_device_info(ask::get_all_thread_id)?)?,
     })
 }
+
+/// The released name of [`DpaReader`].
+pub use self::DpaReader as Reader;

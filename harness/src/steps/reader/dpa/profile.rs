@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use doca_hil_ffi::Status;
 
-use super::{ACTIVE, Control, Dpa, INACTIVE, RESET, Reader, TRACER, Thread, Totals, create};
+use super::{ACTIVE, Control, Dpa, DpaReader, INACTIVE, RESET, TRACER, Thread, Totals, create};
 use crate::steps::load::{second_reading, stimulate};
 use crate::steps::reader::Reading;
-use crate::{DocaError, Dut, Layer, Outcome, Stop, expect, legal, role, wait_until};
+use crate::{DocaError, Dut, Layer, Outcome, Stop, expect, helper, legal, wait_until};
 
 /// How long other programs' threads are given to run where the lab cannot provoke work.
 const WATCH: Duration = Duration::from_millis(200);
@@ -27,7 +27,7 @@ pub fn state_name(state: u32) -> String {
 
 /// The counters of every process, which nobody else was using.
 pub struct Profile<'a> {
-    pub reader: &'a Reader<'a>,
+    pub reader: &'a DpaReader<'a>,
     pub processes: Vec<u32>,
     pub threads: Vec<Thread>,
     kind: u32,
@@ -45,9 +45,9 @@ pub fn profile(
 ) -> Outcome {
     let dpa = create(dut)?;
     if kind == TRACER {
-        legal(dpa.set_max_events(max_events))?;
+        legal(dpa.set_max_perf_event_samples(max_events))?;
     }
-    let reader = Reader::start_with(dut, dpa)?;
+    let reader = DpaReader::start_with(dut, dpa)?;
     reader.steadily(|processes| {
         if processes.is_empty() {
             return Ok(());
@@ -66,9 +66,7 @@ pub fn profile(
             .iter()
             .map(|found| dut.about_to_arm(&RESTORE_DPA_COUNTERS, &found.spell()));
         let records = records.collect::<Outcome<Vec<_>>>()?;
-        let outcome = profile
-            .control(Control::Restart)
-            .and_then(|()| measure(&profile));
+        let outcome = profile.counter_restart().and_then(|()| measure(&profile));
         let restored = found.iter().zip(records).try_for_each(|(found, record)| {
             found.restore(dut, &reader.dpa)?;
             record.undone()
@@ -78,6 +76,21 @@ pub fn profile(
 }
 
 impl Profile<'_> {
+    /// Expects `doca_telemetry_dpa_counter_start` to succeed for each process.
+    pub fn counter_start(&self) -> Outcome {
+        self.control(Control::Start)
+    }
+
+    /// Expects `doca_telemetry_dpa_counter_stop` to succeed for each process.
+    pub fn counter_stop(&self) -> Outcome {
+        self.control(Control::Stop)
+    }
+
+    /// Expects `doca_telemetry_dpa_counter_restart` to succeed for each process.
+    pub fn counter_restart(&self) -> Outcome {
+        self.control(Control::Restart)
+    }
+
     pub fn control(&self, control: Control) -> Outcome {
         self.processes.iter().try_for_each(|&process| {
             let call = self.reader.dpa.control(control, process, self.kind);
@@ -168,7 +181,7 @@ struct Found {
 
 impl Found {
     fn unused(dpa: &Dpa, process: u32, kind: u32) -> Outcome<Self> {
-        match legal(dpa.counter_state(process))? {
+        match legal(dpa.get_counter_state(process))? {
             ACTIVE => Err(Stop::blocked(
                 Layer::Device,
                 format!("another program has started the counters of DPA process {process:#x}"),
@@ -201,20 +214,20 @@ impl Found {
             kind,
             state: before,
         } = self;
-        let now = legal(dpa.counter_state(process))?;
+        let now = legal(dpa.get_counter_state(process))?;
         if now == before {
             return Ok(());
         }
         if now == ACTIVE {
-            legal(dpa.control(Control::Stop, process, kind))?;
+            legal(dpa.counter_stop(process, kind))?;
         } else if before == INACTIVE {
             // No source says that counters which are not active can be stopped.
-            let _ = dpa.control(Control::Stop, process, kind);
+            let _ = dpa.counter_stop(process, kind);
         }
         if before != INACTIVE {
-            legal(dpa.control(Control::Restart, process, kind))?;
+            legal(dpa.counter_restart(process, kind))?;
         }
-        match legal(dpa.counter_state(process))? {
+        match legal(dpa.get_counter_state(process))? {
             ACTIVE => {
                 return Err(Stop::malfunction(format!(
                     "the counters of DPA process {process:#x} cannot be stopped"
@@ -231,12 +244,12 @@ impl Found {
     }
 }
 
-role!(RESTORE_DPA_COUNTERS = restore);
+helper!(RESTORE_DPA_COUNTERS = restore);
 
 fn restore(dut: &Dut, record: &str) -> Outcome<String> {
     let found = Found::parse(record)
         .ok_or_else(|| Stop::inconclusive(format!("the record `{record}` is damaged")))?;
-    let reader = Reader::start(dut)?;
+    let reader = DpaReader::start(dut)?;
     if reader
         .processes(reader.all)?
         .iter()

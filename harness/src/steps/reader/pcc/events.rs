@@ -4,7 +4,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::{Bank, Reader};
+use super::{Bank, PccReader};
 use crate::steps::load::{second_reading, stimulate};
 use crate::steps::reader::advance;
 use crate::{Dut, Outcome, Stop, expect, expect_that};
@@ -28,7 +28,7 @@ fn events(dut: &Dut) -> Outcome<u64> {
 }
 
 /// Provokes bursts of events, and expects the rises, or with `clearing` the pieces, to add up to them.
-pub fn expect_events_counted(reader: &Reader, bank: Bank, clearing: bool) -> Outcome {
+pub fn expect_events_counted(reader: &PccReader, bank: Bank, clearing: bool) -> Outcome {
     let dut = reader.dut;
     let read = || -> Outcome<_> {
         let before = events(dut)?;

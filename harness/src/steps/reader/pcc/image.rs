@@ -2,9 +2,7 @@
 
 use doca_hil_ffi::Status;
 
-use super::{
-    Bank, DeviceSize, Feature, List, Number, Pcc, Size, ask_size, create, feature_name, says_yes,
-};
+use super::{Bank, DeviceSize, Feature, List, Pcc, Size, ask_size, create, feature_name, says_yes};
 use crate::steps::reader::{Reading, Turn};
 use crate::{Call, DocaError, Dut, Layer, Outcome, Stop, expect, expect_that, legal};
 
@@ -34,7 +32,7 @@ impl Algorithm {
 }
 
 /// A started context, with what its slots held at the start.
-pub struct Reader<'a> {
+pub struct PccReader<'a> {
     pub pcc: Pcc,
     pub algorithms: Vec<Algorithm>,
     pub empty_slots: Vec<u8>,
@@ -45,11 +43,11 @@ pub struct Reader<'a> {
 /// Runs `measure`, and voids its result if the image changed meanwhile.
 ///
 /// A context is not told of such a change, so a fresh one looks afterwards.
-pub fn on_steady_image<T>(dut: &Dut, measure: impl FnOnce(&Reader) -> Outcome<T>) -> Outcome<T> {
-    let reader = Reader::start(dut, create(dut)?)?;
+pub fn on_steady_image<T>(dut: &Dut, measure: impl FnOnce(&PccReader) -> Outcome<T>) -> Outcome<T> {
+    let reader = PccReader::start(dut, create(dut)?)?;
     let (outcome, before) = (measure(&reader), reader.algorithms.clone());
     drop(reader);
-    match create(dut).and_then(|pcc| Reader::start(dut, pcc)) {
+    match create(dut).and_then(|pcc| PccReader::start(dut, pcc)) {
         Ok(after) if after.algorithms != before => Err(Stop::inconclusive(
             "another program changed the PCC image during the measurement",
         )
@@ -74,7 +72,7 @@ pub(crate) fn missing_image(dut: &Dut) -> Option<Stop> {
         let pcc = create(dut).and_then(|pcc| {
             let slots = legal(ask_size(dut, &pcc, Size::Slots)?)?;
             // An empty slot has an answer of its own.
-            let first = (slots > 0).then(|| pcc.number(0, Number::Id));
+            let first = (slots > 0).then(|| pcc.get_algo_id(0));
             let first = first.filter(|call| call.status == Status::Returned(DocaError::DRIVER));
             first.map(legal).transpose()
         });
@@ -102,14 +100,14 @@ fn bounded(call: Call<u32>) -> Outcome<usize> {
     }
 }
 
-impl<'a> Reader<'a> {
+impl<'a> PccReader<'a> {
     pub fn start(dut: &'a Dut, pcc: Pcc) -> Outcome<Self> {
         let slots = bounded(ask_size(dut, &pcc, Size::Slots)?)?;
         let most_counters = bounded(ask_size(dut, &pcc, Size::Counters)?)?;
         legal(pcc.start())?;
         let (mut algorithms, mut empty_slots) = (Vec::new(), Vec::new());
         for slot in (0..=u8::MAX).take(slots) {
-            let id = pcc.number(slot, Number::Id);
+            let id = pcc.get_algo_id(slot);
             if id.status == Status::Returned(DocaError::BAD_STATE) {
                 expect(id).fails_with(DocaError::BAD_STATE)?;
                 empty_slots.push(slot);
@@ -119,10 +117,10 @@ impl<'a> Reader<'a> {
                 slot,
                 id: expect(id).called(format!("for slot {slot}")).succeeds()?,
                 version: (
-                    legal(pcc.number(slot, Number::Major))?,
-                    legal(pcc.number(slot, Number::Minor))?,
+                    legal(pcc.get_algo_major_version(slot))?,
+                    legal(pcc.get_algo_minor_version(slot))?,
                 ),
-                flags: legal(pcc.status(slot))?,
+                flags: legal(pcc.get_algo_enable_status(slot))?,
             });
         }
         Ok(Self {
@@ -174,7 +172,7 @@ impl<'a> Reader<'a> {
     pub fn groups(&self) -> Outcome<Vec<Bank>> {
         let (most, mut banks) = (self.size(Size::Groups)?, Vec::new());
         for Bank { slot, .. } in self.banks() {
-            let groups = expect(self.pcc.list(List::Groups { slot }, most)).succeeds()?;
+            let groups = expect(self.pcc.get_counter_groups_per_slot(slot, most)).succeeds()?;
             expect_that(!groups.is_empty(), || {
                 Stop::broken(format!("slot {slot} lacks its default counter group"))
             })?;
@@ -190,8 +188,8 @@ impl<'a> Reader<'a> {
     pub fn histograms(&self) -> Outcome<Vec<(u32, u8)>> {
         let (most, mut histograms) = (self.size(Size::Histograms)?, Vec::new());
         for Bank { slot, .. } in self.banks() {
-            for id in expect(self.pcc.list(List::Histograms { slot }, most)).succeeds()? {
-                let status = self.pcc.histogram_status(id);
+            for id in expect(self.pcc.get_histo_ids_per_slot(slot, most)).succeeds()? {
+                let status = self.pcc.get_histo_enable_status(id);
                 match status.status {
                     Status::Returned(DocaError::BAD_STATE) => {
                         self.dut.unexercised(format!("histogram {id} (not set up)"))
@@ -243,7 +241,7 @@ impl<'a> Reader<'a> {
             }
         }
         if let Some(&slot) = self.empty_slots.first() {
-            expect(self.pcc.number(slot, Number::Id))
+            expect(self.pcc.get_algo_id(slot))
                 .called("for an empty slot")
                 .fails_with(DocaError::BAD_STATE)?;
         }

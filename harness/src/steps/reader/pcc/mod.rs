@@ -13,12 +13,12 @@ use crate::lab::rig::Domain;
 use crate::{Call, Capability, DocaError, Dut, Layer, Need, Outcome, Stop, legal};
 pub use events::{expect_events_counted, provoke_events};
 pub(crate) use image::missing_image;
-pub use image::{Algorithm, Reader, on_steady_image};
+pub use image::{Algorithm, PccReader, on_steady_image};
 pub use neighbours::expect_domains_to_coexist;
 
 const DOMAIN: Capability = Capability {
     name: "pcc",
-    ask: ask::is_supported,
+    ask: ask::cap_is_supported,
 };
 
 pub const PCC: Need = Need::Capability(DOMAIN);
@@ -107,9 +107,12 @@ pub fn representor(dut: &Dut) -> Outcome<Option<Representor>> {
         _ => legal(listed)?,
     };
     for info in list.iter() {
-        if says_yes(ask::is_supported_on(&info))? {
+        if says_yes(ask::cap_rep_is_supported(&info))? {
             return legal(info.open()).map(Some);
         }
     }
     Ok(None)
 }
+
+/// The released name of [`PccReader`].
+pub use self::PccReader as Reader;

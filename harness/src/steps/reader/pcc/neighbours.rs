@@ -65,7 +65,7 @@ pub fn expect_domains_to_coexist(dut: &Dut) -> Outcome {
     }
     diag::sample(dut, &diag::Config::usual(dut)?, |sampler| {
         tear_down(members(dut)?)?;
-        sampler.collect(2)
+        sampler.expect_samples(2)
     })
 }
 
@@ -77,7 +77,7 @@ fn members(dut: &Dut) -> Outcome<Vec<Member<'_>>> {
             "phy",
             (phy::started(dut)?, readable),
             |(phy, readable)| match readable {
-                true => expect(phy.read(phy::Area::Operation)).succeeds().map(drop),
+                true => expect(phy.get_operation_info()).succeeds().map(drop),
                 false => Ok(()),
             },
             |(phy, _)| close(phy),
@@ -86,7 +86,7 @@ fn members(dut: &Dut) -> Outcome<Vec<Member<'_>>> {
     if supports(dut, &pci::QUESTIONS)? {
         members.push(Member::new(
             "pci",
-            pci::Reader::start(dut)?,
+            pci::PciReader::start(dut)?,
             |reader| expect(reader.any_read(&reader.pci, reader.link())).succeeds(),
             |reader| close(&reader.pci),
         ));
@@ -102,17 +102,17 @@ fn members(dut: &Dut) -> Outcome<Vec<Member<'_>>> {
     if supports(dut, &dpa::QUESTIONS)? {
         members.push(Member::new(
             "dpa",
-            dpa::Reader::start(dut)?,
+            dpa::DpaReader::start(dut)?,
             |reader| reader.processes(reader.all).map(drop),
             |reader| close(&reader.dpa),
         ));
     }
     members.push(Member::new(
         "pcc",
-        pcc::Reader::start(dut, pcc::create(dut)?)?,
+        pcc::PccReader::start(dut, pcc::create(dut)?)?,
         |reader| {
             let mut slots = reader.algorithms.iter().map(|algorithm| algorithm.slot);
-            slots.try_for_each(|slot| legal(reader.pcc.status(slot)).map(drop))
+            slots.try_for_each(|slot| legal(reader.pcc.get_algo_enable_status(slot)).map(drop))
         },
         |reader| close(&reader.pcc),
     ));

@@ -4,7 +4,7 @@ use doca_hil_ffi::Status;
 use doca_hil_ffi::reader::Fill;
 use doca_hil_reports::Side;
 
-use super::{Feature, Link, Reader};
+use super::{Feature, Link, PciReader};
 use crate::lab::rig::PcieLink;
 use crate::{DocaError, Dut, Layer, Need, Outcome, Stop};
 
@@ -40,7 +40,7 @@ enum State {
     Up,
 }
 
-impl Reader {
+impl PciReader {
     /// The rig's links must answer. Without any, triples are guesses, as is the address.
     pub(super) fn find_links(&self, dut: &Dut) -> Outcome<Vec<Link>> {
         let mut links = Vec::new();
@@ -77,7 +77,7 @@ impl Reader {
         let look = || {
             let (status, width) = match self.has(Feature::Management) {
                 true => {
-                    let call = self.pci.management(link, Fill::Usual);
+                    let call = self.pci.read_management_info(link, Fill::Usual);
                     let width = call
                         .value
                         .and_then(|info| info.get("link_width_active").ok());

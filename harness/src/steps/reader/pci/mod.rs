@@ -51,7 +51,7 @@ pub const QUESTIONS: Questions = Questions {
 };
 
 /// A started context, with what the device supports and the names under which its links answer.
-pub struct Reader {
+pub struct PciReader {
     pub pci: Pci,
     pub features: Vec<Feature>,
     /// Never empty.
@@ -62,7 +62,7 @@ pub fn create(dut: &Dut) -> Outcome<Pci> {
     legal(Pci::create(dut.device()?))
 }
 
-impl Reader {
+impl PciReader {
     pub fn start(dut: &Dut) -> Outcome<Self> {
         let mut features = Vec::new();
         for feature in Feature::ALL {
@@ -93,9 +93,9 @@ impl Reader {
     /// One read of the given feature on `pci`, which need not be this reader's context.
     pub fn read(pci: &Pci, feature: Feature, link: &Link) -> Call<()> {
         match feature {
-            Feature::Management => pci.management(link, Fill::Usual).map(drop),
-            Feature::Counters => pci.counters(link, Fill::Usual).map(drop),
-            _ => pci.histogram_dimensions(link).map(drop),
+            Feature::Management => pci.read_management_info(link, Fill::Usual).map(drop),
+            Feature::Counters => pci.read_perf_counters_1(link, Fill::Usual).map(drop),
+            _ => pci.get_latency_histogram_dimensions(link).map(drop),
         }
     }
 
@@ -111,3 +111,6 @@ impl Reader {
         )
     }
 }
+
+/// The released name of [`PciReader`].
+pub use self::PciReader as Reader;

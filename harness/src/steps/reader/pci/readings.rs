@@ -2,7 +2,7 @@
 
 use doca_hil_ffi::Record;
 
-use super::{Feature, Link, Reader};
+use super::{Feature, Link, PciReader};
 use crate::steps::reader::Reading;
 use crate::steps::reader::fields::error_rate;
 use crate::{Outcome, Stop, expect, expect_that};
@@ -121,7 +121,7 @@ pub fn counter_fields() -> Vec<&'static str> {
 
 /// A field whose capability is missing means nothing, and is left out. One that the layout lacks
 /// blocks the case.
-pub fn counters_reading(reader: &Reader, record: &Record) -> Outcome<Reading> {
+pub fn counters_reading(reader: &PciReader, record: &Record) -> Outcome<Reading> {
     let mut reading = Reading::default();
     for (path, _, bits, per_second) in COUNTERS.into_iter().filter(|counter| reader.has(counter.1))
     {
@@ -141,8 +141,8 @@ pub fn counters_reading(reader: &Reader, record: &Record) -> Outcome<Reading> {
 }
 
 /// Expects usable dimensions of the latency histogram, and gives the number of buckets.
-pub fn buckets(reader: &Reader, link: &Link) -> Outcome<u16> {
-    let (count, width_ns) = expect(reader.pci.histogram_dimensions(link)).succeeds()?;
+pub fn buckets(reader: &PciReader, link: &Link) -> Outcome<u16> {
+    let (count, width_ns) = expect(reader.pci.get_latency_histogram_dimensions(link)).succeeds()?;
     let buckets = u16::try_from(count).unwrap_or(0);
     expect_that(buckets > 0 && width_ns > 0, || {
         Stop::broken("the latency histogram has no usable dimensions").values(

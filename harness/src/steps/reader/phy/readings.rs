@@ -72,36 +72,18 @@ impl Counters {
             .premise("the number of clears", self.clears)
             .premise("the number of lanes", lanes);
 
-        let mut counters: Vec<String> = ERROR_COUNTERS.map(String::from).into();
+        let is_ethernet = is_ethernet(dut, record)?;
+        for (name, path, bits, per_second) in optional_counters(is_ethernet, lanes) {
+            if let Some(count) = optional(record, &path)? {
+                reading.counter(name, count, bits, per_second);
+            }
+        }
         let mut rates = vec![
             "raw_errors.raw_ber".to_owned(),
             "effective_errors.effective_ber".into(),
         ];
-        for lane in 0..lanes {
-            counters.push(format!("raw_errors.raw_errors_per_lane[{lane}]"));
-            rates.push(format!("raw_errors.raw_ber_per_lane[{lane}]"));
-        }
-        if is_ethernet(dut, record)? {
-            for quantity in Quantity::ALL {
-                if let Some(count) = optional(record, &format!("ethernet_counter_info.{quantity}"))?
-                {
-                    reading.counter(quantity, count, 64, BITS_PER_SECOND / 8.0);
-                }
-            }
-        } else {
-            counters.push("symbol_errors.symbol_errors_counter".into());
-            rates.push("symbol_errors.symbol_ber".into());
-        }
-        for path in counters {
-            if let Some(count) = optional(record, &path)? {
-                reading.counter(path, count, 64, BITS_PER_SECOND);
-            }
-        }
-        for path in LINK_EVENTS {
-            if let Some(count) = optional(record, path)? {
-                reading.counter(path, count, 32, 1000.0);
-            }
-        }
+        rates.extend((0..lanes).map(|lane| format!("raw_errors.raw_ber_per_lane[{lane}]")));
+        rates.extend((!is_ethernet).then(|| "symbol_errors.symbol_ber".into()));
         for path in rates {
             let part = |part| record.get(&format!("{path}.{part}"));
             let rate = error_rate(part("ber_coef")?, part("ber_magnitude")?);
@@ -109,6 +91,28 @@ impl Counters {
         }
         Ok(reading)
     }
+}
+
+/// The name, the field, the width and the greatest rate of each counter. A release may lack any.
+fn optional_counters(is_ethernet: bool, lanes: u64) -> Vec<(String, String, u32, f64)> {
+    let mut errors: Vec<String> = ERROR_COUNTERS.map(String::from).into();
+    errors.extend((0..lanes).map(|lane| format!("raw_errors.raw_errors_per_lane[{lane}]")));
+    let mut counters = Vec::new();
+    if is_ethernet {
+        counters.extend(Quantity::ALL.map(|quantity| {
+            let path = format!("ethernet_counter_info.{quantity}");
+            (quantity.to_string(), path, 64, BITS_PER_SECOND / 8.0)
+        }));
+    } else {
+        errors.push("symbol_errors.symbol_errors_counter".into());
+    }
+    counters.extend(
+        errors
+            .into_iter()
+            .map(|path| (path.clone(), path, 64, BITS_PER_SECOND)),
+    );
+    counters.extend(LINK_EVENTS.map(|path| (path.into(), path.into(), 32, 1000.0)));
+    counters
 }
 
 pub fn histogram_reading(record: &Record) -> Outcome<Reading> {
@@ -124,4 +128,25 @@ pub fn histogram_reading(record: &Record) -> Outcome<Reading> {
         reading.counter(format!("FEC bin {bin}"), count, 64, BITS_PER_SECOND);
     }
     Ok(reading)
+}
+
+#[cfg(test)]
+mod tests {
+    use doca_hil_ffi::{Layouts, Release};
+    use rstest::rstest;
+
+    use super::*;
+
+    /// A run passes over a field that it does not find, so it would never show a typo.
+    #[rstest]
+    fn each_optional_field_is_in_the_newest_layout(#[values(true, false)] is_ethernet: bool) {
+        let layouts = Layouts::built_in(Release::new(3, 6, 0)).unwrap();
+        let layout = layouts
+            .layout("doca_telemetry_phy_counter_and_ber_info")
+            .unwrap();
+        for (_, path, bits, _) in optional_counters(is_ethernet, MOST_LANES) {
+            let place = layout.locate(&path).unwrap();
+            assert_eq!(place.field.size * 8, bits as usize, "{path}");
+        }
+    }
 }

@@ -20,17 +20,21 @@ fn applied_ids_are_read_back(dut: &Dut) -> Outcome {
     applied.sort_unstable();
     expect_eq(
         "the number of IDs before any is applied",
-        legal(config.context(dut, State::Configured)?.applied_count())?,
+        legal(
+            config
+                .context(dut, State::Configured)?
+                .get_num_applied_counters(),
+        )?,
         0,
     )?;
     for (state, spare) in [(State::Ready, 0), (State::Running, 3)] {
         let diag = config.context(dut, state)?;
         expect_eq(
             "the number of applied IDs",
-            legal(diag.applied_count())?,
+            legal(diag.get_num_applied_counters())?,
             count.into(),
         )?;
-        let mut listed = expect(diag.applied_ids(count, spare))
+        let mut listed = expect(diag.get_applied_counters_list_by_id(count, spare))
             .called(state)
             .succeeds()?;
         listed.sort_unstable();
@@ -66,14 +70,14 @@ fn too_many_ids_are_refused(dut: &Dut) -> Outcome {
     expect(
         smaller
             .context(dut, State::Configured)?
-            .apply_ids(&smaller.id_numbers()),
+            .apply_counters_list_by_id(&smaller.id_numbers()),
     )
     .called("with as many IDs as were set")
     .succeeds()?;
     expect(
         smaller
             .context(dut, State::Configured)?
-            .apply_ids(&config.id_numbers()),
+            .apply_counters_list_by_id(&config.id_numbers()),
     )
     .called("with one ID too many")
     .fails_with(DocaError::FULL)
@@ -96,7 +100,7 @@ fn a_refused_list_names_the_id_at_fault(dut: &Dut) -> Outcome {
             ids[position] = MADE_UP.0;
             let (applied, blamed) = config
                 .context(dut, State::Configured)?
-                .apply_ids_with_blame(&ids);
+                .apply_counters_list_by_id_with_blame(&ids);
             expect(applied)
                 .called(format!("with a made-up ID at position {position}"))
                 .fails_with(DocaError::NOT_SUPPORTED)?;

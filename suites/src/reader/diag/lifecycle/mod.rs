@@ -29,8 +29,8 @@ fn runs_through_its_states(dut: &Dut) -> Outcome {
         let diag = config.context(dut, State::Ready)?;
         expect(diag.start()).succeeds()?;
         // Other cases judge the size and what the query gives.
-        if let Some(decoder) = unpadded.with_size(legal(diag.sample_size())? as usize) {
-            let _ = diag.query(&decoder, 1);
+        if let Some(decoder) = unpadded.with_size(legal(diag.get_sample_size())? as usize) {
+            let _ = diag.query_counters(&decoder, 1);
         }
         expect(diag.stop()).succeeds()?;
         expect(diag.destroy()).succeeds()
@@ -66,7 +66,7 @@ fn setup_after_stop(dut: &Dut) -> Outcome {
         config.advance(&diag, State::Idle, State::Running)?;
         dut.observe(
             format!("bytes of a sample in {}", config.format),
-            legal(diag.sample_size())?,
+            legal(diag.get_sample_size())?,
         );
         expect(diag.stop()).succeeds()?;
     }

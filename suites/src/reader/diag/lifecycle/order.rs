@@ -109,7 +109,7 @@ fn destroy_needs_a_stop(dut: &Dut) -> Outcome {
 fn ids_are_applied_between_configuration_and_start(dut: &Dut) -> Outcome {
     let config = Config::usual(dut)?;
     expect_refused_in(dut, &config, &[Idle, Running], |diag| {
-        diag.apply_ids(&config.id_numbers())
+        diag.apply_counters_list_by_id(&config.id_numbers())
     })
 }
 
@@ -123,7 +123,7 @@ fn ids_are_applied_between_configuration_and_start(dut: &Dut) -> Outcome {
 )]
 fn ids_are_checked_between_configuration_and_start(dut: &Dut) -> Outcome {
     let config = Config::usual(dut)?;
-    let check = |diag: &Diag| diag.check_id(config.ids[0].0);
+    let check = |diag: &Diag| diag.check_data_id(config.ids[0].0);
     expect(check(&*config.context(dut, Configured)?)).succeeds()?;
     expect_refused_in(dut, &config, &[Idle, Running], check)
 }
@@ -138,7 +138,7 @@ fn ids_are_checked_between_configuration_and_start(dut: &Dut) -> Outcome {
 )]
 fn applied_ids_need_a_configuration(dut: &Dut) -> Outcome {
     let config = Config::usual(dut)?;
-    let list = |diag: &Diag| diag.applied_ids(0, config.ids.len() as u16);
+    let list = |diag: &Diag| diag.get_applied_counters_list_by_id(0, config.ids.len() as u16);
     expect(list(&*config.context(dut, Ready)?)).succeeds()?;
     expect_refused_in(dut, &config, &[Idle], list)
 }
@@ -170,7 +170,7 @@ fn restart_needs_a_start(dut: &Dut) -> Outcome {
     expect_either_refusal(&"after stop", stopped(dut, &config)?.restart())?;
     sample(dut, &config, |sampler| {
         sampler
-            .collect(config.capacity())
+            .expect_samples(config.capacity())
             .and_then(|()| sampler.restart().map(drop))
     })
 }
@@ -185,7 +185,7 @@ fn restart_needs_a_start(dut: &Dut) -> Outcome {
 )]
 fn period_change_needs_a_start(dut: &Dut) -> Outcome {
     let (config, change) = (Config::usual(dut)?, |diag: &Diag| {
-        diag.change_period(1_000_000)
+        diag.reconfig_sample_period(1_000_000)
     });
     expect_refused_in(dut, &config, &[Idle, Configured, Ready], change)?;
     expect_refused_after_stop(dut, &config, change)?;
@@ -208,7 +208,7 @@ fn query_needs_a_start(dut: &Dut) -> Outcome {
     let decoder = decoder(dut, &config)?;
     dut.leave_contract();
     expect_refused_in(dut, &config, &[Ready, Configured, Idle], |diag| {
-        diag.query(&decoder, 1)
+        diag.query_counters(&decoder, 1)
     })
 }
 
@@ -216,10 +216,10 @@ fn query_needs_a_start(dut: &Dut) -> Outcome {
 #[case(clause = "DIAG-LIFECYCLE-019", standing = Unspecified, source = Source::Silent, needs = [DIAG, Need::Reserved])]
 fn sample_size_needs_a_complete_setup(dut: &Dut) -> Outcome {
     let config = Config::usual(dut)?;
-    legal(config.context(dut, Running)?.sample_size())?;
+    legal(config.context(dut, Running)?.get_sample_size())?;
     dut.leave_contract();
     for state in [Idle, Configured] {
-        let size = config.context(dut, state)?.sample_size();
+        let size = config.context(dut, state)?.get_sample_size();
         let bytes = size.value;
         dut.observe_call(format!("get_sample_size {state}"), size)?;
         bytes.inspect(|bytes| dut.observe(format!("the size {state}"), bytes));
@@ -236,16 +236,16 @@ fn calls_in_undocumented_order(dut: &Dut) -> Outcome {
             diag.apply_config()
         }),
         ("check_data_id", &[Ready], |diag, config| {
-            diag.check_id(config.ids[0].0)
+            diag.check_data_id(config.ids[0].0)
         }),
         ("apply_counters_list_by_id", &[Ready], |diag, config| {
-            diag.apply_ids(&config.id_numbers())
+            diag.apply_counters_list_by_id(&config.id_numbers())
         }),
         ("get_num_applied_counters", &[Idle], |diag, _| {
-            diag.applied_count().map(drop)
+            diag.get_num_applied_counters().map(drop)
         }),
         ("get_sample_size", &[Ready], |diag, _| {
-            diag.sample_size().map(drop)
+            diag.get_sample_size().map(drop)
         }),
         ("start", &[Running], |diag, _| diag.start()),
         ("destroy", &[Configured, Ready], |diag, _| diag.destroy()),

@@ -1,16 +1,16 @@
 //! One owner at a time. The other contender is always a process of this case.
 
+use doca_hil_harness::helper;
 use doca_hil_harness::prelude::*;
 use doca_hil_harness::reader::diag::{
     Claim, Config, DIAG, Diag, Mode, Owner, SIBLING, State, sample,
 };
-use doca_hil_harness::role;
 
 const CREATE: Source = Source::Function("doca_telemetry_diag_create");
 
-role!(DIAG_CONTENDER = expect_to_be_refused);
-role!(DIAG_ENQUIRER = try_to_own);
-role!(DIAG_OWNER = own_and_hold);
+helper!(DIAG_CONTENDER = expect_to_be_refused);
+helper!(DIAG_ENQUIRER = try_to_own);
+helper!(DIAG_OWNER = own_and_hold);
 
 /// A contender that is given this may be admitted, and then answers with it.
 const MAY_HAVE_ITS_OWN: &str = "may have a sampler of its own";
@@ -55,17 +55,17 @@ fn own_and_hold(dut: &Dut, state: &str) -> Outcome<String> {
 fn a_second_owner_is_refused(dut: &Dut) -> Outcome {
     let config = Config::usual(dut)?;
     sample(dut, &config, |sampler| {
-        sampler.collect(2)?;
+        sampler.expect_samples(2)?;
         for sibling in dut.sibling_ports().into_iter().map(Some) {
-            let answer = dut.companion_at(sibling, &DIAG_CONTENDER, MAY_HAVE_ITS_OWN)?;
+            let answer = dut.start_helper_at(sibling, &DIAG_CONTENDER, MAY_HAVE_ITS_OWN)?;
             if answer.finish()? == MAY_HAVE_ITS_OWN {
-                dut.companion(&DIAG_CONTENDER, "")?.finish()?;
+                dut.start_helper(&DIAG_CONTENDER, "")?.finish()?;
             }
         }
         match config.mode {
-            Mode::OnDemand => sampler.collect(4),
+            Mode::OnDemand => sampler.expect_samples(4),
             _ => sampler
-                .collect(sampler.stream.len() + 8)
+                .expect_samples(sampler.stream.len() + 8)
                 .and_then(|()| sampler.stream.expect_sequence()),
         }
     })
@@ -81,7 +81,7 @@ fn a_second_owner_is_refused(dut: &Dut) -> Outcome {
 )]
 fn ownership_ends_with_the_context(dut: &Dut) -> Outcome {
     let _claim = Claim::new(dut)?;
-    let former_owner = dut.companion(&DIAG_OWNER, "destroyed")?.holding()?;
+    let former_owner = dut.start_helper(&DIAG_OWNER, "destroyed")?.holding()?;
     let created = Diag::create(dut.device()?).map(drop);
     former_owner.finish()?;
     if !dut.lab().is_reserved() {
@@ -105,7 +105,7 @@ fn ownership_ends_with_the_context(dut: &Dut) -> Outcome {
 fn force_takes_ownership(dut: &Dut) -> Outcome {
     let _claim = Claim::new(dut)?;
     // Two contexts that both sample are undefined behaviour, so neither is configured.
-    let owner = dut.companion(&DIAG_OWNER, "idle")?.holding()?;
+    let owner = dut.start_helper(&DIAG_OWNER, "idle")?.holding()?;
     let forced = Diag::create_by_force(dut.device()?).map(drop);
     owner.finish()?;
     expect(forced)
@@ -127,7 +127,10 @@ fn second_context_in_one_process(dut: &Dut) -> Outcome {
 #[case(clause = "DIAG-LIFECYCLE-054", standing = Unspecified, source = Source::Silent, needs = [DIAG, SIBLING])]
 fn ownership_across_ports(dut: &Dut) -> Outcome {
     let _owner = Owner::create(dut)?;
-    let attempt = |port| dut.companion_at(Some(port), &DIAG_ENQUIRER, "")?.finish();
+    let attempt = |port| {
+        dut.start_helper_at(Some(port), &DIAG_ENQUIRER, "")?
+            .finish()
+    };
     let codes = dut
         .sibling_ports()
         .into_iter()
@@ -141,7 +144,7 @@ fn ownership_across_ports(dut: &Dut) -> Outcome {
 #[case(clause = "DIAG-LIFECYCLE-055", standing = Unspecified, source = Source::Silent, needs = [DIAG, Need::Reserved])]
 fn ownership_after_a_kill(dut: &Dut) -> Outcome {
     let _claim = Claim::new(dut)?;
-    drop(dut.companion(&DIAG_OWNER, "running")?.holding()?);
+    drop(dut.start_helper(&DIAG_OWNER, "running")?.holding()?);
     if dut.observe_call("create after the kill", Diag::create(dut.device()?))? != DocaError::SUCCESS
     {
         dut.observe_call(
@@ -149,14 +152,16 @@ fn ownership_after_a_kill(dut: &Dut) -> Outcome {
             Diag::create_by_force(dut.device()?),
         )?;
     }
-    sample(dut, &Config::usual(dut)?, |sampler| sampler.collect(2))
+    sample(dut, &Config::usual(dut)?, |sampler| {
+        sampler.expect_samples(2)
+    })
 }
 
 /// Whether a second process may create a context through the owner's own function.
 #[case(clause = "DIAG-LIFECYCLE-056", standing = Unspecified, source = Source::Silent, needs = [DIAG])]
 fn second_process_on_one_function(dut: &Dut) -> Outcome {
     let _owner = Owner::create(dut)?;
-    let code = dut.companion(&DIAG_ENQUIRER, "")?.finish()?;
+    let code = dut.start_helper(&DIAG_ENQUIRER, "")?.finish()?;
     dut.observe("create in another process", code);
     Ok(())
 }

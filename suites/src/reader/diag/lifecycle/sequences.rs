@@ -2,7 +2,7 @@
 
 use doca_hil_harness::prelude::*;
 use doca_hil_harness::reader::diag::DIAG;
-use doca_hil_harness::sequences::{DIAG_WALK, follow_the_model};
+use doca_hil_harness::sequences::{DIAG_WALK, expect_the_model_to_hold};
 
 /// In any order of calls, a diag context answers as its state says.
 #[case(
@@ -13,5 +13,5 @@ use doca_hil_harness::sequences::{DIAG_WALK, follow_the_model};
     catches = ["diag-destroy-accepted-while-running"],
 )]
 fn generated_sequences(dut: &Dut) -> Outcome {
-    follow_the_model(dut, &DIAG_WALK)
+    expect_the_model_to_hold(dut, &DIAG_WALK)
 }

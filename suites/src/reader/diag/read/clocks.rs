@@ -23,7 +23,7 @@ fn stamped_by(dut: &Dut, clock: Clock) -> Outcome<Config> {
 fn read_stamps(dut: &Dut, config: &Config, carry: bool) -> Outcome<Stream> {
     let read = || {
         sample(dut, config, |sampler| {
-            sampler.collect(120)?;
+            sampler.expect_samples(120)?;
             let carried = !carry || sampler.read_until(LONGEST_CARRY, Stream::has_carried)?;
             sampler.stream.expect_rising_stamps()?;
             sampler.stream.expect_spacing()?;

@@ -42,7 +42,7 @@ fn samples_fill_their_format(dut: &Dut) -> Outcome {
     };
     lone.in_each_format()
         .iter()
-        .try_for_each(|config| sample(dut, config, |sampler| sampler.collect(2)))
+        .try_for_each(|config| sample(dut, config, |sampler| sampler.expect_samples(2)))
 }
 
 /// Counters that start in sync are sampled in every format.
@@ -72,7 +72,7 @@ fn read_a_backlog(sampler: &mut Sampler) -> Outcome {
         sampler.query(most)?;
     }
     match sampler.stream.config.mode {
-        Mode::Single => sampler.collect(8.min(sampler.stream.config.capacity())),
-        Mode::Repetitive | Mode::OnDemand => sampler.collect(8),
+        Mode::Single => sampler.expect_samples(8.min(sampler.stream.config.capacity())),
+        Mode::Repetitive | Mode::OnDemand => sampler.expect_samples(8),
     }
 }

@@ -23,7 +23,7 @@ fn single(dut: &Dut) -> Outcome<Config> {
 /// Reads a whole cycle, and then looks for more.
 fn expect_one_buffer(sampler: &mut Sampler) -> Outcome {
     let capacity = sampler.stream.config.capacity();
-    sampler.collect(capacity)?;
+    sampler.expect_samples(capacity)?;
     sampler.stall(2);
     sampler.read_for(sampler.periods(2))?;
     expect_eq(
@@ -64,7 +64,7 @@ fn single_mode_fills_its_buffer_once(dut: &Dut) -> Outcome {
 )]
 fn restart_takes_new_samples(dut: &Dut) -> Outcome {
     sample(dut, &single(dut)?.with_ring(4), |sampler| {
-        sampler.collect(sampler.stream.config.capacity())?;
+        sampler.expect_samples(sampler.stream.config.capacity())?;
         (0..2).try_for_each(|_| {
             let earlier = sampler.restart()?;
             expect_one_buffer(sampler).map_err(|stop| stop.during("after a restart"))?;
@@ -99,7 +99,7 @@ fn restart_waits_for_the_cycle(dut: &Dut) -> Outcome {
             .fails_with(DocaError::AGAIN)
     })?;
     sample(dut, &single(dut)?.with_ring(3), |sampler| {
-        sampler.collect(sampler.stream.config.capacity())?;
+        sampler.expect_samples(sampler.stream.config.capacity())?;
         sampler.restart().map(drop)
     })
 }

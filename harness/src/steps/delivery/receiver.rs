@@ -1,14 +1,6 @@
 //! Brings up the receiver that the rig asks for, and keeps its troubles apart from DOCA's.
 //!
-//! ```text
-//! #[case(.., needs = [stage::OTLP])]
-//! let mut otlp = stage::otlp(dut)?;                    // bind every receiver first: no thread yet
-//! dut.set_variable("CLX_OPEN_TELEMETRY_RECEIVER", ..)?;
-//! otlp.start()?;
-//! ..publish..
-//! otlp.gather(|items| { ..note them..; Ok(ledger.is_complete()) })?;
-//! otlp.judge(ledger.expect_even(), Hop::Call)          // a loss counts only if the control passes
-//! ```
+//! `docs/extending.md` shows a case that uses one.
 
 use std::fmt;
 use std::ops::{Deref, DerefMut};
@@ -35,7 +27,7 @@ macro_rules! receiver_can {
     ($kind:ident, $ability:ident) => {
         $crate::Need::Provided(|lab| {
             use $crate::receivers::{Ability, Kind};
-            $crate::delivery::stage::provides(lab, Kind::$kind, Ability::$ability)
+            $crate::delivery::receiver::provides(lab, Kind::$kind, Ability::$ability)
         })
     };
 }
@@ -71,40 +63,40 @@ pub(crate) fn dts_client(is_simulated: bool) -> std::io::Result<Client> {
     Ok(Client::Simulated { stand_in })
 }
 
-pub fn netflow(dut: &Dut) -> Outcome<Stage<'_, Netflow>> {
-    Stage::bind(dut, Netflow::bind, |samples, _, arrivals| {
+pub fn netflow(dut: &Dut) -> Outcome<CaseReceiver<'_, Netflow>> {
+    CaseReceiver::bind(dut, Netflow::bind, |samples, _, arrivals| {
         samples.datagrams(arrivals)
     })
 }
 
-pub fn otlp(dut: &Dut) -> Outcome<Stage<'_, Otlp>> {
-    Stage::bind(dut, Otlp::bind, |samples, _, items| samples.decoded(items))
+pub fn otlp(dut: &Dut) -> Outcome<CaseReceiver<'_, Otlp>> {
+    CaseReceiver::bind(dut, Otlp::bind, |samples, _, items| samples.decoded(items))
 }
 
-pub fn scraper(dut: &Dut) -> Outcome<Stage<'_, Scraper>> {
-    Stage::bind(dut, Scraper::bind, |samples, scraper, _| {
+pub fn scraper(dut: &Dut) -> Outcome<CaseReceiver<'_, Scraper>> {
+    CaseReceiver::bind(dut, Scraper::bind, |samples, scraper, _| {
         samples.scrape(scraper.last_scrape())
     })
 }
 
-pub fn remote_write(dut: &Dut) -> Outcome<Stage<'_, RemoteWrite>> {
-    Stage::bind(dut, RemoteWrite::bind, |samples, _, items| {
+pub fn remote_write(dut: &Dut) -> Outcome<CaseReceiver<'_, RemoteWrite>> {
+    CaseReceiver::bind(dut, RemoteWrite::bind, |samples, _, items| {
         samples.decoded(items)
     })
 }
 
 /// It sets variables, so call it before any receiver is started and before DOCA is loaded.
-pub fn dts(dut: &Dut, outputs: Outputs) -> Outcome<Stage<'_, Dts>> {
+pub fn dts(dut: &Dut, outputs: Outputs) -> Outcome<CaseReceiver<'_, Dts>> {
     let client = dts_client(dut.setup.platform.is_simulated())?;
-    let stage = Stage::bind(
+    let bound = CaseReceiver::bind(
         dut,
         |settings| Dts::bind(settings, client, outputs),
         |samples, dts, _| samples.scrape(dts.last_scrape()),
     )?;
-    for (name, value) in stage.client_environment() {
+    for (name, value) in bound.client_environment() {
         dut.set_variable(&name, value)?;
     }
-    Ok(stage)
+    Ok(bound)
 }
 
 /// A receiver that is down or misconfigured is the lab's problem, so `?` blocks the case.
@@ -126,14 +118,14 @@ pub enum Hop {
 }
 
 /// A receiver in a case. All of the receiver's own methods are available on it.
-pub struct Stage<'d, R: Receiver> {
+pub struct CaseReceiver<'d, R: Receiver> {
     dut: &'d Dut,
     receiver: R,
     samples: Samples,
     keep: Keep<R>,
 }
 
-impl<'d, R: Receiver> Stage<'d, R> {
+impl<'d, R: Receiver> CaseReceiver<'d, R> {
     fn bind(
         dut: &'d Dut,
         bind: impl FnOnce(&doca_hil_receivers::Settings) -> doca_hil_receivers::Result<R>,
@@ -199,13 +191,13 @@ impl<'d, R: Receiver> Stage<'d, R> {
     }
 
     /// Stops the case unless the receiver passes its control and has lost nothing itself.
-    pub fn vouch(&mut self) -> Outcome {
+    pub fn require_healthy(&mut self) -> Outcome {
         self.dut.extend_deadline(CONTROL_ALLOWANCE + self.lag());
-        vouch(&mut self.receiver)
+        require_healthy(&mut self.receiver)
     }
 
     /// Lets a finding against DOCA stand only if the receiver is healthy, and adds where the
-    /// records were last seen. The receiver must be running. With DTS in between, vouch for it too.
+    /// records were last seen. The receiver must be running. With DTS in between, require it to be healthy too.
     pub fn judge<T>(&mut self, outcome: Outcome<T>, last_seen: Hop) -> Outcome<T> {
         if outcome.as_ref().is_err_and(Stop::blames_product) {
             self.dut.extend_deadline(CONTROL_ALLOWANCE + self.lag());
@@ -232,7 +224,7 @@ impl<'d, R: Receiver> Stage<'d, R> {
     }
 }
 
-fn vouch(receiver: &mut impl Receiver) -> Outcome {
+fn require_healthy(receiver: &mut impl Receiver) -> Outcome {
     receiver.control()?;
     let kind = receiver.kind();
     if let drops @ 1.. = receiver.drops()? {
@@ -267,7 +259,7 @@ fn judge<T>(receiver: &mut impl Receiver, outcome: Outcome<T>, last_seen: Hop) -
         Err(stop) if stop.blames_product() => stop,
         other => return other,
     };
-    vouch(receiver)?;
+    require_healthy(receiver)?;
     let message = &mut stop.finding.message;
     if let Some(finding) = receiver
         .findings()
@@ -298,7 +290,7 @@ impl fmt::Display for Hop {
     }
 }
 
-impl<R: Receiver> Deref for Stage<'_, R> {
+impl<R: Receiver> Deref for CaseReceiver<'_, R> {
     type Target = R;
 
     fn deref(&self) -> &R {
@@ -306,11 +298,14 @@ impl<R: Receiver> Deref for Stage<'_, R> {
     }
 }
 
-impl<R: Receiver> DerefMut for Stage<'_, R> {
+impl<R: Receiver> DerefMut for CaseReceiver<'_, R> {
     fn deref_mut(&mut self) -> &mut R {
         &mut self.receiver
     }
 }
+
+/// The released name of [`CaseReceiver`].
+pub use self::CaseReceiver as Stage;
 
 #[cfg(test)]
 mod tests {

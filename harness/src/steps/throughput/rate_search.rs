@@ -38,7 +38,7 @@ pub(super) trait Destination {
     /// Waits for this step's records.
     fn end_step(&mut self) -> Outcome<Arrived>;
     /// Stops the case unless the receiver is healthy.
-    fn vouch(&mut self) -> Outcome;
+    fn require_healthy(&mut self) -> Outcome;
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -74,7 +74,7 @@ pub(super) fn measure<F: Feed>(
     destination: &mut impl Destination,
 ) -> Outcome {
     let steps = climb(|asked| step(dut, asked, feed, destination))?;
-    destination.vouch()?;
+    destination.require_healthy()?;
     let mut points = Vec::from_iter(steps.iter().map(|it| (it.rate, it.rate * it.delivered)));
     points.sort_by(|a, b| a.0.total_cmp(&b.0));
     dut.plot(Plot {

@@ -89,7 +89,7 @@ pub(super) enum Content {
 pub(super) struct Entry {
     pub content: Content,
     /// It need not arrive.
-    is_excused: bool,
+    may_be_lost: bool,
     /// The first thing that was wrong with a sighting.
     problem: Option<String>,
     repeats: u64,
@@ -103,7 +103,7 @@ enum Sighting {
     Unrelated,
 }
 
-pub(super) struct Book {
+pub(super) struct Published {
     marker: u64,
     format: Format,
     entries: Vec<Entry>,
@@ -133,7 +133,7 @@ impl Entry {
     }
 }
 
-impl Book {
+impl Published {
     pub fn new(marker: u64, format: Format) -> Self {
         Self {
             marker,
@@ -156,7 +156,7 @@ impl Book {
                     ..log.clone()
                 }),
             },
-            is_excused: entry.is_excused,
+            may_be_lost: entry.may_be_lost,
             problem: None,
             repeats: 0,
         };
@@ -181,7 +181,7 @@ impl Book {
     pub fn add(&mut self, content: Content) {
         self.entries.push(Entry {
             content,
-            is_excused: false,
+            may_be_lost: false,
             problem: None,
             repeats: 0,
         });
@@ -213,9 +213,9 @@ impl Book {
     }
 
     /// These may be lost. They still may not change.
-    pub fn excuse(&mut self, entries: Range<usize>) {
+    pub fn allow_loss(&mut self, entries: Range<usize>) {
         for entry in &mut self.entries[entries] {
-            entry.is_excused = true;
+            entry.may_be_lost = true;
         }
     }
 
@@ -282,7 +282,7 @@ impl Book {
     /// Nothing is left to wait for: all is here, or something is wrong for good.
     pub fn is_settled(&self) -> bool {
         let is_done = |(index, entry): (usize, &Entry)| {
-            entry.is_excused || self.is_replaced(index) || entry.progress() == Progress::Whole
+            entry.may_be_lost || self.is_replaced(index) || entry.progress() == Progress::Whole
         };
         self.is_spoilt() || self.entries.iter().enumerate().all(is_done)
     }
@@ -310,7 +310,7 @@ impl Book {
     }
 
     /// What became of these, in words that do not depend on counts.
-    pub fn fate(&self, entries: Range<usize>) -> &'static str {
+    pub fn what_became_of(&self, entries: Range<usize>) -> &'static str {
         let entries = &self.entries[entries];
         let whole = entries
             .iter()
@@ -346,8 +346,8 @@ impl Book {
                     let repeats = if self.may_repeat { 0 } else { entry.repeats };
                     (0..=repeats).for_each(|_| ledger.see_intact(stamp));
                 }
-                (None, _) if entry.is_excused || is_spoilt || self.is_replaced(index) => {
-                    ledger.excuse(stamp.sequence..stamp.sequence + 1)
+                (None, _) if entry.may_be_lost || is_spoilt || self.is_replaced(index) => {
+                    ledger.allow_loss(stamp.sequence..stamp.sequence + 1)
                 }
                 (None, Progress::Partial(lack)) => {
                     ledger.see_altered(stamp, format_args!("{name}{lack}"))

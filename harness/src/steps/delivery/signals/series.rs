@@ -1,4 +1,4 @@
-//! The checks that every route gets.
+//! Ways to publish series on an open route.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError, mpsc};
@@ -7,19 +7,16 @@ use std::time::Duration;
 
 use doca_hil_receivers::prometheus::Value;
 
-use super::book::SeriesEntry;
 use super::delivery::{TIME_PER_EVENT, TYPED_EVENTS};
 use super::point::Point;
+use super::published::SeriesEntry;
 use super::publisher::{Publisher, Series};
-use super::surface::AWKWARD_TEXTS;
 use super::{Delivery, Surface};
 use crate::steps::exporter::events;
 use crate::{Outcome, Stop, expect, legal, wait_until};
 
 /// How many flushes a multi-event smoke is spread over.
 const ROUNDS: u64 = 4;
-/// A histogram takes at least this many observations.
-const EVENTS_PER_HISTOGRAM: u64 = 15;
 
 fn join<T>(thread: thread::ScopedJoinHandle<T>) -> T {
     thread
@@ -53,40 +50,8 @@ impl Delivery<'_> {
             .try_for_each(|surface| self.publish(surface, count))
     }
 
-    /// One call on each surface, which must arrive before the next is made.
-    pub fn one_of_each(mut self) -> Outcome {
-        for surface in self.available(&Surface::ALL)? {
-            let mut series = self.series(surface)?;
-            self.add(&mut series, 1)?;
-            self.flush_histogram(&series)?;
-            self.expect_arrival()
-                .map_err(|stop| stop.during(format_args!("one {surface}")))?;
-        }
-        self.finish()
-    }
-
-    /// The run's number of events on each surface, while the receiver is being read.
-    pub fn many_of_each(mut self) -> Outcome {
-        let surfaces = self.available(&Surface::ALL)?;
-        self.publish_while_read(|publisher, count| {
-            surfaces
-                .iter()
-                .try_for_each(|&surface| match surface.is_histogram() {
-                    true => publisher.publish(surface, count.div_ceil(EVENTS_PER_HISTOGRAM)),
-                    false => publisher.publish(surface, count),
-                })
-        })?;
-        self.finish()
-    }
-
-    /// The run's number of log records, while the receiver is being read.
-    pub fn many_logs(mut self) -> Outcome {
-        self.publish_while_read(Publisher::write_logs)?;
-        self.finish()
-    }
-
     /// Has `publish` make the run's events in a few flushes, while another thread reads.
-    pub(super) fn publish_while_read(
+    pub fn publish_while_read(
         &mut self,
         mut publish: impl FnMut(&mut Publisher, u64) -> Outcome,
     ) -> Outcome {
@@ -107,54 +72,25 @@ impl Delivery<'_> {
             let published = (0..ROUNDS).try_for_each(|round| {
                 publish(publisher, (total + round) / ROUNDS)?;
                 publisher.flush()?;
-                looks.try_iter().for_each(|look| publisher.book.note(&look));
+                looks
+                    .try_iter()
+                    .for_each(|look| publisher.published.note(&look));
                 Ok(())
             });
             is_over.store(true, Ordering::Relaxed);
-            looks.iter().for_each(|look| publisher.book.note(&look));
+            looks
+                .iter()
+                .for_each(|look| publisher.published.note(&look));
             join(reader).and(published)
         })
     }
 
-    /// Values at the edges of each surface's type.
-    pub fn edge_values(mut self) -> Outcome {
-        for surface in self.available(&Surface::ALL)? {
-            for calls in surface.edges() {
-                let mut series = self.series(surface)?;
-                for value in calls {
-                    if value.as_f64().is_finite() {
-                        legal(self.offer(&mut series, value)?)?;
-                    } else {
-                        // No source says that these are taken or passed on.
-                        self.excuse(&series);
-                        self.offer_if_taken(&mut series, value, &format!("a gauge of {value}"))?;
-                    }
-                }
-                self.flush_histogram(&series)?;
-            }
+    /// Whether a text that is published comes out as a label. Where typed events play the series,
+    /// no source says that it must, so this waits for those so far and looks.
+    pub fn shows_text_as_labels(&mut self) -> Outcome<bool> {
+        if self.events.is_none() {
+            return Ok(true);
         }
-        self.finish()
-    }
-
-    /// Awkward text in a label of each surface. The library may refuse a text, but not change it.
-    pub fn awkward_labels(mut self) -> Outcome {
-        self.publish_plain(1)?;
-        if self.events.is_some() && !self.shows_text_of_events()? {
-            return self.close();
-        }
-        for surface in self.available(&Surface::ALL)? {
-            for text in AWKWARD_TEXTS {
-                let mut series = self.special_series(surface, surface.name(), Some(text))?;
-                let value = Publisher::next_value(&series);
-                self.offer_if_taken(&mut series, value, &format!("the label {text:?}"))?;
-                self.flush_histogram(&series)?;
-            }
-        }
-        self.finish()
-    }
-
-    /// No source says that it must, so a route that does not has nothing to be judged on.
-    fn shows_text_of_events(&mut self) -> Outcome<bool> {
         self.expect_arrival()?;
         let has_text = |(series, point): (&SeriesEntry, &Point)| {
             let is_shown = |(_, text): &(_, String)| point.labels.values().any(|seen| seen == text);
@@ -169,17 +105,12 @@ impl Delivery<'_> {
     }
 
     /// Makes one call that the library may refuse, and records it if it does.
-    pub(super) fn offer_if_taken(
-        &mut self,
-        series: &mut Series,
-        value: Value,
-        what: &str,
-    ) -> Outcome {
+    pub fn offer_if_taken(&mut self, series: &mut Series, value: Value, what: &str) -> Outcome {
         let call = self.offer(series, value)?;
         if call.succeeded() {
             return legal(call);
         }
-        self.excuse(series);
+        self.allow_loss(&*series);
         self.dut.observe(what, expect(call).code()?);
         Ok(())
     }

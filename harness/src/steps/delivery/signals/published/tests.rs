@@ -4,18 +4,21 @@ use rstest::rstest;
 use super::super::surface::Surface;
 use super::*;
 
-/// A book with one series that got these calls.
-fn book_of(format: Format, surface: Surface, calls: &[i128]) -> Book {
-    let mut book = Book::new(7, format);
-    let labels = vec![("series", token(book.next_stamp())), ("port", "p0".into())];
+/// A published with one series that got these calls.
+fn book_of(format: Format, surface: Surface, calls: &[i128]) -> Published {
+    let mut published = Published::new(7, format);
+    let labels = vec![
+        ("series", token(published.next_stamp())),
+        ("port", "p0".into()),
+    ];
     let mut series = SeriesEntry::new(surface, surface.name(), labels);
     calls.iter().for_each(|&value| series.apply(Integer(value)));
-    book.add(Content::Series(series));
-    book
+    published.add(Content::Series(series));
+    published
 }
 
-fn point(book: &Book, time: i128, value: i128) -> Point {
-    let series = book.series().next().unwrap();
+fn point(published: &Published, time: i128, value: i128) -> Point {
+    let series = published.series().next().unwrap();
     let labels = series
         .labels
         .iter()
@@ -26,14 +29,14 @@ fn point(book: &Book, time: i128, value: i128) -> Point {
     }
 }
 
-fn verdict(mut book: Book, points: Vec<Point>) -> String {
+fn verdict(mut published: Published, points: Vec<Point>) -> String {
     for point in points {
-        book.note(&Arrivals {
+        published.note(&Arrivals {
             points: vec![point],
             logs: Vec::new(),
         });
     }
-    let balance = book.ledger().balance();
+    let balance = published.ledger().balance();
     if balance.is_even() {
         "even".into()
     } else {
@@ -56,12 +59,12 @@ fn every_value_was_published_and_the_last_arrives(
     #[case] seen: &[(i128, i128)],
     #[case] words: &str,
 ) {
-    let book = book_of(format, Surface::Increment, &[5, 7]);
+    let published = book_of(format, Surface::Increment, &[5, 7]);
     let points = seen
         .iter()
-        .map(|&(time, value)| point(&book, time, value))
+        .map(|&(time, value)| point(&published, time, value))
         .collect();
-    let verdict = verdict(book, points);
+    let verdict = verdict(published, points);
     assert!(verdict.contains(words), "{verdict}");
 }
 
@@ -75,22 +78,22 @@ fn a_series_is_known_by_its_labels(
     #[case] change: fn(&mut Point),
     #[case] words: &str,
 ) {
-    let book = book_of(format, Surface::Counter, &[5]);
-    let mut point = point(&book, 1, 5);
+    let published = book_of(format, Surface::Counter, &[5]);
+    let mut point = point(&published, 1, 5);
     change(&mut point);
-    let verdict = verdict(book, vec![point]);
+    let verdict = verdict(published, vec![point]);
     assert!(verdict.contains(words), "{verdict}");
 }
 
 #[test]
 fn deltas_add_up() {
-    let book = book_of(Format::Otlp, Surface::Counter, &[5, 12]);
+    let published = book_of(Format::Otlp, Surface::Counter, &[5, 12]);
     let delta = |(time, value)| Point {
         is_delta: true,
-        ..point(&book, time, value)
+        ..point(&published, time, value)
     };
     let points = [(1, 5), (2, 7)].map(delta).into();
-    assert_eq!(verdict(book, points), "even");
+    assert_eq!(verdict(published, points), "even");
 }
 
 #[rstest]
@@ -111,21 +114,21 @@ fn an_integer_is_rounded_only_where_the_format_forces_it(
 #[test]
 fn an_excused_series_may_be_lost_but_not_changed() {
     let excused = || {
-        let mut book = book_of(Format::Otlp, Surface::Gauge, &[5]);
-        book.excuse(0..1);
-        book
+        let mut published = book_of(Format::Otlp, Surface::Gauge, &[5]);
+        published.allow_loss(0..1);
+        published
     };
-    assert_eq!(excused().fate(0..1), "lost");
+    assert_eq!(excused().what_became_of(0..1), "lost");
     assert_eq!(verdict(excused(), Vec::new()), "even");
     assert!(verdict(excused(), vec![point(&excused(), 1, 6)]).contains("altered"));
 }
 
 #[test]
 fn a_wait_that_a_repeat_ended_proves_no_loss() {
-    let mut book = book_of(Format::Otlp, Surface::Counter, &[5]);
-    book.add(book.entries[0].content.clone());
-    let points = vec![point(&book, 1, 5); 2];
-    let verdict = verdict(book, points);
+    let mut published = book_of(Format::Otlp, Surface::Counter, &[5]);
+    published.add(published.entries[0].content.clone());
+    let points = vec![point(&published, 1, 5); 2];
+    let verdict = verdict(published, points);
     assert!(
         verdict.contains("1 repeated") && !verdict.contains("missing"),
         "{verdict}"
@@ -174,13 +177,13 @@ fn a_route_may_merge_typed_events_but_not_change_them(
     #[case] seen: &[(&str, i128)],
     #[case] words: &str,
 ) {
-    let mut book = Book::new(7, Format::Scrape);
+    let mut published = Published::new(7, Format::Scrape);
     for value in 10..13 {
-        let labels = vec![("record", token(book.next_stamp()))];
+        let labels = vec![("record", token(published.next_stamp()))];
         let mut event = SeriesEntry::new(Surface::Counter, "doca_hil_field", labels);
         event.is_event = true;
         event.apply(Integer(value));
-        book.add(Content::Series(event));
+        published.add(Content::Series(event));
     }
     let point = |&(label, value): &(&str, i128)| {
         let label = match label.parse() {
@@ -195,10 +198,10 @@ fn a_route_may_merge_typed_events_but_not_change_them(
         };
         Point::new("doca_hil_field", [label].into(), Integer(value))
     };
-    book.note(&Arrivals {
+    published.note(&Arrivals {
         points: seen.iter().map(point).collect(),
         logs: Vec::new(),
     });
-    let verdict = verdict(book, Vec::new());
+    let verdict = verdict(published, Vec::new());
     assert!(verdict.contains(words), "{verdict}");
 }

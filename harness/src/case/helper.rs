@@ -9,21 +9,21 @@ use crate::lab::rig::PciAddress;
 use crate::lab::worker::{Event, Job, Task, WorkDir, Worker};
 use crate::lab::{reproducer, worker};
 
-/// Work that can be done in a process of its own. Declare it with [`role!`](crate::role).
-pub struct Role {
+/// Work that can be done in a process of its own. Declare it with [`helper!`](crate::helper).
+pub struct Helper {
     pub name: &'static str,
     /// Takes an argument from whoever started it, and gives an answer back.
     pub play: fn(&Dut, &str) -> Outcome<String>,
 }
 
-inventory::collect!(Role);
+inventory::collect!(Helper);
 
-/// `role!(pub HOLD_DIAG = hold_diag);` declares a [`Role`] that the function plays.
+/// `helper!(pub HOLD_DIAG = hold_diag);` declares a [`Helper`] that runs the function.
 #[macro_export]
-macro_rules! role {
+macro_rules! helper {
     ($(#[$doc:meta])* $visibility:vis $name:ident = $play:path) => {
         $(#[$doc])*
-        $visibility const $name: $crate::Role = $crate::Role {
+        $visibility const $name: $crate::Helper = $crate::Helper {
             name: stringify!($name),
             play: $play,
         };
@@ -31,59 +31,59 @@ macro_rules! role {
     };
 }
 
-impl Role {
+impl Helper {
     pub(crate) fn named(name: &str) -> Option<&'static Self> {
         inventory::iter::<Self>
             .into_iter()
-            .find(|role| role.name == name)
+            .find(|helper| helper.name == name)
     }
 }
 
 /// Dropping it kills the process.
-pub struct Companion {
+pub struct HelperProcess {
     worker: Worker,
     port: Option<PciAddress>,
     limit: Duration,
 }
 
 impl Dut {
-    /// Starts a fresh process that plays `role` on the port under test, with this case's marker.
-    pub fn companion(&self, role: &Role, argument: &str) -> Outcome<Companion> {
-        self.companion_at(self.port, role, argument)
+    /// Starts a fresh process that runs `helper` on the port under test, with this case's marker.
+    pub fn start_helper(&self, helper: &Helper, argument: &str) -> Outcome<HelperProcess> {
+        self.start_helper_at(self.port, helper, argument)
     }
 
-    pub fn companion_at(
+    pub fn start_helper_at(
         &self,
         port: Option<PciAddress>,
-        role: &Role,
+        helper: &Helper,
         argument: &str,
-    ) -> Outcome<Companion> {
+    ) -> Outcome<HelperProcess> {
         static STARTED: AtomicU32 = AtomicU32::new(1);
         let number = STARTED.fetch_add(1, Ordering::Relaxed);
         let job = Job {
-            task: Task::Role(role.name.into(), argument.into()),
+            task: Task::Helper(helper.name.into(), argument.into()),
             port,
             marker: self.marker,
             setup_file: self.setup_file.clone(),
             dir: WorkDir::create(self.dir.path(), &folder_of(number))?,
         };
-        // Half, so that the case outlives a companion that hangs and can name its call.
+        // Half, so that the case outlives a helper that hangs and can name its call.
         let limit = self.options().case_timeout() / 2;
         self.extend_deadline(limit);
         let worker = Worker::start(&self.setup, job)?;
-        Ok(Companion {
+        Ok(HelperProcess {
             worker,
             port,
             limit,
         })
     }
 
-    /// Removes the evidence of the companion that was started as the `number`th.
-    pub(crate) fn discard_companion(&self, number: u32) {
+    /// Removes the evidence of the helper that was started as the `number`th.
+    pub(crate) fn discard_helper(&self, number: u32) {
         let _ = fs_err::remove_dir_all(self.dir.path().join(folder_of(number)));
     }
 
-    /// In a role: tells the case that all is in place, and waits until it calls `finish`.
+    /// In a helper: tells the case that all is in place, and waits until it calls `finish`.
     pub fn hold(&self) -> Outcome {
         worker::emit(&Event::Holding);
         io::stdin().read_to_end(&mut Vec::new())?;
@@ -92,11 +92,11 @@ impl Dut {
 }
 
 fn folder_of(number: u32) -> String {
-    format!("companion-{number}")
+    format!("helper-{number}")
 }
 
-impl Companion {
-    /// Waits until the role calls [`Dut::hold`].
+impl HelperProcess {
+    /// Waits until the helper calls [`Dut::hold`].
     pub fn holding(self) -> Outcome<Self> {
         let holds = || self.worker.dir().account().holding;
         let settled = || Ok((holds() || self.worker.has_ended()).then_some(()));
@@ -105,15 +105,15 @@ impl Companion {
             return Ok(self);
         }
         self.finish()?;
-        Err(Stop::inconclusive("a companion process never became ready"))
+        Err(Stop::inconclusive("a helper process never became ready"))
     }
 
-    /// Lets the role end, and gives its answer. A crash or a hang names the call in flight.
+    /// Lets the helper end, and gives its answer. A crash or a hang names the call in flight.
     pub fn finish(self) -> Outcome<String> {
         let ended = self.worker.finish(self.limit)?;
         worker::count_checks(ended.account.checks);
         reproducer::write(&ended, self.port)?;
-        // The place in the companion's trace means nothing in this process's.
+        // The place in the helper's trace means nothing in this process's.
         worker::outcome(&ended).map_err(|stop| Stop {
             calls_made: None,
             ..stop

@@ -1,11 +1,11 @@
-//! Typed events in the book. No source says how they become series: a route may leave their text
+//! Typed events in the account. No source says how they become series: a route may leave their text
 //! out, and may keep only the latest record. Whatever it shows must still have been published.
 
 use std::collections::HashMap;
 
 use super::super::point::Point;
 use super::super::surface::PREFIX;
-use super::{Book, Content, Progress, SeriesEntry, Sighting};
+use super::{Content, Progress, Published, SeriesEntry, Sighting};
 
 /// The label that a scrape gives the id of an event's source.
 const SOURCE_LABEL: &str = "source";
@@ -26,7 +26,7 @@ impl Merging {
     }
 }
 
-impl Book {
+impl Published {
     fn event(&self, index: usize) -> Option<&SeriesEntry> {
         match &self.entries[index].content {
             Content::Series(series) if series.is_event => Some(series),
