@@ -7,7 +7,7 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::{FnArg, ForeignItem, Ident, Item, Pat, ReturnType, Signature, Type};
 
-const BINDINGS: &str = "src/sys/generated.rs";
+const BINDINGS: &str = "src/sys/generated.snap.rs";
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed={BINDINGS}");

@@ -44,3 +44,9 @@ fn work(parent: &OsStr, job: &OsStr) -> anyhow::Result<ExitCode> {
     let (parent, job) = (parent.to_string_lossy().parse()?, job.to_string_lossy());
     match doca_hil_harness::runner::worker_main(parent, &job, doca_hil_sim::linked())? {}
 }
+
+/// Compiles the manual's examples.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/extending.md")]
+#[doc = include_str!("../../docs/otlp-probe.md")]
+struct Manual;

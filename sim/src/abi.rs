@@ -1,13 +1,6 @@
 //! The C boundary: exported functions are written as safe Rust, and this module holds the `unsafe`.
 //!
-//! ```text
-//! exports!(
-//!     fn doca_telemetry_diag_get_sample_period(diag: &Diag, period: Out<u64>) -> Answer {
-//!         period.set(diag.period)
-//!     }
-//! );
-//! ```
-//!
+//! An area writes each function inside `exports!`, with Rust types such as `&Diag` and `Out<u64>`.
 //! That defines the C function with the parameter types of `doca_hil_ffi::signatures`, and lists it
 //! in the file's `EXPORTS`. Each parameter is converted by [`FromC`]:
 //!

@@ -103,7 +103,9 @@ fn need(need: &Need) -> Option<String> {
 }
 
 fn table(cases: &[(&str, &Case)]) -> String {
-    let rows = cases.iter().map(|(_, case)| {
+    let mut by_clause: Vec<&Case> = cases.iter().map(|(_, case)| *case).collect();
+    by_clause.sort_by_key(|case| case.clause);
+    let rows = by_clause.iter().map(|case| {
         let source = case.source.to_string();
         let standing = match source.starts_with("https://") {
             true => format!("[{}]({source})", standing(case)),

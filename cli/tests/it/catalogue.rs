@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 
 use doca_hil_harness::rig::Domain;
-use doca_hil_harness::{Catalogue, Profile, Role, Source, Standing, inventory};
+use doca_hil_harness::{Catalogue, Helper, Profile, Source, Standing, inventory};
 use doca_hil_suites as _;
 
+use crate::sources::{files_in, root, words};
 use crate::support::Bench;
 
 fn suites() -> Vec<String> {
@@ -32,13 +33,13 @@ fn ids_follow_the_contract_and_fill_every_suite() {
 }
 
 #[test]
-fn ids_clauses_and_roles_are_unique() {
+fn ids_clauses_and_helpers_are_unique() {
     let cases = Catalogue::declared().flat_map(|case| [case.id(), case.clause.into()]);
-    let roles = inventory::iter::<Role>
+    let helpers = inventory::iter::<Helper>
         .into_iter()
-        .map(|role| role.name.to_owned());
+        .map(|helper| helper.name.to_owned());
     let mut seen = BTreeSet::new();
-    for name in cases.chain(roles) {
+    for name in cases.chain(helpers) {
         assert!(seen.insert(name.clone()), "{name} is declared twice");
     }
 }
@@ -68,6 +69,41 @@ fn a_gating_case_names_a_real_fault_and_a_source_that_bears_it_out() {
         }
     }
     assert_eq!(problems, [] as [String; 0]);
+}
+
+/// A reader must find the judgement in the case, or in a function of its file that it names.
+#[test]
+fn every_case_shows_what_it_expects_or_observes() {
+    let judges = |code: &str| {
+        let verbs = ["expect", "observe", "measure"];
+        words(code).any(|word| verbs.iter().any(|verb| word.starts_with(verb)))
+    };
+    let (mut cases, mut silent) = (0, Vec::new());
+    for file in files_in(&root().join("suites/src"), "rs") {
+        let source = std::fs::read_to_string(&file).unwrap();
+        let code = source
+            .lines()
+            .filter(|line| !line.trim_start().starts_with("//"));
+        let code = code.collect::<Vec<_>>().join("\n");
+        let functions = code.split("\n}").filter_map(|item| {
+            let (attributes, function) = item.split_once("\nfn ")?;
+            Some((
+                attributes,
+                words(function).next()?,
+                function.split_once('{')?.1,
+            ))
+        });
+        let functions: Vec<_> = functions.collect();
+        let one_hop_judges = |word| functions.iter().any(|it| it.1 == word && judges(it.2));
+        for (_, name, body) in functions.iter().filter(|it| it.0.contains("#[case(")) {
+            cases += 1;
+            if !judges(body) && !words(body).any(one_hop_judges) {
+                silent.push(format!("{name} in {}", file.display()));
+            }
+        }
+    }
+    assert_eq!(cases, Catalogue::declared().count());
+    assert_eq!(silent, [] as [String; 0]);
 }
 
 #[test]

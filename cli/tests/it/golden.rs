@@ -47,8 +47,8 @@ fn the_linked_simulator_passes_and_the_clause_page_is_current() {
     assert_eq!(telemetry.collect::<Vec<_>>(), [] as [&&str; 0]);
 
     let page = format!(
-        "# Clauses\n\nEvery case, with the simulator faults that turn it red. \
-         `doca-hil explain` shows one. A test generates this page.\n\n{}\n\
+        "# Clauses\n\nThis page lists every case, with the simulator faults that turn it red. \
+         `doca-hil explain` shows a single one. `ci/accept` writes the page from the cases.\n\n{}\n\
          ## Declared functions that no case calls\n\n\
          Every exporter and reader function with a known signature is called. These are not:\n\n{}",
         bench.doca_hil("explain --markdown").exits(0).text,
@@ -57,19 +57,12 @@ fn the_linked_simulator_passes_and_the_clause_page_is_current() {
             .map(|name| format!("- `{name}`\n"))
             .collect::<String>()
     );
-    let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("../docs/clauses.md");
-    if std::env::var("INSTA_UPDATE").is_ok_and(|mode| mode == "always") {
-        fs::write(&file, &page).unwrap();
-    }
-    let current = fs::read_to_string(file).is_ok_and(|kept| kept == page);
-    assert!(
-        current,
-        "docs/clauses.md is stale; rerun this test with INSTA_UPDATE=always"
-    );
+    // `golden/clauses.snap` is a link to `docs/clauses.md`.
+    in_golden(|| insta::assert_snapshot!("clauses", page));
 }
 
 /// From the traces of a run made with `--keep-evidence`.
-pub fn called_functions(ran: &Ran) -> BTreeSet<String> {
+fn called_functions(ran: &Ran) -> BTreeSet<String> {
     let traces = traces(ran);
     let lines = traces.iter().flat_map(|trace| trace.lines());
     lines

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::{Path, PathBuf};
 
 use rstest::rstest;
+
+use crate::sources::{files_in, root, words};
 
 /// Each module may use those after it, and none before it.
 #[rstest]
@@ -18,12 +19,12 @@ use rstest::rstest;
     "compat install dts control exporter reader common card abi log settings catalogue config release"
 )]
 fn imports_point_down(#[case] name: &str, #[case] order: &str) {
-    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../{name}/src"));
+    let source = root().join(name).join("src");
     let order: Vec<&str> = order.split(' ').collect();
     let rank = |module: &str| order.iter().position(|it| *it == module);
     let homes = homes_of_reexports(&fs::read_to_string(source.join("lib.rs")).unwrap());
     let mut upward = Vec::new();
-    for file in rust_files(&source) {
+    for file in files_in(&source, "rs") {
         let path = file.strip_prefix(&source).unwrap().with_extension("");
         let parts: Vec<&str> = path.iter().map(|part| part.to_str().unwrap()).collect();
         if parts == ["lib"] {
@@ -44,25 +45,13 @@ fn imports_point_down(#[case] name: &str, #[case] order: &str) {
     assert_eq!(upward, [] as [String; 0]);
 }
 
-fn rust_files(folder: &Path) -> Vec<PathBuf> {
-    let paths = fs::read_dir(folder).unwrap().map(|it| it.unwrap().path());
-    let files = paths.flat_map(|path| match path.is_dir() {
-        true => rust_files(&path),
-        false => vec![path],
-    });
-    let is_code = |file: &PathBuf| file.extension().is_some_and(|it| it == "rs");
-    files.filter(is_code).collect()
-}
-
 fn without_comments_and_tests(source: &str) -> String {
     let lines = source.lines().take_while(|line| *line != "mod tests {");
-    let code = lines.filter(|line| !line.trim_start().starts_with("//"));
+    // A released name must stay at its path, though its code has moved up into `compat`.
+    let is_exempt =
+        |line: &str| line.starts_with("//") || line.starts_with("pub use crate::compat");
+    let code = lines.filter(|line| !is_exempt(line.trim_start()));
     code.collect::<Vec<_>>().join("\n")
-}
-
-fn words(text: &str) -> impl Iterator<Item = &str> {
-    let words = text.split(|c: char| !c.is_alphanumeric() && c != '_');
-    words.filter(|word| !word.is_empty())
 }
 
 /// The module behind each name that the crate's root re-exports.

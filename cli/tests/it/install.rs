@@ -1,13 +1,11 @@
 //! The `install` suite, on simulator installs that are whole, incomplete and mixed.
 
+use std::fs;
 use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
-use std::{env, fs};
 
 use rstest::rstest;
 use serde_json::{Value, json};
 
-use crate::golden::called_functions;
 use crate::support::{BINARY, Bench, Ran};
 
 /// A simulator install in `doca`.
@@ -221,26 +219,6 @@ fn pkg_config_finds_an_install_in_a_folder_with_a_space() {
     command.env("PKG_CONFIG_PATH", bench.path("my doca/lib/pkgconfig"));
     let ran = bench.finished(command.output().unwrap(), "out").exits(0);
     assert_eq!(ran.with_verdict("pass").len(), 7, "{}", ran.text);
-}
-
-#[test]
-#[ignore = "needs a whole run on the simulator"]
-fn heavy_the_list_of_called_functions_is_current() {
-    let bench = Bench::new();
-    let mut called = called_functions(&bench.run("out", "--sim --keep-evidence"));
-    called.retain(|name| name.starts_with("doca_telemetry_"));
-    assert!(!called.is_empty());
-    let called: String = called.iter().map(|name| format!("{name}\n")).collect();
-    let list =
-        Path::new(env!("CARGO_MANIFEST_DIR")).join("../harness/src/steps/install/called.txt");
-    if env::var_os("DOCA_HIL_REGENERATE").is_some() {
-        fs::write(&list, &called).unwrap();
-    }
-    assert_eq!(
-        fs::read_to_string(list).unwrap(),
-        called,
-        "run this test with DOCA_HIL_REGENERATE=1"
-    );
 }
 
 #[test]

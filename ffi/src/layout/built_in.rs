@@ -7,14 +7,15 @@ use super::{FORMER_TAGS, Layouts, RecordLayout};
 use crate::Release;
 
 /// Our own headers for the newest release. They say what we call with, not what a release has.
-static OURS: LazyLock<Layouts> = LazyLock::new(|| parse(include_str!("../../layouts/ours.json")));
+static OURS: LazyLock<Layouts> =
+    LazyLock::new(|| parse(include_str!("../../layouts/ours.snap.json")));
 
 /// Oldest first.
 static KNOWN: LazyLock<[Layouts; 3]> = LazyLock::new(|| {
     [
-        include_str!("../../layouts/3.0.0.json"),
-        include_str!("../../layouts/3.4.0.json"),
-        include_str!("../../layouts/3.6.0.json"),
+        include_str!("../../layouts/3-0-0.snap.json"),
+        include_str!("../../layouts/3-4-0.snap.json"),
+        include_str!("../../layouts/3-6-0.snap.json"),
     ]
     .map(parse)
 });

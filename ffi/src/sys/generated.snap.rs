@@ -1,4 +1,4 @@
-// Written by bindgen from ffi/include. `DOCA_HIL_REGENERATE=1 cargo test -p doca-hil-ffi` renews it.
+// Written by bindgen from ffi/include. `ci/accept` renews it.
 
 #[repr(C)]
 #[derive(Default)]

@@ -15,7 +15,7 @@ pub use generated::*;
 )]
 mod generated {
     use super::FILE;
-    include!("generated.rs");
+    include!("generated.snap.rs");
 }
 
 /// The PHY structs whose layout in DOCA 3.4 differs from the newest.
@@ -25,7 +25,7 @@ mod generated {
 )]
 pub mod release_3_4 {
     use super::*;
-    include!("generated_3_4.rs");
+    include!("generated_3_4.snap.rs");
 }
 
 pub const DOCA_TELEMETRY_EXPORTER_HISTOGRAM_TIMESTAMP_NO_CHANGE: u64 = u64::MAX;

@@ -29,7 +29,7 @@ fn bindings(include_dir: &Path, headers: &[&str]) -> bindgen::Builder {
         .header_contents("all.h", &source)
         .clang_arg(format!("-I{}", include_dir.display()))
         .disable_header_comment()
-        .raw_line("// Written by bindgen from ffi/include. `DOCA_HIL_REGENERATE=1 cargo test -p doca-hil-ffi` renews it.")
+        .raw_line("// Written by bindgen from ffi/include. `ci/accept` renews it.")
         .default_enum_style(bindgen::EnumVariation::Consts)
         .prepend_enum_name(false)
         .generate_comments(false)
@@ -55,7 +55,7 @@ fn bindings_are_current() {
         .blocklist_item(".*_(TIMESTAMP_NO_CHANGE|INVALID_ID)")
         .generate()
         .unwrap();
-    assert_current("src/sys/generated.rs", &generated.to_string());
+    assert_current("src/sys", "generated.rs", &generated.to_string());
 }
 
 #[test]
@@ -66,5 +66,5 @@ fn bindings_of_the_older_phy_layouts_are_current() {
         .parse_callbacks(Box::new(SharedTypesArePlainData))
         .generate()
         .unwrap();
-    assert_current("src/sys/generated_3_4.rs", &generated.to_string());
+    assert_current("src/sys", "generated_3_4.rs", &generated.to_string());
 }

@@ -66,7 +66,11 @@ const SOURCED: [Sourced; 3] = [
 
 fn assert_file_is(name: &str, layouts: &Value) {
     let text = one_entry_a_line(layouts, 2) + "\n";
-    assert_current(&format!("layouts/{name}.json"), &text);
+    assert_current(
+        "layouts",
+        &format!("{}.json", name.replace('.', "-")),
+        &text,
+    );
 }
 
 #[test]

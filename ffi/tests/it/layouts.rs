@@ -225,8 +225,8 @@ fn headers_that_do_not_compile_are_an_error() {
     assert!(error.contains("doca_gone.h"), "{error}");
 }
 
-#[test]
-fn a_capture_carries_layouts_of_an_unknown_release() {
+#[rstest]
+fn a_capture_carries_layouts_of_an_unknown_release(#[values(false, true)] as_utf16: bool) {
     let folder = tempfile::tempdir().unwrap();
     let (path, mut layouts) = (folder.path().join("layouts.json"), probed("3.5.0031"));
     layouts.save(&path).unwrap();
@@ -234,7 +234,14 @@ fn a_capture_carries_layouts_of_an_unknown_release() {
         "\u{feff}{}",
         fs::read_to_string(&path).unwrap().replace('\n', "\r\n")
     );
-    fs::write(&path, saved_on_windows).unwrap();
+    let bytes = match as_utf16 {
+        true => saved_on_windows
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect(),
+        false => saved_on_windows.into_bytes(),
+    };
+    fs::write(&path, bytes).unwrap();
 
     layouts.origin = Origin::Capture(path.clone());
     assert_eq!(

@@ -8,16 +8,14 @@ use doca_hil_ffi::{
 };
 use tempfile::TempDir;
 
-/// Compares a committed file with what it is derived from, or rewrites it on request.
-pub fn assert_current(committed: &str, derived: &str) {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(committed);
-    if env::var_os("DOCA_HIL_REGENERATE").is_some() {
-        fs::write(&path, derived).unwrap();
-    }
-    assert!(
-        fs::read_to_string(&path).unwrap() == derived,
-        "ffi/{committed} is out of date: run this test with DOCA_HIL_REGENERATE=1"
-    );
+/// The build includes these snapshots, so each is of insta's binary kind: `NAME.snap.EXTENSION` has
+/// the bare text.
+pub fn assert_current(folder: &str, name: &str, derived: &str) {
+    let mut settings = insta::Settings::new();
+    settings.set_snapshot_path(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder));
+    settings.set_prepend_module_to_snapshot(false);
+    settings.set_omit_expression(true);
+    settings.bind(|| insta::assert_binary_snapshot!(name, derived.as_bytes().to_vec()));
 }
 
 pub fn headers_of(version: &str) -> TempDir {
