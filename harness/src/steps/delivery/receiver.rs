@@ -197,7 +197,7 @@ impl<'d, R: Receiver> CaseReceiver<'d, R> {
     }
 
     /// Lets a finding against DOCA stand only if the receiver is healthy, and adds where the
-    /// records were last seen. The receiver must be running. With DTS in between, require it to be healthy too.
+    /// records were last seen. The receiver must be running. Check a DTS in between too.
     pub fn judge<T>(&mut self, outcome: Outcome<T>, last_seen: Hop) -> Outcome<T> {
         if outcome.as_ref().is_err_and(Stop::blames_product) {
             self.dut.extend_deadline(CONTROL_ALLOWANCE + self.lag());

@@ -1,4 +1,4 @@
-//! How fast the library goes. `docs/throughput.md` gives the method.
+//! How fast the library goes. `docs/performance.md` gives the method.
 //!
 //! Each figure comes with the harness's own ceiling on this machine. A figure that says more about
 //! the harness than about the library is `inconclusive`.

@@ -351,7 +351,7 @@ impl Publisher {
         self.flush_histogram_with(series, false)
     }
 
-    /// Flushes a histogram and resets it. The published shows the reset at [`Self::restart`].
+    /// Flushes a histogram and resets it. The account shows the reset at [`Self::restart`].
     pub fn flush_and_reset(&mut self, series: &Series) -> Outcome {
         self.flush_histogram_with(series, true)
     }

@@ -4,7 +4,7 @@ use rstest::rstest;
 use super::super::surface::Surface;
 use super::*;
 
-/// A published with one series that got these calls.
+/// An account with one series that got these calls.
 fn book_of(format: Format, surface: Surface, calls: &[i128]) -> Published {
     let mut published = Published::new(7, format);
     let labels = vec![
