@@ -110,6 +110,6 @@ impl Setup {
     }
 
     pub(crate) fn read(file: &Path) -> io::Result<Self> {
-        Ok(serde_json::from_slice(&fs::read(file)?)?)
+        Ok(serde_json::from_slice(&doca_hil_ffi::tool::read(file)?)?)
     }
 }
