@@ -1,3 +1,4 @@
+use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
@@ -56,6 +57,11 @@ pub(crate) struct Container {
     /// Taken by `drop`, since removal consumes it and needs the runtime.
     handle: Option<ContainerAsync<GenericImage>>,
 }
+
+// The released receivers that hold one are unwind safe. Its state is the engine's, which no panic
+// here can leave half changed.
+impl UnwindSafe for Container {}
+impl RefUnwindSafe for Container {}
 
 impl Container {
     pub(crate) fn start(spec: Spec) -> Result<Self> {
