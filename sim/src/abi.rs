@@ -23,7 +23,7 @@ use std::ptr::NonNull;
 
 use doca_hil_ffi::sys;
 
-use crate::log;
+use crate::logger;
 
 /// A function that the simulator offers.
 pub struct Export {
@@ -259,7 +259,7 @@ impl IntoC<sys::doca_error_t> for Answer {
 
     fn refused(refusal: Refusal, function: &'static str) -> sys::doca_error_t {
         let code = crate::catalogue::recode::recode(function, refusal.code);
-        log::refusal(function, code, &refusal.why);
+        logger::refusal(function, code, &refusal.why);
         code
     }
 }
@@ -271,7 +271,7 @@ impl<T: Default> IntoC<T> for T {
     }
 
     fn refused(refusal: Refusal, function: &'static str) -> T {
-        log::refusal(function, refusal.code, &refusal.why);
+        logger::refusal(function, refusal.code, &refusal.why);
         T::default()
     }
 }

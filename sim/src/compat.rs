@@ -2,6 +2,12 @@
 
 use crate::release::{self, SimulatedRelease};
 
+/// The log that the simulated libraries write to, and the functions that set it up.
+pub mod log {
+    pub use crate::common::log::EXPORTS;
+    pub use crate::logger::{debug, error, refusal, warning};
+}
+
 /// Three of the simulated releases, oldest first. [`releases`](crate::releases) gives them all.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Release {

@@ -13,7 +13,7 @@ use crate::abi::{Answer, IntoC, Out, Refusal, exports, refuse, require};
 use crate::card::traffic::{self, Rate, Rates};
 use crate::card::{self, Port};
 use crate::common::device::parse_address;
-use crate::{log, reader, settings};
+use crate::{logger, reader, settings};
 
 /// The result of a control, which C sees as an `int`.
 struct Status(Answer);
@@ -25,7 +25,7 @@ impl IntoC<c_int> for Status {
     }
 
     fn refused(refusal: Refusal, function: &'static str) -> c_int {
-        log::refusal(function, refusal.code, &refusal.why);
+        logger::refusal(function, refusal.code, &refusal.why);
         refusal.code.cast_signed()
     }
 }

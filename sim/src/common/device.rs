@@ -10,7 +10,7 @@ use super::quirks;
 use crate::abi::{Answer, Opaque, Out, Owned, exports, refuse, require};
 use crate::card::{Address, Port};
 use crate::catalogue::conditions;
-use crate::log;
+use crate::logger;
 
 impl Opaque for Port {
     type C = sys::doca_devinfo;
@@ -116,12 +116,12 @@ exports!(
 
     fn doca_dev_open(port: &'static Port, device: Out<*mut sys::doca_dev>) -> Answer {
         port.card().open()?;
-        log::debug(format_args!("opened device {}", port.address));
+        logger::debug(format_args!("opened device {}", port.address));
         device.create(Device(port))
     }
 
     fn doca_dev_close(device: Owned<Device>) -> Answer {
-        log::debug(format_args!("closed device {}", device.free().0.address));
+        logger::debug(format_args!("closed device {}", device.free().0.address));
         Ok(())
     }
 

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use doca_hil_ffi::sys;
 
 use crate::abi::{Answer, Opaque, Out, exports, require};
-use crate::log::{BACKENDS, Backend, Flush, PROGRAM_LIMIT, SDK_LIMIT, Sink, write};
+use crate::logger::{BACKENDS, Backend, Flush, PROGRAM_LIMIT, SDK_LIMIT, Sink, write};
 
 const MAX_BACKENDS: usize = 64;
 

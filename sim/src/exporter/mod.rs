@@ -31,7 +31,7 @@ use doca_hil_ffi::sys;
 use crate::abi::{Answer, Export, refuse, require};
 use crate::catalogue::faults::exporter as faults;
 use crate::catalogue::quirks::exporter as quirks;
-use crate::log::warning as warn;
+use crate::logger::warning as warn;
 
 pub static EXPORTS: &[&[Export]] = &[
     abi::schema::EXPORTS,

@@ -10,7 +10,7 @@ use crate::card::{Feature, Port, clock, traffic};
 use crate::catalogue::quirks::reader::{
     CREATE_IGNORES_SUPPORT, REFRESHED_EACH_SECOND, SLOW_READS, SLOW_UNDER_LOAD,
 };
-use crate::{Fault, log};
+use crate::{Fault, logger};
 
 /// What tells one domain's contexts from another's.
 pub struct Domain {
@@ -132,7 +132,7 @@ impl Context {
     }
 
     fn say(&self, change: &str) {
-        log::debug(format_args!(
+        logger::debug(format_args!(
             "{} on {}: {change}",
             self.domain.name, self.port.address
         ));

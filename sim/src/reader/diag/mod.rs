@@ -18,7 +18,7 @@ use crate::catalogue::faults::diag as faults;
 use crate::catalogue::quirks::diag as quirks;
 use crate::catalogue::{crash, hang, leak};
 use crate::common::device::Device;
-use crate::log;
+use crate::logger;
 use counter::Counter;
 use format::Format;
 use owner::Holder;
@@ -78,7 +78,7 @@ impl Diag {
     }
 
     fn say(&self, change: &str) {
-        log::debug(format_args!("diag on {}: {change}", self.port.address));
+        logger::debug(format_args!("diag on {}: {change}", self.port.address));
     }
 }
 

@@ -22,7 +22,7 @@ use crate::catalogue::faults::dpa as faults;
 use crate::catalogue::hang;
 use crate::catalogue::quirks::dpa as quirks;
 use crate::common::device::Device;
-use crate::log;
+use crate::logger;
 use events::EventRow;
 use processes::{Counters, Process, Thread};
 use rows::{ProcessRow, ThreadRow, TotalsRow, WORST_CASE_ROWS, give_count, give_list, give_size};
@@ -145,7 +145,7 @@ impl Dpa {
             all.iter_mut()
                 .try_for_each(|counters| change(counters, now))
         })?;
-        log::debug(format_args!(
+        logger::debug(format_args!(
             "dpa on {}: counters of process {process:#x} {verb}",
             self.context.port.address
         ));
