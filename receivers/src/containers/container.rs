@@ -35,6 +35,7 @@ pub(crate) struct Spec {
     /// Shares the host's IPC, PID and UTS namespaces as well as its network.
     pub host_namespaces: bool,
     pub privileged: bool,
+    pub open_stdin: bool,
 }
 
 pub(crate) struct Output {
@@ -80,6 +81,7 @@ impl Container {
             .with_cmd(spec.args)
             .with_label(OWNER_LABEL, current_owner()?.to_string())
             .with_privileged(spec.privileged)
+            .with_open_stdin(spec.open_stdin)
             .with_host_config_modifier(move |host| {
                 host.network_mode = Some("host".into());
                 host.publish_all_ports = Some(false);
@@ -129,12 +131,25 @@ impl Container {
         outcome.ok_or_else(|| self.broken(&format!("was not ready in {READY_DEADLINE:?}")))
     }
 
-    /// Waits for a one-shot container to succeed.
-    pub(crate) fn finish(self) -> Result<()> {
-        match poll(READY_DEADLINE, || self.exit_code())? {
-            Some(0) => Ok(()),
-            Some(code) => Err(self.broken(&format!("ended with status {code}"))),
-            None => Err(self.broken(&format!("did not end in {READY_DEADLINE:?}"))),
+    /// Runs a program that must succeed in a container of its own, whose image has a shell.
+    pub(crate) fn run_once(spec: Spec, command: &[&str]) -> Result<()> {
+        // Podman gives a container that has just ended a state that testcontainers cannot read,
+        // so an idle shell keeps this one running.
+        let container = Self::start(Spec {
+            entrypoint: Some("/bin/sh"),
+            open_stdin: true,
+            ..spec
+        })?;
+        match container.run(command, &[])? {
+            Output { code: 0, .. } => Ok(()),
+            Output {
+                code,
+                stdout,
+                stderr,
+            } => {
+                let what = format!("ended `{}` with status {code}", command.join(" "));
+                Err(container.broken_with_log(&what, &(stdout + &stderr)))
+            }
         }
     }
 
@@ -219,12 +234,11 @@ impl Container {
             .logs(&self.id, Some(options))
             .map(|line| line.map(|line| line.to_string()));
         let log = self.ask("read the log of", lines.collect::<Result<Vec<_>, _>>());
-        let log: String = log
-            .unwrap_or_default()
-            .concat()
-            .chars()
-            .take(2000)
-            .collect();
+        self.broken_with_log(what, &log.unwrap_or_default().concat())
+    }
+
+    fn broken_with_log(&self, what: &str, log: &str) -> Error {
+        let log = &log[log.ceil_char_boundary(log.len().saturating_sub(2000))..];
         Error::new(
             ErrorKind::Broken,
             format!(
@@ -262,5 +276,27 @@ impl Drop for Container {
             // What cannot be removed now is left to the next sweep.
             let _ = block_on(handle.rm());
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    #[ignore = "needs Docker and the images of ci/images"]
+    fn docker_a_program_that_runs_once_gives_its_status_and_last_words() {
+        let spec = Spec {
+            image: "doca-hil/dts:local".into(),
+            env: vec![("WHY".into(), "no room".into())],
+            ..Spec::default()
+        };
+        Container::run_once(spec.clone(), &["/bin/sh", "-c", "exit 0"]).unwrap();
+        let error = Container::run_once(spec, &["/bin/sh", "-c", "echo $WHY >&2; exit 3"]);
+        let error = error.unwrap_err().to_string();
+        assert!(
+            error.contains("with status 3; its log ends: \"no room\""),
+            "{error}"
+        );
     }
 }

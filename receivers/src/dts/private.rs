@@ -102,13 +102,10 @@ impl Private {
             resident::claim_shared_memory(Path::new("/"))?;
         }
         if !self.initialised {
-            match self.launch(
-                "init",
-                "/usr/bin/telemetry-init.sh",
-                &[("DTS_CONFIG_DIR".into(), "host".into())],
-            )? {
-                Service::Process(process) => process.finish()?,
-                Service::Container(container) => container.finish()?,
+            let env = [("DTS_CONFIG_DIR".into(), "host".into())];
+            match self.spawn_stand_in("init", &env) {
+                Some(process) => process?.finish()?,
+                None => Container::run_once(self.spec(&env), &["/usr/bin/telemetry-init.sh"])?,
             }
             let data = if self.image.is_some() {
                 "/data".into()
@@ -131,7 +128,13 @@ impl Private {
         }
         let sockets = self.sockets.path();
         let before = entries(sockets);
-        let mut service = self.launch("run", "/usr/bin/telemetry-run.sh", &outputs.env)?;
+        let mut service = match self.spawn_stand_in("run", &outputs.env) {
+            Some(process) => Service::Process(process?),
+            None => Service::Container(Box::new(Container::start(Spec {
+                entrypoint: Some("/usr/bin/telemetry-run.sh"),
+                ..self.spec(&outputs.env)
+            })?)),
+        };
         // The sockets' names are not public, and a killed service leaves its own behind.
         let ready = || {
             Ok(self.port.accepts() && entries(sockets).iter().any(|entry| !before.contains(entry)))
@@ -191,20 +194,19 @@ impl Private {
         ))
     }
 
-    fn launch(
-        &self,
-        step: &str,
-        entrypoint: &'static str,
-        env: &[(String, String)],
-    ) -> Result<Service> {
+    /// None if this DTS runs in a container.
+    fn spawn_stand_in(&self, step: &str, env: &[(String, String)]) -> Option<Result<Process>> {
+        let (None, Client::Simulated { stand_in }) = (&self.image, &self.client) else {
+            return None;
+        };
         let env = [env, &self.client_environment()].concat();
-        if let (None, Client::Simulated { stand_in }) = (&self.image, &self.client) {
-            return Process::spawn(stand_in, step, &self.root, &env).map(Service::Process);
-        }
-        let container = Container::start(Spec {
+        Some(Process::spawn(stand_in, step, &self.root, &env))
+    }
+
+    fn spec(&self, env: &[(String, String)]) -> Spec {
+        Spec {
             image: self.image.clone().unwrap_or_default(),
-            entrypoint: Some(entrypoint),
-            env,
+            env: [env, &self.client_environment()].concat(),
             mounts: MOUNTS
                 .map(|(name, inside)| (self.root.join(name), inside))
                 .into_iter()
@@ -213,8 +215,7 @@ impl Private {
             host_namespaces: true,
             privileged: self.client == Client::Real,
             ..Spec::default()
-        })?;
-        Ok(Service::Container(container.into()))
+        }
     }
 }
 
