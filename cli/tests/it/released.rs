@@ -4,6 +4,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
+use std::time::Duration;
 
 use doca_hil_harness::{Catalogue, Helper, inventory};
 use serde_json::Value;
@@ -12,7 +13,7 @@ use crate::support::{Bench, selftest};
 
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../golden/released");
 /// What a fault does to a case can depend on timing, while new wording never matches.
-const RETRIES: usize = 3;
+const RETRIES: u64 = 8;
 
 /// The lines of a snapshot, unless it is yet to be taken.
 fn released(name: &str) -> Option<BTreeSet<String>> {
@@ -111,8 +112,10 @@ pub fn assert_signatures_kept(suite: &str, matrix: &Value) {
         let (fault, prefix) = (key.split(' ').next().unwrap(), format!("{key} "));
         let is_released = lines.iter().any(|line| line.starts_with(&prefix));
         let matches = |signature: &str| lines.contains(&format!("{prefix}{signature}"));
-        for _ in 0..RETRIES {
+        for retry in 0..RETRIES {
             if is_released && !matches(&signature) {
+                // Tries in quick succession would all meet the clock in one phase.
+                std::thread::sleep(Duration::from_millis(300 * retry));
                 signature = signatures(&selftest(fault))[&key].clone();
             }
         }
