@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use doca_hil_harness::load::commands_for;
-use doca_hil_harness::{Catalogue, Lab, Need};
+use doca_hil_harness::{Lab, Need};
 use doca_hil_receivers::{Kind, Mode};
 use doca_hil_reports::{Plan, printable};
 use serde::Serialize;
@@ -25,13 +25,19 @@ struct Touches {
     ports: BTreeSet<String>,
     state_changing_cases: Vec<String>,
     load_commands: Vec<Vec<String>>,
+    check_commands: Vec<Vec<String>>,
     receivers: Vec<String>,
 }
 
 impl<'a> DryRun<'a> {
     pub fn of(launch: &'a Launch, out: &Path) -> Self {
-        let Launch { plan, setup, .. } = launch;
-        let catalogue = Catalogue::collect();
+        let Launch {
+            plan,
+            setup,
+            catalogue,
+            rig_file,
+            ..
+        } = launch;
         let state_changing = plan.cases.iter().filter(|planned| {
             let needs = catalogue
                 .get(&planned.key.id)
@@ -61,6 +67,8 @@ impl<'a> DryRun<'a> {
             .iter()
             .any(|planned| planned.key.id.starts_with("exporter::"));
         let receivers = Kind::ALL.into_iter().filter(|_| publishes);
+        let checks = rig_file.iter().flat_map(|rig| rig.check_commands());
+        let is_planned = |(id, _): &(String, _)| plan.cases.iter().any(|it| it.key.id == *id);
         let touches = Touches {
             folders,
             state_changing_cases: state_changing
@@ -68,6 +76,10 @@ impl<'a> DryRun<'a> {
                 .collect(),
             load_commands: commands
                 .flat_map(|it| [it.servers, it.clients].concat())
+                .collect(),
+            check_commands: checks
+                .filter(is_planned)
+                .map(|(_, words)| words.to_vec())
                 .collect(),
             receivers: receivers.map(|kind| receiver(launch, kind)).collect(),
             ports,
@@ -77,10 +89,10 @@ impl<'a> DryRun<'a> {
 
     pub fn text(&self) -> String {
         let Self { plan, touches } = self;
-        let commands = touches.load_commands.iter().map(|words| {
+        let quoted = |words: &Vec<String>| {
             shlex::try_join(words.iter().map(String::as_str)).unwrap_or_else(|_| words.join(" "))
-        });
-        let sections: [(&str, Vec<String>); 7] = [
+        };
+        let sections: [(&str, Vec<String>); 8] = [
             (
                 "Would run",
                 plan.cases.iter().map(|it| it.key.to_string()).collect(),
@@ -101,7 +113,14 @@ impl<'a> DryRun<'a> {
                 "Would change a card's state in",
                 touches.state_changing_cases.clone(),
             ),
-            ("Would send load with", commands.collect()),
+            (
+                "Would send load with",
+                touches.load_commands.iter().map(quoted).collect(),
+            ),
+            (
+                "Would run the rig's checks with",
+                touches.check_commands.iter().map(quoted).collect(),
+            ),
             ("Would publish to", touches.receivers.clone()),
         ];
         let mut text = String::new();

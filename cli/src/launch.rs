@@ -2,6 +2,7 @@
 
 use std::num::{NonZeroU16, NonZeroU32};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::Context;
 use chrono::Utc;
@@ -9,7 +10,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use doca_hil_harness::Catalogue;
 use doca_hil_harness::rig::{Rig, RigFile};
 use doca_hil_harness::runner::{self, Options, Platform, Selection, Setup, Supervisor};
-use doca_hil_reports::{FORMAT, Plan, PolicyFiles, Profile, RunDir};
+use doca_hil_reports::{FORMAT, Plan, PolicyFiles, Profile, Record, Report, Run, RunDir, Terms};
 
 use crate::target::{TargetArgs, absolute_text};
 
@@ -22,9 +23,9 @@ pub struct PlanArgs {
     /// The lab's cards, peers and receivers (`doca-hil init` writes one)
     #[arg(long, value_name = "FILE")]
     pub rig: Option<PathBuf>,
-    /// How much to run
-    #[arg(long, default_value = "full", value_parser = profiles())]
-    pub profile: Profile,
+    /// How much to run [default: full]
+    #[arg(long, value_parser = profiles())]
+    profile: Option<Profile>,
     /// Repeat the generated values of an earlier run [default: random]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
@@ -73,6 +74,9 @@ fn profiles() -> impl TypedValueParser<Value = Profile> {
 pub struct Launch {
     pub plan: Plan,
     pub setup: Setup,
+    pub catalogue: Catalogue,
+    pub rig_file: Option<RigFile>,
+    terms: Terms,
     args: PlanArgs,
 }
 
@@ -80,11 +84,11 @@ impl PlanArgs {
     pub fn selection(&self) -> Selection {
         Selection {
             filters: self.filters.clone(),
-            profile: self.profile,
+            profile: self.profile.unwrap_or_default(),
         }
     }
 
-    fn policy(&self) -> PolicyFiles {
+    pub fn policy(&self) -> PolicyFiles {
         PolicyFiles {
             waivers: self.waivers.clone(),
             baseline: self.baseline.clone(),
@@ -93,13 +97,9 @@ impl PlanArgs {
 
     /// Checks every input, asks the target what it is, and plans. No device is opened.
     pub fn prepare(&self, run_id: String) -> anyhow::Result<Launch> {
-        let catalogue = Catalogue::collect();
+        let (rig_file, catalogue) = read_rig(self.rig.as_deref())?;
         self.selection().pick(&catalogue)?;
         self.policy().load()?;
-        let rig_file = self.rig.as_deref().map(RigFile::read).transpose()?;
-        rig_file
-            .iter()
-            .try_for_each(|file| file.check_exclusions(&catalogue))?;
 
         let scratch = scratch_dir()?;
         let rig = rig_file.as_ref().map(|file| file.rig.clone());
@@ -129,7 +129,7 @@ impl PlanArgs {
             run_id: setup.run_id.clone(),
             started: Utc::now(),
             simulated: setup.platform.is_simulated(),
-            profile: self.profile,
+            profile: self.selection().profile,
             filters: self.filters.clone(),
             strict: self.strict,
             seed: setup.options.seed,
@@ -139,8 +139,72 @@ impl PlanArgs {
             cases,
             untested,
         };
-        let args = self.clone();
-        Ok(Launch { plan, setup, args })
+        Ok(Launch {
+            terms: runner::terms(&catalogue, &setup, rig_file.as_ref()),
+            args: self.clone(),
+            plan,
+            setup,
+            catalogue,
+            rig_file,
+        })
+    }
+
+    /// The first of these flags that asks for something else than a run that has begun does.
+    pub fn first_change_to(&self, plan: &Plan, options: &Options) -> Option<&'static str> {
+        fn differs<T: PartialEq>(given: Option<T>, had: T) -> bool {
+            given.is_some_and(|given| given != had)
+        }
+        // No `..`, so that a new flag cannot be overlooked.
+        let Self {
+            filters,
+            profile,
+            seed,
+            case_timeout,
+            delivery_timeout,
+            events,
+            soak,
+            containers,
+            strict,
+            allow_destructive,
+            keep_evidence,
+            rig: _,
+            target: _,
+            waivers: _,
+            baseline: _,
+        } = self;
+        let seconds = |it: &Option<NonZeroU32>| it.map(|it| Duration::from_secs(it.get().into()));
+        let had_containers = plan.target_args.iter().any(|it| it == "--containers");
+        let changes = [
+            (
+                "the filter",
+                !filters.is_empty() && *filters != plan.filters,
+            ),
+            ("--profile", differs(*profile, plan.profile)),
+            ("--seed", differs(*seed, plan.seed)),
+            (
+                "--case-timeout",
+                differs(seconds(case_timeout), options.case_timeout()),
+            ),
+            (
+                "--delivery-timeout",
+                differs(seconds(delivery_timeout), options.rig.deadlines.delivery()),
+            ),
+            (
+                "--events",
+                differs(events.map(|it| it.get().into()), options.events()),
+            ),
+            ("--soak", differs(seconds(soak), options.soak())),
+            ("--containers", *containers && !had_containers),
+            ("--strict", *strict && !plan.strict),
+            (
+                "--allow-destructive",
+                *allow_destructive && !options.allow_destructive,
+            ),
+            ("--keep-evidence", *keep_evidence && !options.keep_evidence),
+        ];
+        changes
+            .into_iter()
+            .find_map(|(flag, changes)| changes.then_some(flag))
     }
 
     fn overriding(&self, mut rig: Rig) -> Rig {
@@ -184,11 +248,32 @@ impl Launch {
         let run_dir = RunDir::create(out)?;
         // The target was first located in a scratch folder, which is gone.
         self.setup.options.target = self.args.target.locate(&Supervisor::files_in(out))?;
-        let supervisor = Supervisor::begin(run_dir.clone(), &self.setup)?;
+        let supervisor = match &self.rig_file {
+            Some(rig) => Supervisor::begin_on(run_dir.clone(), &self.setup, rig)?,
+            None => Supervisor::begin(run_dir.clone(), &self.setup)?,
+        };
+        run_dir.write_terms(&self.terms)?;
         run_dir.keep_policy(&self.args.policy())?;
         run_dir.write_plan(&self.plan)?;
         Ok((run_dir, supervisor))
     }
+
+    /// The best that the run could come to.
+    pub fn forecast(&self) -> anyhow::Result<Report> {
+        let run = Run::new("", self.plan.clone(), Vec::new());
+        let record = Record::new(run, Some(self.terms.clone()));
+        Ok(Report::forecast(record, &self.args.policy().load()?)?)
+    }
+}
+
+/// The rig, if there is one, and the cases with its checks among them.
+pub fn read_rig(path: Option<&Path>) -> anyhow::Result<(Option<RigFile>, Catalogue)> {
+    let rig_file = path.map(RigFile::read).transpose()?;
+    let catalogue = Catalogue::for_rig(rig_file.as_ref());
+    if let Some(file) = &rig_file {
+        file.check_exclusions(&catalogue)?;
+    }
+    Ok((rig_file, catalogue))
 }
 
 pub fn scratch_dir() -> anyhow::Result<tempfile::TempDir> {

@@ -2,6 +2,7 @@
 
 mod commands;
 mod dry_run;
+mod gate;
 mod launch;
 mod progress;
 mod selftest;

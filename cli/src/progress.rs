@@ -49,7 +49,7 @@ impl Progress for Display {
         };
         self.update(bar, |running| running.retain(|key| *key != attempt.key));
         bar.inc(1);
-        if needs_attention(attempt.verdict) {
+        if needs_attention(attempt.verdict) && attempt.untested_because().is_none() {
             bar.println(line(attempt));
         }
     }
@@ -64,6 +64,10 @@ fn needs_attention(verdict: Verdict) -> bool {
 
 pub fn line(attempt: &Attempt) -> String {
     let seconds = attempt.duration_ms as f64 / 1000.0;
+    if let Some(reason) = attempt.untested_because() {
+        let (key, reason) = (&attempt.key, printable(reason));
+        return format!("not tested   {seconds:>6.2}s  {key}: {reason}");
+    }
     let line = format!("{:<12} {seconds:>6.2}s  {}", attempt.verdict, attempt.key);
     match attempt
         .finding

@@ -11,6 +11,7 @@ mod device;
 mod doca;
 mod error;
 pub mod exporter;
+mod first_seen;
 mod functions;
 #[cfg(any(test, fuzzing))]
 pub mod fuzzing;

@@ -21,7 +21,11 @@ mod text;
 pub use bundle::{Bundle, Redaction};
 pub use compare::{Change, ChangeKind, Comparison, FactChange, Outlier};
 pub use error::RecordError;
-pub use policy::{Policy, PolicyFiles, VersionRange, Waiver};
+pub use policy::version::is_release;
+pub use policy::{
+    Acceptance, Allowance, Exclusion, GapName, Limits, Policy, PolicyFiles, Terms, VersionRange,
+    Waiver,
+};
 pub use record::*;
 pub use render::check_replaceable;
 pub use report::{
@@ -29,7 +33,7 @@ pub use report::{
 };
 pub use results::{CaseResult, Origin, Site};
 pub use snapshot::Snapshot;
-pub use store::{Run, RunDir, read_plans};
+pub use store::{Record, Run, RunDir, read_plans};
 pub use text::{abridged, printable};
 
 /// The released name of [`Decision`].

@@ -12,6 +12,7 @@ use doca_hil_ffi::sys::{DOCA_ERROR_NOT_FOUND, DOCA_ERROR_TOO_BIG};
 use crate::abi::{Answer, IntoC, Out, Refusal, exports, refuse, require};
 use crate::card::traffic::{self, Rate, Rates};
 use crate::card::{self, Port};
+use crate::catalogue::faults;
 use crate::common::device::parse_address;
 use crate::{logger, reader, settings};
 
@@ -105,6 +106,8 @@ fn fact(port: &Port, key: &str) -> Answer<String> {
         "driver" => "simulated".to_owned(),
         "link" if port.has_cable() => format!("up, {}G {protocol}", port.speed_mbps() / 1000),
         "link" => "down, no cable".to_owned(),
+        "mlxlink" => reader::health::mlxlink(port)?.to_string(),
+        "devlink" => reader::health::devlink(port).to_string(),
         _ => return unknown("card fact", key),
     })
 }
@@ -115,9 +118,10 @@ exports!(
     }
 
     fn hil_sim_hides_symbol(name: &CStr) -> c_int {
-        settings::simulated_release()
-            .lacks(&name.to_string_lossy())
-            .into()
+        let name = name.to_string_lossy();
+        let is_lost = faults::common::FUNCTIONS_MISSING.active()
+            && (name.ends_with("_source_report") || name.ends_with("_diag_query_counters"));
+        (is_lost || settings::simulated_release().lacks(&name)).into()
     }
 
     fn hil_sim_set_traffic(

@@ -4,13 +4,12 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use doca_hil_ffi::LoadError;
-use doca_hil_harness::Catalogue;
 use doca_hil_harness::doctor::{self, Check, Level, Patient};
-use doca_hil_harness::rig::{Rig, RigFile};
+use doca_hil_harness::rig::Rig;
 use doca_hil_harness::runner::{Options, Platform, Setup};
 use doca_hil_reports::printable;
 
-use crate::launch::scratch_dir;
+use crate::launch::{read_rig, scratch_dir};
 use crate::progress::say;
 use crate::target::TargetArgs;
 
@@ -33,12 +32,11 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let rig_file = args.rig.as_deref().map(RigFile::read).transpose()?;
-    let mut rig = Rig::default();
-    if let Some(file) = &rig_file {
-        file.check_exclusions(&Catalogue::collect())?;
-        rig = file.rig.clone();
-    }
+    let (rig_file, _) = read_rig(args.rig.as_deref())?;
+    let mut rig = rig_file
+        .as_ref()
+        .map(|file| file.rig.clone())
+        .unwrap_or_default();
     if args.containers {
         rig.receivers.use_containers();
     }

@@ -1,6 +1,7 @@
 //! `doca-hil nextest`: what the `conformance` test target calls to list and to run each case.
 
 use fs_err::os::unix::fs::symlink;
+use std::collections::HashSet;
 use std::env;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -9,11 +10,14 @@ use std::process::ExitCode;
 use anyhow::{Context, anyhow, bail};
 use clap::Parser;
 use doca_hil_harness::runner::{Supervisor, interrupt};
-use doca_hil_reports::{Policy, Report, Run, RunDir, Verdict};
+use doca_hil_reports::{Awaited, PlannedCase, Policy, Record, Report, Run, RunDir, Verdict};
 
 use super::run::StoredArgs;
-use crate::launch::PlanArgs;
+use crate::gate;
 use crate::progress::{line, say};
+
+/// It is listed only when something that no case tests stands against the run.
+const PLAN_TEST: &str = "plan::can_come_out_green";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -28,7 +32,7 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     interrupt::when_parent_dies(args.parent)?;
     match &args.case {
-        Some(name) => run_case(&args.run_dir, name),
+        Some(name) => run_test(&args.run_dir, name),
         None => list(&args.run_dir),
     }
 }
@@ -43,14 +47,20 @@ fn list(dir: &Path) -> anyhow::Result<ExitCode> {
     if !dir.exists() {
         begin(dir, parent)?;
     }
-    let run = RunDir::open(dir)?.load()?;
-    for planned in &run.plan.cases {
-        let action = if run.finished(&planned.key) {
-            "ignore"
-        } else {
-            "run"
-        };
-        say(&format!("{action} {}", planned.key));
+    let run_dir = RunDir::open(dir)?;
+    let (run, forecast) = (run_dir.load()?, gate::forecast(&run_dir)?);
+    // A capability that the baseline had must show as red, and not as ignored.
+    let lost = forecast.changes().filter(|change| change.regression);
+    let lost: HashSet<_> = lost.map(|change| &change.key).collect();
+    for PlannedCase { key, .. } in &run.plan.cases {
+        let is_settled = run.finished(key) && !lost.contains(key);
+        say(&format!(
+            "{} {key}",
+            if is_settled { "ignore" } else { "run" }
+        ));
+    }
+    if forecast.exit_code() != 0 {
+        say(&format!("run {PLAN_TEST}"));
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -63,12 +73,17 @@ fn begin(dir: &Path, parent: &Path) -> anyhow::Result<()> {
     }
     let name = dir.file_name().context("the run has no name")?;
     let in_lab = variable("NEXTEST_PROFILE").is_some_and(|profile| profile == "lab");
-    let mut launch = plan_args(in_lab)?.prepare(name.to_string_lossy().into_owned())?;
+    let args = stored_args(in_lab)?;
+    let mut launch = args.plan.prepare(name.to_string_lossy().into_owned())?;
     if in_lab && launch.plan.simulated {
         bail!("the lab profile refuses a simulated DOCA; name a real one, or use --profile sim");
     }
-    let (_, supervisor) = launch.begin(dir)?;
+    let (run_dir, supervisor) = launch.begin(dir)?;
+    if args.require_acceptance {
+        gate::require_acceptance(&run_dir)?;
+    }
     supervisor.sweep();
+    supervisor.look_at_health(&launch.plan.cases)?;
     supervisor.screen(&launch.plan.cases)?;
     Ok(symlink(name, latest)?)
 }
@@ -78,7 +93,7 @@ fn variable(name: &str) -> Option<String> {
     Some(value.to_string_lossy().into_owned())
 }
 
-fn plan_args(in_lab: bool) -> anyhow::Result<PlanArgs> {
+fn stored_args(in_lab: bool) -> anyhow::Result<StoredArgs> {
     let mut flags = match variable("DOCA_HIL_TARGET").as_deref() {
         None if in_lab => bail!(
             "the lab profile needs a target; set DOCA_HIL_TARGET to DOCA's folder, or to `auto`"
@@ -95,16 +110,52 @@ fn plan_args(in_lab: bool) -> anyhow::Result<PlanArgs> {
     let more = shlex::split(&variable("DOCA_HIL_ARGS").unwrap_or_default());
     flags.extend(more.context("DOCA_HIL_ARGS has an unclosed quote")?);
     let parsed = StoredArgs::try_parse_from(flags);
-    Ok(parsed
-        .map_err(|error| anyhow!("DOCA_HIL_ARGS: {error}"))?
-        .plan)
+    parsed.map_err(|error| anyhow!("DOCA_HIL_ARGS: {error}"))
 }
 
 /// Red for whatever would make `doca-hil run` exit non-zero.
-fn run_case(dir: &Path, name: &str) -> anyhow::Result<ExitCode> {
+fn run_test(dir: &Path, name: &str) -> anyhow::Result<ExitCode> {
     interrupt::listen()?;
     let run_dir = RunDir::open(dir)?;
-    let mut plan = run_dir.read_plan()?;
+    let was_red = Supervisor::files_in(dir).join("red");
+    let mut objection = match name {
+        PLAN_TEST => gate::warning(&gate::forecast(&run_dir)?),
+        _ => run_case(&run_dir, name)?,
+    };
+    // nextest has no step after its tests, so the last one to end answers for the whole run.
+    if let Some(report) = conclude(&run_dir)?
+        && report.exit_code() != 0
+        && !was_red.exists()
+    {
+        objection.get_or_insert_with(|| {
+            let summary = report.terminal_summary();
+            format!("This test ended last, and is red for the run as a whole.\n\n{summary}")
+        });
+    }
+    let Some(objection) = objection else {
+        return Ok(ExitCode::SUCCESS);
+    };
+    say(&objection);
+    fs_err::write(was_red, "")?;
+    Ok(ExitCode::FAILURE)
+}
+
+/// Nothing while a case is still to come.
+fn conclude(run_dir: &RunDir) -> anyhow::Result<Option<Report>> {
+    let run = run_dir.load()?;
+    let mut cases = run.plan.cases.iter();
+    if run.attempts.len() < cases.len() || !cases.all(|planned| run.finished(&planned.key)) {
+        return Ok(None);
+    }
+    Supervisor::join(run_dir.clone())?.look_at_health(&run.plan.cases)?;
+    Ok(Some(gate::judge(run_dir)?))
+}
+
+/// Says what there is against the case.
+fn run_case(run_dir: &RunDir, name: &str) -> anyhow::Result<Option<String>> {
+    let Run {
+        mut plan, policy, ..
+    } = run_dir.load()?;
     plan.cases.retain(|planned| planned.key.to_string() == name);
     plan.untested.clear();
     // Or a baseline would miss every other case.
@@ -118,16 +169,15 @@ fn run_case(dir: &Path, name: &str) -> anyhow::Result<ExitCode> {
     let simulated = if plan.simulated { " (simulated)" } else { "" };
     say(&format!("{}{simulated}", line(&attempt)));
 
-    let incomplete = attempt.verdict == Verdict::NotRun
-        || attempt
-            .verdict
-            .leaves_incomplete(planned.clause.standing, plan.strict);
-    let mut alone = Run::new(dir, plan, vec![attempt]);
-    alone.policy = run_dir.load()?.policy;
-    let report = Report::new(vec![alone], &Policy::default())?;
-    if report.exit_code() != 1 && !incomplete {
-        return Ok(ExitCode::SUCCESS);
-    }
-    say(&report.terminal_summary());
-    Ok(ExitCode::FAILURE)
+    let (verdict, standing) = (attempt.verdict, planned.clause.standing);
+    let incomplete = verdict == Verdict::NotRun || verdict.leaves_incomplete(standing, plan.strict);
+    let incomplete = incomplete && attempt.untested_because().is_none();
+    let mut alone = Run::new(run_dir.path(), plan, vec![attempt]);
+    alone.policy = policy;
+    let report = Report::judge(
+        vec![Record::new(alone, None)],
+        Awaited::default(),
+        &Policy::default(),
+    )?;
+    Ok((report.exit_code() == 1 || incomplete).then(|| report.terminal_summary()))
 }

@@ -7,8 +7,10 @@ use std::process::ExitCode;
 use anyhow::{bail, ensure};
 use chrono::NaiveDate;
 use doca_hil_reports::{
-    Awaited, PolicyFiles, RecordError, Report, Run, RunDir, check_replaceable, read_plans,
+    Awaited, PolicyFiles, Record, RecordError, Report, Run, RunDir, check_replaceable, read_plans,
 };
+
+use crate::launch::read_rig;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -30,7 +32,13 @@ pub struct Args {
     /// Compare with this snapshot file or golden folder, in place of the runs' own baseline
     #[arg(long, value_name = "PATH")]
     baseline: Option<PathBuf>,
-    /// Judge the waivers as of a later day, such as the day of the release
+    /// Judge by the acceptance policy in this rig, in place of those that the runs had
+    #[arg(long, value_name = "FILE")]
+    rig: Option<PathBuf>,
+    /// Exit with 3 unless the runs meet the acceptance policy; this is the gate for a release
+    #[arg(long)]
+    require_acceptance: bool,
+    /// Judge the waivers and the allowed gaps as of a later day, such as the day of the release
     #[arg(long, value_name = "YYYY-MM-DD", requires = "out")]
     as_of: Option<NaiveDate>,
 }
@@ -52,6 +60,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         );
         policy.today = day;
     }
+    let newer = read_rig(args.rig.as_deref())?.0.map(|rig| rig.terms());
     let (runs, mut awaited) = load_readable(&args.runs)?;
     for path in &args.plan {
         awaited.plans.extend(read_plans(path)?);
@@ -62,7 +71,14 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let never_arrived = |what| RecordError::Refused(format!("never arrived: {what}"));
     let missing = args.missing.iter().map(never_arrived);
     awaited.unreadable.extend(missing);
-    let report = Report::merge(runs, awaited, &policy)?;
+    let records = runs.into_iter().map(Record::of);
+    let mut records = records.collect::<Result<Vec<_>, _>>()?;
+    if let Some(newer) = &newer {
+        let terms = records.iter_mut().filter_map(|it| it.terms.as_mut());
+        terms.for_each(|terms| terms.take_policy_of(newer));
+    }
+    let report = Report::judge(records, awaited, &policy)?;
+    let report = report.requiring_acceptance(args.require_acceptance);
     check_replaceable(out, &args.runs)?;
     report.write(out)?;
     show(&format!(

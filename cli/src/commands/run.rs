@@ -7,9 +7,10 @@ use std::process::ExitCode;
 use anyhow::bail;
 use clap::Parser;
 use doca_hil_harness::runner::{self, Supervisor, interrupt};
-use doca_hil_reports::{Plan, PlannedCase, Policy, Report, RunDir, printable};
+use doca_hil_reports::{Plan, PlannedCase, RunDir, printable};
 
 use crate::dry_run::DryRun;
+use crate::gate;
 use crate::launch::{PlanArgs, new_run_id};
 use crate::progress::{Display, complain, say};
 
@@ -23,7 +24,7 @@ pub struct Args {
     /// How many cases run at once [default: the number of cores, and at least 4]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZeroUsize>,
-    /// Finish the interrupted run in --out, with the plan and the settings that it had
+    /// Finish the interrupted run in --out, with the plan and the settings that it had; new waivers or a new baseline replace its own
     #[arg(long, requires = "out")]
     resume: bool,
     /// Print the plan and all that the run would touch, and run nothing
@@ -33,34 +34,50 @@ pub struct Args {
     #[arg(long, requires = "dry_run")]
     json: bool,
     #[command(flatten)]
-    plan: PlanArgs,
+    stored: StoredArgs,
 }
 
 /// The flags of `run` that another run stored, or that nextest got from the environment.
 #[derive(Parser)]
 #[command(name = "doca-hil run", no_binary_name = true)]
 pub struct StoredArgs {
+    /// Exit with 3 unless the run meets the rig's acceptance policy; this is the gate for a release
+    #[arg(long)]
+    pub require_acceptance: bool,
     #[command(flatten)]
     pub plan: PlanArgs,
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let StoredArgs {
+        require_acceptance,
+        plan,
+    } = &args.stored;
     let (run_dir, supervisor) = match &args.out {
-        Some(out) if args.resume => resume(out, &args.plan)?,
+        Some(out) if args.resume => resume(out, plan)?,
         out => {
-            let mut launch = args.plan.prepare(new_run_id())?;
+            let mut launch = plan.prepare(new_run_id())?;
             let default = Path::new("doca-hil-runs").join(&launch.plan.run_id);
             let out = out.as_ref().unwrap_or(&default);
             if args.dry_run {
                 let dry_run = DryRun::of(&launch, out);
                 let json = args.json.then(|| serde_json::to_string_pretty(&dry_run));
                 say(&json.transpose()?.unwrap_or_else(|| dry_run.text()));
-                return Ok(ExitCode::SUCCESS);
+                let forecast = launch.forecast()?.requiring_acceptance(*require_acceptance);
+                gate::warning(&forecast).inspect(|warning| complain(warning));
+                let code = require_acceptance.then(|| forecast.exit_code());
+                return Ok(code.unwrap_or(0).into());
             }
             launch.begin(out)?
         }
     };
     let _claim = supervisor.claim()?;
+    if args.resume {
+        run_dir.keep_policy(&plan.policy())?;
+    }
+    if *require_acceptance {
+        gate::require_acceptance(&run_dir)?;
+    }
     interrupt::listen()?;
     let run = run_dir.load()?;
     let open = |planned: &&PlannedCase| !run.finished(&planned.key);
@@ -68,8 +85,12 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     say(&heading(&run.plan, pending.len()));
 
     let jobs = args.jobs.unwrap_or_else(default_jobs);
-    let ran = runner::run_all(&supervisor, &pending, jobs, &Display::new(pending.len()));
-    let report = Report::new(vec![run_dir.load()?], &Policy::default())?;
+    let ran = supervisor.look_at_health(&run.plan.cases).and_then(|()| {
+        gate::warning(&gate::forecast(&run_dir)?).inspect(|warning| say(warning));
+        runner::run_all(&supervisor, &pending, jobs, &Display::new(pending.len()))?;
+        supervisor.look_at_health(&run.plan.cases)
+    });
+    let report = gate::judge(&run_dir)?;
     let written = report.write(run_dir.path());
     say(&format!("\n{}", report.terminal_summary().trim_end()));
     let folder = run_dir.path().display();
@@ -122,8 +143,15 @@ fn resume(out: &Path, given: &PlanArgs) -> anyhow::Result<(RunDir, Supervisor)> 
         args.target = given.target.clone();
     }
     args.rig = given.rig.clone().or(args.rig);
+    given.policy().load()?;
     let now = args.prepare(plan.run_id.clone())?.plan;
     let supervisor = Supervisor::join(run_dir.clone())?;
+    if let Some(flag) = given.first_change_to(&plan, &supervisor.setup().options) {
+        bail!(
+            "cannot resume the run in {}: {flag} is not as the run had it; leave it out, or start a new run in another folder",
+            out.display()
+        );
+    }
     let moved = supervisor
         .setup()
         .options

@@ -221,7 +221,7 @@ fn doctor_judges_the_user_without_the_sampler(
     #[case] level: Option<&str>,
 ) {
     let bench = Bench::new();
-    bench.write("rig.toml", rig);
+    bench.write("rig.toml", format!("format = 1\n{rig}"));
     let ran = bench.doca_hil(&format!("doctor --sim --json --rig rig.toml {flags}"));
     let report: Value = serde_json::from_str(&ran.exits(exit_code).text).unwrap();
     let mut checks = report["checks"].as_array().unwrap().iter();

@@ -71,7 +71,7 @@ fn a_whole_install_passes(#[values("3.0", "3.6")] release: &str) {
             ran.with_verdict("pass").len(),
             ran.with_verdict("observed").len()
         ),
-        (7, 3),
+        (8, 3),
         "{}",
         ran.text
     );
@@ -218,7 +218,7 @@ fn pkg_config_finds_an_install_in_a_folder_with_a_space() {
     let mut command = bench.command("run install:: --strict --out out");
     command.env("PKG_CONFIG_PATH", bench.path("my doca/lib/pkgconfig"));
     let ran = bench.finished(command.output().unwrap(), "out").exits(0);
-    assert_eq!(ran.with_verdict("pass").len(), 7, "{}", ran.text);
+    assert_eq!(ran.with_verdict("pass").len(), 8, "{}", ran.text);
 }
 
 #[test]

@@ -82,7 +82,7 @@ fn a_lab_problem_is_blocked_and_never_a_bug(
     bench.write(
         "rig.toml",
         if state == "no-devices" {
-            ""
+            "format = 1"
         } else {
             SHARED_CARD
         },

@@ -1,5 +1,6 @@
 //! Tests that use the binary as a user would.
 
+mod acceptance;
 mod bad_input;
 mod call_order;
 mod catalogue;
@@ -8,6 +9,7 @@ mod diag_and_dpa;
 mod doctor;
 mod exporter;
 mod golden;
+mod health;
 mod imports;
 mod install;
 mod interruptions;
@@ -26,6 +28,7 @@ mod reproducers;
 mod selftest;
 mod sign_off;
 mod sim_install;
+mod site_checks;
 mod sources;
 mod supervision;
 mod support;

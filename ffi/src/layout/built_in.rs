@@ -63,6 +63,9 @@ impl Layouts {
             records.retain(|name, _| !name.starts_with("doca_telemetry_phy_"));
             records.extend(older.records);
         }
+        if let Some(release) = Release::parse(version) {
+            layouts.prototypes.retain(|name, _| !release.lacks(name));
+        }
         layouts
     }
 

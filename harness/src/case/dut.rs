@@ -2,6 +2,7 @@
 
 use fs_err as fs;
 use std::ffi::OsStr;
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
@@ -172,6 +173,14 @@ impl Dut {
         self.doca()?
             .set_log_level(doca_hil_ffi::sys::DOCA_LOG_LEVEL_WARNING);
         Ok(())
+    }
+
+    /// Ends the case as not tested unless the lab offers what its clause is about, such as a link.
+    pub fn only_if(&self, is_offered: bool, otherwise: impl Display) -> Outcome {
+        match is_offered {
+            true => Ok(()),
+            false => Err(Stop::untested(otherwise)),
+        }
     }
 
     /// Call this before a call that the API reference forbids or does not cover.

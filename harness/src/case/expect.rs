@@ -54,6 +54,11 @@ impl<T> Expectation<T> {
     /// `SKIPPED` comes with valid data, so it counts where the wrapper gives a value.
     pub fn succeeds(self) -> Outcome<T> {
         count_check();
+        self.succeeds_uncounted()
+    }
+
+    /// For a read that many cases begin with, which must not pass for a check of their clauses.
+    pub(crate) fn succeeds_uncounted(self) -> Outcome<T> {
         self.value(Stop::broken)
     }
 

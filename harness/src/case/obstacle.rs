@@ -1,25 +1,55 @@
 //! Tells a lab that is in the way from a library that is wrong.
 
-use doca_hil_ffi::{DocaError, Library};
+use doca_hil_ffi::{Doca, DocaError, FUNCTIONS, Library};
 use doca_hil_reports::Layer;
 
 use super::{Stop, User};
 use crate::lab::PROVIDE_LAYOUTS;
 use crate::lab::worker;
 
+const REINSTALL: &str = "reinstall DOCA; if the function is still missing, `doca-hil bundle` packs the evidence for a vendor ticket";
 const LOAD_FWCTL: &str = "run `modprobe mlx5_fwctl`, and check that /dev/fwctl lists each port";
 
 impl Stop {
-    /// A function is absent: from this release, or because its whole library did not load.
+    /// A function is absent: from this release, from this install of it, or with its whole library.
     pub(crate) fn lacking(function: &str) -> Self {
-        let problem = worker::loaded_doca()
-            .zip(Library::of(function))
-            .and_then(|(doca, library)| doca.load_problem(library));
-        match problem {
-            Some(problem) => Self::blocked(Layer::Install, problem, "complete the DOCA install"),
-            None => Self::unsupported(format!("this release lacks {function}")),
+        let stop = worker::loaded_doca().and_then(|doca| Self::broken_install(doca, function));
+        stop.unwrap_or_else(|| Self::unsupported(format!("this release lacks {function}")))
+            .in_call(function)
+    }
+
+    fn broken_install(doca: &Doca, function: &str) -> Option<Self> {
+        if let Some(problem) = doca.load_problem(Library::of(function)?) {
+            return Some(Self::blocked(
+                Layer::Install,
+                problem,
+                "complete the DOCA install",
+            ));
         }
-        .in_call(function)
+        // The common headers define some functions inline, which no library exports.
+        let domain = function
+            .strip_prefix("doca_telemetry_")?
+            .split('_')
+            .next()?;
+        let declares = |name: &str| doca.layouts().is_ok_and(|layouts| layouts.declares(name));
+        if declares(function) {
+            let stop = Self::malfunction(format!(
+                "the library lacks {function}, which its headers declare"
+            ));
+            return Some(stop.at(Layer::Install).next_step(REINSTALL));
+        }
+        let prefix = format!("doca_telemetry_{domain}_");
+        let has_header = FUNCTIONS
+            .iter()
+            .any(|it| it.name.starts_with(&prefix) && declares(it.name));
+        // Of the releases before 3.0, the sources show too little.
+        let release = doca.release().filter(|it| it.major >= 3)?;
+        let reason = format!(
+            "the library lacks {function}, which public sources show in DOCA {release} or before it"
+        );
+        let next_step = "install this release's headers: they tell a broken library from a function that was withdrawn";
+        (!has_header && !release.lacks(function))
+            .then(|| Self::blocked(Layer::Install, reason, next_step))
     }
 
     pub(crate) fn incompatible(function: &str, reason: &str) -> Self {

@@ -15,6 +15,8 @@ pub struct Stop {
     pub(crate) finding: Box<Finding>,
     /// How many DOCA calls had been made when the product was found wrong. Clean-up adds more.
     pub(crate) calls_made: Option<u64>,
+    /// How bad it is, and in what unit.
+    pub(crate) extent: Option<(f64, String)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -26,6 +28,8 @@ pub(crate) enum Cause {
     Unsupported,
     Blocked,
     Inconclusive,
+    /// The lab offers nothing that the clause is about.
+    Untested,
 }
 
 const NEXT_STEP_FOR_A_BUG: &str =
@@ -44,6 +48,7 @@ impl Stop {
             cause,
             finding,
             calls_made: None,
+            extent: None,
         }
     }
 
@@ -80,6 +85,17 @@ impl Stop {
     /// The case ran and cannot tell.
     pub fn inconclusive(reason: impl Display) -> Self {
         Self::new(Cause::Inconclusive, reason)
+    }
+
+    /// The case found nothing to check. It is listed as not tested, and does not count for an acceptance.
+    pub fn untested(reason: impl Display) -> Self {
+        Self::new(Cause::Untested, reason)
+    }
+
+    /// Says how bad the failure is, so that a waiver can bound it.
+    pub fn extent(mut self, value: f64, unit: impl Display) -> Self {
+        self.extent = value.is_finite().then(|| (value, unit.to_string()));
+        self
     }
 
     pub fn at(mut self, layer: Layer) -> Self {

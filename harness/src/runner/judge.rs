@@ -1,6 +1,6 @@
 //! Turns a worker's outcome into a verdict, by the standing of the case's clause.
 
-use doca_hil_reports::{Evidence, Finding, Standing, Verdict};
+use doca_hil_reports::{Evidence, Finding, Measurement, Standing, Verdict};
 
 use crate::lab::Cause;
 use crate::lab::worker::Ended;
@@ -41,7 +41,19 @@ pub(crate) fn verdict(
         Cause::Unsupported => Verdict::Unsupported,
         Cause::Blocked => Verdict::Blocked,
         Cause::Inconclusive => Verdict::Inconclusive,
+        Cause::Untested => {
+            let finding = Finding::untested(&stop.finding.message);
+            return (Verdict::Inconclusive, Some(finding));
+        }
     };
+    if let Some((value, unit)) = stop.extent.filter(|_| verdict.fails(true)) {
+        evidence.measurements.push(Measurement {
+            name: Measurement::EXTENT.into(),
+            value,
+            unit,
+            noise: 0.0,
+        });
+    }
     let mut finding = *stop.finding;
     if verdict == Verdict::Observed {
         let seen = finding

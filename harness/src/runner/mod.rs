@@ -1,7 +1,9 @@
 //! The supervisor: plans a run, and executes each case in a worker under a deadline and a lease.
 
 pub mod doctor;
+mod domains;
 mod environment;
+mod health;
 mod identify;
 mod judge;
 mod plan;
@@ -15,8 +17,9 @@ use doca_hil_reports::RecordError;
 
 pub use crate::lab::worker::own_command;
 pub use crate::lab::{FoundPort, Options, Platform, Setup, Target, interrupt, lease, sysfs_text};
+pub use domains::rig_template;
 pub use environment::{describe_environment, target_change};
-pub use plan::{Selection, plan};
+pub use plan::{Selection, plan, terms};
 pub use schedule::{Progress, run_all};
 pub use supervisor::Supervisor;
 pub use worker::worker_main;

@@ -1,6 +1,6 @@
 //! Decides which cases a run executes on which ports, and why the others are left out.
 
-use doca_hil_reports::{CaseKey, PlannedCase, Profile, Untested};
+use doca_hil_reports::{CaseKey, PlannedCase, Profile, Standing, Terms, Untested};
 
 use super::{RunError, Setup};
 use crate::lab::rig::file::suggest;
@@ -69,16 +69,10 @@ pub fn plan(
     setup: &Setup,
     selection: &Selection,
 ) -> Result<(Vec<PlannedCase>, Vec<Untested>), RunError> {
-    let ports: Vec<Option<PciAddress>> = setup.ports().into_iter().map(Some).collect();
+    let ports = setup.ports();
     let (mut planned, mut untested) = (Vec::new(), Vec::new());
     for (id, case) in selection.pick(catalogue)? {
-        // With no port a reader case is still planned, and blocked: a missing card is no pass.
-        let per_port = case.runs_per_port() && !ports.is_empty();
-        for &port in if per_port { &ports[..] } else { &[None] } {
-            let key = CaseKey {
-                id: id.into(),
-                device: port.map(String::from),
-            };
+        for (key, port) in places(catalogue, case, &ports) {
             if !selection.matches(&key) {
                 continue;
             }
@@ -97,7 +91,7 @@ pub fn plan(
         .chain(untested.iter().map(|it| &it.key));
     let unmatched = |filter: &&String| !keys.clone().any(|key| matches(filter, key));
     if let Some(filter) = selection.filters.iter().find(unmatched) {
-        let ports: Vec<String> = ports.into_iter().flatten().map(String::from).collect();
+        let ports: Vec<String> = ports.into_iter().map(String::from).collect();
         return Err(RunError::NoMatch {
             filter: filter.clone(),
             remedy: format!(
@@ -109,16 +103,53 @@ pub fn plan(
     Ok((planned, untested))
 }
 
+fn places(
+    catalogue: &Catalogue,
+    case: &Case,
+    ports: &[PciAddress],
+) -> Vec<(CaseKey, Option<PciAddress>)> {
+    let id = case.id();
+    let on = |port: Option<PciAddress>| {
+        let (id, device) = (id.clone(), port.map(String::from));
+        (CaseKey { id, device }, port)
+    };
+    // With no port a reader case is still planned, and blocked: a missing card is no pass.
+    if !case.runs_per_port() || ports.is_empty() {
+        return vec![on(None)];
+    }
+    let ports = ports.iter().filter(|port| catalogue.is_for(&id, **port));
+    ports.map(|port| on(Some(*port))).collect()
+}
+
+/// What a run is held to, whatever it selects: the rig's policy, and each required clause on each port.
+pub fn terms(catalogue: &Catalogue, setup: &Setup, rig: Option<&RigFile>) -> Terms {
+    let (ports, release) = (setup.ports(), setup.platform.release());
+    let cases = catalogue.iter().map(|(_, case)| case);
+    let required = cases.filter(|case| case.standing_on(release) == Standing::Required);
+    let required = required.flat_map(|case| places(catalogue, case, &ports));
+    let mut terms = rig.map(RigFile::terms).unwrap_or_default();
+    terms.required = required.map(|(key, _)| key).collect();
+    terms.soak_seconds = setup.options.soak().as_secs();
+    terms
+}
+
 impl RigFile {
-    /// An exclusion that matches nothing is a slip, and its case would run after all.
+    /// An exclusion or an allowance that matches nothing is a slip.
     pub fn check_exclusions(&self, catalogue: &Catalogue) -> Result<(), RigError> {
-        for (index, exclusion) in self.rig.exclusions.iter().enumerate() {
-            let part = &exclusion.case;
-            if part.is_empty() || !catalogue.iter().any(|(id, _)| id.contains(part)) {
-                let problem = format!("no case id contains {part:?}");
-                let problem = suggest(problem, catalogue.nearest(part));
-                return Err(self.error(&format!("exclude.{index}.case"), problem));
+        let names_a_case = |key: String, part: &str| {
+            if !part.is_empty() && catalogue.iter().any(|(id, _)| id.contains(part)) {
+                return Ok(());
             }
+            let problem = format!("no case id contains {part:?}");
+            Err(self.error(&key, suggest(problem, catalogue.nearest(part))))
+        };
+        for (index, allowance) in self.rules.acceptance.allow.iter().enumerate() {
+            if let Some(part) = &allowance.case {
+                names_a_case(format!("acceptance.allow.{index}.case"), part)?;
+            }
+        }
+        for (index, exclusion) in self.rig.exclusions.iter().enumerate() {
+            names_a_case(format!("exclude.{index}.case"), &exclusion.case)?;
             if exclusion.reason.trim().is_empty() {
                 let problem = "say why the case is excluded: every report shows it".into();
                 return Err(self.error(&format!("exclude.{index}.reason"), problem));

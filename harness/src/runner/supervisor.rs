@@ -13,7 +13,8 @@ use super::{RunError, Setup, interrupt, judge};
 use crate::case::ArmedRecord;
 use crate::lab::lease::{Lease, Turn, acquired, open_shared};
 use crate::lab::reproducer;
-use crate::lab::rig::{CardAddress, PciAddress};
+use crate::lab::rig::check::SiteChecks;
+use crate::lab::rig::{CardAddress, PciAddress, RigFile};
 use crate::lab::worker;
 use crate::lab::worker::{Ended, Job, Task, WorkDir, Worker};
 use crate::{Catalogue, Outcome, Stop};
@@ -24,7 +25,7 @@ const LEAST_FREE_BYTES: u64 = 8 << 20;
 
 pub struct Supervisor {
     pub(super) catalogue: Catalogue,
-    run_dir: RunDir,
+    pub(super) run_dir: RunDir,
     root: PathBuf,
     setup: Setup,
 }
@@ -40,11 +41,18 @@ impl Supervisor {
         Self::join(run_dir)
     }
 
+    /// For a plan that was made from [`Catalogue::for_rig`].
+    pub fn begin_on(run_dir: RunDir, setup: &Setup, rig: &RigFile) -> Result<Self, RunError> {
+        SiteChecks::of(rig).write(&Self::files_in(run_dir.path()))?;
+        Self::begin(run_dir, setup)
+    }
+
     /// Takes part in a run that has begun.
     pub fn join(run_dir: RunDir) -> Result<Self, RunError> {
         let root = std::path::absolute(run_dir.path())?;
+        let checks = SiteChecks::read(&Self::files_in(&root))?;
         Ok(Self {
-            catalogue: Catalogue::collect(),
+            catalogue: Catalogue::collect().with_site_checks(&checks),
             setup: Setup::read(&Setup::file_in(&Self::files_in(&root)))?,
             run_dir,
             root,
@@ -213,7 +221,7 @@ impl Supervisor {
         let of_interest = match attempt.verdict {
             Verdict::Pass | Verdict::Unsupported => false,
             Verdict::Observed => ended.account.outcome.is_none(),
-            _ => true,
+            _ => attempt.untested_because().is_none(),
         };
         if !of_interest && !self.setup.options.keep_evidence {
             ended.dir.discard();
@@ -229,7 +237,12 @@ impl Supervisor {
         Ok(())
     }
 
-    fn start(&self, task: Task, port: Option<PciAddress>, name: &str) -> io::Result<Worker> {
+    pub(super) fn start(
+        &self,
+        task: Task,
+        port: Option<PciAddress>,
+        name: &str,
+    ) -> io::Result<Worker> {
         let job = Job {
             task,
             port,
@@ -322,6 +335,6 @@ impl Supervisor {
     }
 }
 
-fn port_of(planned: &PlannedCase) -> Option<PciAddress> {
+pub(super) fn port_of(planned: &PlannedCase) -> Option<PciAddress> {
     planned.key.device.as_ref()?.parse().ok()
 }

@@ -12,6 +12,7 @@ use crate::lab::worker::{self, Event, Job, Task, emit, loaded_doca};
 use crate::lab::{Cause, Setup, interrupt, os};
 use crate::steps::install::stand_ins::allow_for_layouts;
 use crate::steps::reader::pcc;
+use crate::steps::{health, site};
 use crate::{Case, Catalogue, Dut, Helper, Outcome, Stop};
 
 /// Does the job that process `parent` described. It returns only if it cannot begin.
@@ -82,10 +83,9 @@ fn perform(task: &Task, dut: &Dut) -> Outcome<String> {
         Task::Identify => identify::identify(dut)?,
         Task::Screen(ids) => screen(ids, dut),
         Task::Case(id) => {
-            let case = Catalogue::find(id).ok_or_else(|| unknown(id))?;
             // A case that brings the machine down must be in the journal. The parent closes this once it is.
             io::copy(&mut io::stdin(), &mut io::sink())?;
-            check(case, dut)?;
+            check(id, dut)?;
         }
         Task::Helper(name, argument) => {
             return (Helper::named(name).ok_or_else(|| unknown(name))?.play)(dut, argument);
@@ -110,11 +110,14 @@ fn screen(ids: &[String], dut: &Dut) {
     }
 }
 
-fn check(case: &Case, dut: &Dut) -> Outcome {
-    let outcome = needs_met(case, dut).and_then(|()| (case.body)(dut));
+fn check(id: &str, dut: &Dut) -> Outcome {
+    let outcome = match Catalogue::find(id) {
+        Some(case) => needs_met(case, dut).and_then(|()| (case.body)(dut)),
+        None => site::run(dut, id),
+    };
     match outcome {
         Err(stop) if stop.blames_product() && dut.port.is_some() && loaded_doca().is_some() => {
-            Err(trouble_with_the_card(dut, &stop).unwrap_or(stop))
+            Err(trouble_with_the_card(dut, &stop).unwrap_or_else(|| health::blame(dut, id, stop)))
         }
         outcome => outcome,
     }

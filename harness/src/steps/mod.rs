@@ -5,10 +5,12 @@
 
 pub mod delivery;
 pub mod exporter;
+pub(crate) mod health;
 pub mod install;
 mod leaks;
 pub mod ledger;
 pub mod load;
 pub mod reader;
 pub mod sequences;
+pub(crate) mod site;
 pub mod throughput;

@@ -105,9 +105,12 @@ fn met_the_ceiling((old, new): (&Entry, &Entry)) -> bool {
         && new.timings.contains_key(Measurement::CEILING)
 }
 
+pub fn is_answer(verdict: &Verdict) -> bool {
+    !matches!(verdict, Blocked | Inconclusive | NotRun)
+}
+
 fn verdict_change(old: Option<Verdict>, new: Option<&Entry>) -> Option<ChangeKind> {
-    let answered = |verdict: &Verdict| !matches!(verdict, Blocked | Inconclusive | NotRun);
-    let old = old.filter(answered);
+    let old = old.filter(is_answer);
     let Some(new) = new else {
         return old.map(|_| ChangeKind::Missing);
     };
@@ -116,7 +119,7 @@ fn verdict_change(old: Option<Verdict>, new: Option<&Entry>) -> Option<ChangeKin
         (_, Some(Fail)) => ChangeKind::NewFailure,
         (Some(Unsupported), None) => return None,
         (_, None) => ChangeKind::LeftOut,
-        (old, Some(new)) if !answered(&new) => return old.map(|_| ChangeKind::Unanswered),
+        (old, Some(new)) if !is_answer(&new) => return old.map(|_| ChangeKind::Unanswered),
         (Some(Fail), Some(Deviation)) => ChangeKind::Behaviour,
         (_, Some(Deviation)) => ChangeKind::NewDeviation,
         // A clause that only the newer release documents is judged for the first time.

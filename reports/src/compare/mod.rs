@@ -1,6 +1,7 @@
 //! What changed since a baseline or an earlier run, with the environment beside the results.
 
 mod diff;
+mod health;
 mod neighbours;
 mod pairing;
 
@@ -9,12 +10,14 @@ use std::ptr;
 
 use serde::Serialize;
 
+pub(crate) use health::{Against, Ailment, ailments};
 pub use neighbours::Outlier;
 pub(crate) use neighbours::outliers;
+pub(crate) use pairing::baseline_for;
 
 use crate::policy::signature::sign;
 use crate::results::Unit;
-use crate::snapshot::{Platform, Section};
+use crate::snapshot::{Entry, Platform, Section, Slot};
 use crate::{CaseKey, Site, Waiver};
 
 /// In the order in which a reader wants them.
@@ -194,10 +197,12 @@ fn judge(found: diff::Found, unit: &Unit) -> Change {
         _ => worse.then(|| sign("change", &format!("{kind:?}\n{subject}\n{after}"))),
     };
     let version = site.environment.doca_version.as_deref();
-    let waiver = signature
-        .as_ref()
-        .and_then(|signature| site.policy.waiver_for(&key, signature, version))
-        .cloned();
+    let waiver = match &signature {
+        _ if kind.is_a_verdict() => site.case(&key).and_then(|case| case.waiver.as_ref()),
+        Some(signature) => site.policy.waiver_for(&key, signature, None, version),
+        None => None,
+    };
+    let waiver = waiver.cloned();
     Change {
         kind,
         key,
@@ -211,14 +216,53 @@ fn judge(found: diff::Found, unit: &Unit) -> Change {
     }
 }
 
-/// Compares each card whose run was given a baseline.
-pub(crate) fn with_baselines(units: &[Unit]) -> Vec<Comparison> {
-    let mut collector = Collector::default();
-    for unit in units {
-        let Some(baseline) = &unit.site.policy.baseline else {
-            continue;
+/// What each unit is compared with, if its run was given a baseline and a part of that fits.
+pub(crate) fn baselines<'a>(units: &[Unit<'a>]) -> Vec<Option<&'a Section>> {
+    let fitting =
+        |unit: &Unit<'a>| baseline_for(unit, &unit.site.policy.baseline.as_ref()?.sections);
+    units.iter().map(fitting).collect()
+}
+
+/// The site of each unit that its baseline guards too little, and how.
+pub(crate) fn unguarded(units: &[Unit], baselines: &[Option<&Section>]) -> Vec<(String, String)> {
+    let flaw = |(unit, old): (&Unit, &Option<&Section>)| {
+        let platform = &unit.section.platform;
+        let Some(old) = old else {
+            return Some((
+                unit.site.name(),
+                format!("the baseline has nothing that fits {platform}"),
+            ));
         };
-        let old = pairing::baseline_for(unit, &baseline.sections);
+        let has_answer = |entry: &Entry| entry.verdict.is_some_and(|it| diff::is_answer(&it));
+        let ours = unit
+            .section
+            .entries
+            .iter()
+            .filter(|(_, entry)| entry.verdict.is_some());
+        let (all, known) = ours.fold((0, 0), |(all, known), (slot, _)| {
+            let is_known = old.entries.get(slot).is_some_and(|entry| has_answer(entry));
+            (all + 1, known + usize::from(is_known))
+        });
+        let text =
+            format!("the baseline for {platform} has an answer for only {known} of {all} cases");
+        (2 * known < all).then(|| (unit.site.name(), text))
+    };
+    units.iter().zip(baselines).filter_map(flaw).collect()
+}
+
+/// How a unit differs from a baseline, with the slot of each change.
+pub(crate) fn changes<'a>(old: &'a Section, new: &'a Unit) -> Vec<(&'a Slot, Change)> {
+    let found = diff::results(old, &new.section).into_iter();
+    found.map(|found| (found.slot, judge(found, new))).collect()
+}
+
+/// Compares each card whose run was given a baseline.
+pub(crate) fn with_baselines(units: &[Unit], baselines: &[Option<&Section>]) -> Vec<Comparison> {
+    let mut collector = Collector::default();
+    for (unit, &old) in units.iter().zip(baselines) {
+        if unit.site.policy.baseline.is_none() {
+            continue;
+        }
         let narrowed =
             unit.site.filtered() || old.is_some_and(|old| unit.section.profile < old.profile);
         collector.add(old, unit, narrowed);
@@ -227,7 +271,7 @@ pub(crate) fn with_baselines(units: &[Unit]) -> Vec<Comparison> {
 }
 
 /// Compares each card of one run with its partner in an earlier one.
-pub(crate) fn sites(old: &[Site], new: &[Site]) -> Vec<Comparison> {
+pub(crate) fn sites(old: &[Site], new: &[Site]) -> (Vec<Comparison>, Vec<Ailment>) {
     let (old_units, new_units) = (Unit::all(old), Unit::all(new));
     let (partners, lost) = pairing::pair(&old_units, &new_units);
     let mut collector = Collector::default();
@@ -242,5 +286,6 @@ pub(crate) fn sites(old: &[Site], new: &[Site]) -> Vec<Comparison> {
     for old in lost {
         collector.add_lost(old, !kept.contains(&ptr::from_ref(old.site)));
     }
-    collector.finish()
+    let before = Vec::from_iter(partners.iter().map(|old| old.map(|old| &old.section)));
+    (collector.finish(), ailments(&new_units, &before))
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::Verdict;
+use super::diff::is_answer;
 use crate::results::Unit;
 use crate::snapshot::Slot;
 
@@ -103,13 +103,7 @@ fn answers<'a>(unit: &'a Unit) -> Vec<(Question<'a>, &'a str)> {
         .iter()
         .filter(|(slot, _)| slot.port.is_some())
     {
-        let open = |verdict: &Verdict| {
-            matches!(
-                verdict,
-                Verdict::Blocked | Verdict::Inconclusive | Verdict::NotRun
-            )
-        };
-        let Some(verdict) = entry.verdict.filter(|verdict| !open(verdict)) else {
+        let Some(verdict) = entry.verdict.filter(is_answer) else {
             continue;
         };
         answers.push(((Some(slot), ""), verdict.name()));

@@ -1,6 +1,8 @@
 //! What results are judged by, beyond their clauses: waivers, a baseline and the date.
 
+mod field;
 pub(crate) mod signature;
+pub(crate) mod terms;
 pub(crate) mod version;
 pub(crate) mod waiver;
 
@@ -10,6 +12,7 @@ use std::path::{Path, PathBuf};
 use chrono::{NaiveDate, Utc};
 use serde::{Deserialize, Serialize};
 
+pub use terms::{Acceptance, Allowance, Exclusion, GapName, Limits, Terms};
 pub use version::VersionRange;
 pub use waiver::Waiver;
 
@@ -17,8 +20,8 @@ use crate::snapshot::Snapshot;
 use crate::{Attempt, CaseKey, Plan, RecordError, files};
 
 const WAIVERS_LIMIT_MIB: u64 = 4;
-const KEPT_WAIVERS: &str = "waivers.toml";
-const KEPT_BASELINE: &str = "baseline.txt";
+pub(crate) const KEPT_WAIVERS: &str = "waivers.toml";
+pub(crate) const KEPT_BASELINE: &str = "baseline.txt";
 
 /// A part that is `None` is taken from what each run kept.
 #[derive(Clone, Debug)]
@@ -42,22 +45,27 @@ impl Policy {
     /// Whether a live waiver describes the way in which this attempt failed.
     pub fn waives(&self, plan: &Plan, attempt: &Attempt) -> bool {
         let version = plan.environment.doca_version.as_deref();
-        attempt.verdict.fails(true)
-            && attempt.finding.as_ref().is_some_and(|finding| {
-                self.waiver_for(&attempt.key, &finding.signature(), version)
-                    .is_some()
-            })
+        self.waiver_of(attempt, version).is_some()
+    }
+
+    pub(crate) fn waiver_of(&self, attempt: &Attempt, version: Option<&str>) -> Option<&Waiver> {
+        let finding = attempt.finding.as_ref();
+        let finding = finding.filter(|_| attempt.verdict.fails(true))?;
+        let extent = attempt.extent().map(|(extent, _)| extent);
+        self.waiver_for(&attempt.key, &finding.signature(), extent, version)
     }
 
     pub(crate) fn waiver_for(
         &self,
         key: &CaseKey,
         signature: &str,
+        extent: Option<f64>,
         version: Option<&str>,
     ) -> Option<&Waiver> {
         self.waivers.iter().flatten().find(|waiver| {
             waiver.names(key)
-                && waiver.signature == signature
+                && waiver.describes(signature)
+                && waiver.admits(extent)
                 && waiver.covers_version(version)
                 && self.today <= waiver.expires
         })

@@ -29,6 +29,13 @@ pub fn sign(kind: &str, text: &str) -> String {
     format!("{kind}-{}", hex::encode(&Sha256::digest(text)[..6]))
 }
 
+/// A failure that is now put down to the card was once the library's or the driver's, and its waivers hold.
+pub fn matches(written: &str, signature: &str) -> bool {
+    let was_of = |layer| written.strip_prefix(layer) == signature.strip_prefix("device");
+    written == signature
+        || (signature.starts_with("device-") && (was_of("library") || was_of("driver")))
+}
+
 fn stable_words(text: &str) -> String {
     let words = text
         .split_whitespace()

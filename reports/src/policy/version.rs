@@ -35,6 +35,10 @@ pub struct VersionRange {
 }
 
 impl VersionRange {
+    pub(crate) fn is_one_release(&self) -> bool {
+        matches!(&self.bounds[..], [([Ordering::Equal], numbers)] if numbers.len() > 1)
+    }
+
     pub fn contains(&self, version: &str) -> bool {
         parts(version).is_some_and(|version| {
             self.bounds

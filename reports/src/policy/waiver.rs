@@ -5,11 +5,14 @@ use std::path::Path;
 use chrono::NaiveDate;
 use serde::{Deserialize, Deserializer, Serialize, de};
 
+use super::field::{date, filled};
+use super::signature;
 use super::version::VersionRange;
 use crate::text::printable_lines;
 use crate::{CaseKey, RecordError};
 
 const FORMAT: u32 = 1;
+const BOUND: &str = " at most ";
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -17,6 +20,7 @@ pub struct Waiver {
     /// A whole case id, for every device, or `ID@DEVICE` for one.
     #[serde(deserialize_with = "filled")]
     pub case: String,
+    /// If the file gives `at_most`, that follows, as in `library-8cb9f7381b8d at most 3`.
     #[serde(deserialize_with = "filled")]
     pub signature: String,
     pub versions: VersionRange,
@@ -37,30 +41,64 @@ impl Waiver {
         }
     }
 
+    /// Whether it is for a failure of this kind, however bad.
+    pub(crate) fn describes(&self, signature: &str) -> bool {
+        let own = self.signature.split(BOUND).next().unwrap_or_default();
+        signature::matches(own, signature)
+    }
+
+    /// A failure whose extent is unknown is within no bound.
+    pub(crate) fn admits(&self, extent: Option<f64>) -> bool {
+        let is_within = |most: &str| Some(extent? <= most.parse().ok()?);
+        let bound = self.signature.split_once(BOUND);
+        bound.is_none_or(|(_, most)| is_within(most) == Some(true))
+    }
+
     pub(crate) fn covers_version(&self, doca_version: Option<&str>) -> bool {
         doca_version.is_some_and(|version| self.versions.contains(version))
     }
 }
 
-fn filled<'de, D: Deserializer<'de>>(input: D) -> Result<String, D::Error> {
-    match String::deserialize(input)?.trim() {
-        "" => Err(de::Error::custom("this must not be empty")),
-        text => Ok(text.to_owned()),
+/// A waiver as a file has it.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Written {
+    #[serde(deserialize_with = "filled")]
+    case: String,
+    #[serde(deserialize_with = "filled")]
+    signature: String,
+    #[serde(default, deserialize_with = "bound")]
+    at_most: Option<f64>,
+    versions: VersionRange,
+    #[serde(deserialize_with = "filled")]
+    reason: String,
+    #[serde(deserialize_with = "filled")]
+    ticket: String,
+    #[serde(deserialize_with = "date")]
+    expires: NaiveDate,
+}
+
+impl From<Written> for Waiver {
+    fn from(written: Written) -> Self {
+        let bound = written.at_most.map(|most| format!("{BOUND}{most}"));
+        Self {
+            case: written.case,
+            signature: written.signature + &bound.unwrap_or_default(),
+            versions: written.versions,
+            reason: written.reason,
+            ticket: written.ticket,
+            expires: written.expires,
+        }
     }
 }
 
-fn date<'de, D: Deserializer<'de>>(input: D) -> Result<NaiveDate, D::Error> {
-    let text = match toml::Value::deserialize(input)? {
-        toml::Value::String(text) => text,
-        toml::Value::Datetime(date) => date.to_string(),
-        _ => String::new(),
-    };
-    let four_digit_year = text.trim().find('-') == Some(4);
-    text.trim()
-        .parse()
-        .ok()
-        .filter(|_| four_digit_year)
-        .ok_or_else(|| de::Error::custom("write the date as year-month-day, such as 2027-03-31"))
+fn bound<'de, D: Deserializer<'de>>(input: D) -> Result<Option<f64>, D::Error> {
+    match f64::deserialize(input) {
+        Ok(most) if most.is_finite() && most > 0.0 => Ok(Some(most)),
+        _ => Err(de::Error::custom(
+            "write a number above 0, in the unit of the `extent` that the report shows",
+        )),
+    }
 }
 
 pub fn parse(path: &Path, text: &str) -> Result<Vec<Waiver>, RecordError> {
@@ -74,7 +112,7 @@ pub fn parse(path: &Path, text: &str) -> Result<Vec<Waiver>, RecordError> {
         #[serde(rename = "format")]
         _format: de::IgnoredAny,
         #[serde(default)]
-        waiver: Vec<Waiver>,
+        waiver: Vec<Written>,
     }
     let malformed =
         |e: toml::de::Error| RecordError::malformed(path, printable_lines(&e.to_string()));
@@ -85,5 +123,6 @@ pub fn parse(path: &Path, text: &str) -> Result<Vec<Waiver>, RecordError> {
         ));
     };
     RecordError::check_format(path, format, FORMAT)?;
-    Ok(toml::from_str::<File>(text).map_err(malformed)?.waiver)
+    let file: File = toml::from_str(text).map_err(malformed)?;
+    Ok(file.waiver.into_iter().map(Waiver::from).collect())
 }

@@ -20,6 +20,48 @@ pub struct Attempt {
     pub evidence: Evidence,
 }
 
+/// Format 1 has no word for it, so such an attempt is stored as `inconclusive` with this prefix.
+const NOT_TESTED: &str = "not tested: ";
+
+impl Attempt {
+    /// Why the case found nothing to check, if that is how it ended.
+    pub fn untested_because(&self) -> Option<&str> {
+        let finding = self.finding.as_ref();
+        let finding = finding.filter(|_| self.verdict == Verdict::Inconclusive)?;
+        finding.message.strip_prefix(NOT_TESTED)
+    }
+
+    /// How bad the failure is, and in what unit: as the case measured it, or else how far a number is off.
+    pub(crate) fn extent(&self) -> Option<(f64, &str)> {
+        let mut measurements = self.evidence.measurements.iter();
+        if let Some(extent) = measurements.rfind(|it| it.name == Measurement::EXTENT) {
+            return Some((extent.value, &extent.unit));
+        }
+        let finding = self.finding.as_ref()?;
+        let number = |text: &Option<String>| text.as_ref()?.parse::<i128>().ok();
+        let off = number(&finding.expected)?.abs_diff(number(&finding.observed)?);
+        Some((off as f64, "off the expected number"))
+    }
+}
+
+impl Evidence {
+    /// The measurements, without the extent of a failure that is stored among them.
+    pub(crate) fn figures(&self) -> impl Iterator<Item = &Measurement> {
+        let all = self.measurements.iter();
+        all.filter(|it| it.name != Measurement::EXTENT)
+    }
+}
+
+impl Finding {
+    /// With the verdict `inconclusive`, it moves a case to the list of those not tested.
+    pub fn untested(reason: &str) -> Self {
+        Self {
+            message: format!("{NOT_TESTED}{reason}"),
+            ..Self::default()
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Finding {
@@ -66,6 +108,12 @@ pub struct Measurement {
 impl Measurement {
     /// The name of the best figure that the harness itself would allow.
     pub const CEILING: &str = "harness ceiling";
+    /// How bad a failure is. A waiver can bound it.
+    pub const EXTENT: &str = "extent of the failure";
+    /// How many seconds a soak lasted.
+    pub const SOAK: &str = "length of the soak";
+    /// The median time of a read on an idle port, in microseconds.
+    pub const READ_LATENCY: &str = "read latency p50";
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

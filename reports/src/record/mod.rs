@@ -2,11 +2,13 @@
 
 mod attempt;
 mod environment;
+mod health;
 mod plan;
 mod verdict;
 
 pub use attempt::{Attempt, Evidence, Finding, Measurement, Plot, PlotKind, Series};
 pub use environment::{CardFacts, Environment, Expectations, ExpectedCard, LoadedLibrary, Side};
+pub use health::{Gauge, Limit, PortHealth, Reading};
 pub use plan::{CaseKey, Clause, Plan, PlannedCase, Profile, Untested};
 pub use verdict::{Layer, Standing, Verdict};
 

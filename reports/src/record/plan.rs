@@ -82,7 +82,7 @@ pub struct PlannedCase {
     pub clause: Clause,
 }
 
-/// A case that was left out of the plan.
+/// A case that was left out of the plan, or that found nothing to check.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Untested {
     #[serde(flatten)]

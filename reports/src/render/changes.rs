@@ -225,6 +225,13 @@ impl Display for Compared<'_> {
         )?;
         write(f, comparisons, outliers, usize::MAX)?;
         writeln!(f)?;
+        for it in &self.0.health {
+            let line = format!(
+                "Card health: on port {} of {}, {}.",
+                it.port, it.site, it.text
+            );
+            writeln!(f, "{}", printable(&line))?;
+        }
         for warning in warnings {
             writeln!(f, "Warning: {}", printable(warning))?;
         }

@@ -8,10 +8,14 @@ use std::path::Path;
 use chrono::{DateTime, Utc};
 use serde::{Serialize, Serializer};
 
+use crate::compare::Ailment;
+use crate::report::acceptance::{Item, Share};
 use crate::results::{CaseResult, Site};
+use crate::store::checksums::Checksums;
 use crate::{
     CaseKey, Comparison, Decision, Environment, Evidence, Expectations, FORMAT, Finding, Layer,
-    Outlier, Profile, Reason, Report, Side, Standing, Untested, Verdict, Waiver, WaiverUse,
+    Outlier, PortHealth, Profile, Reason, Report, Side, Standing, Untested, Verdict, Waiver,
+    WaiverUse,
 };
 
 #[derive(Serialize)]
@@ -21,6 +25,8 @@ struct Results<'a> {
     outcome: Decision,
     exit_code: u8,
     reasons: &'a [Reason],
+    acceptance: Acceptance<'a>,
+    health: Health<'a>,
     counts: BTreeMap<Verdict, usize>,
     warnings: &'a [String],
     runs: Vec<RunFacts<'a>>,
@@ -33,6 +39,29 @@ struct Results<'a> {
 }
 
 #[derive(Serialize)]
+struct Acceptance<'a> {
+    /// The outcome is, or on real cards would be, an acceptance.
+    met: bool,
+    required: bool,
+    items: &'a [Item],
+    coverage: &'a [Share],
+}
+
+#[derive(Serialize)]
+struct Health<'a> {
+    findings: &'a [Ailment],
+    looks: Vec<Look<'a>>,
+}
+
+#[derive(Serialize)]
+struct Look<'a> {
+    host: &'a str,
+    side: Side,
+    #[serde(flatten)]
+    look: &'a PortHealth,
+}
+
+#[derive(Serialize)]
 struct RunFacts<'a> {
     run_id: &'a str,
     started: DateTime<Utc>,
@@ -42,6 +71,7 @@ struct RunFacts<'a> {
     seed: u64,
     environment: &'a Environment,
     expected: &'a Expectations,
+    sha256: &'a Checksums,
 }
 
 #[derive(Serialize)]
@@ -62,6 +92,7 @@ struct Case<'a> {
     observed: Option<&'a str>,
     next_step: Option<&'a str>,
     signature: Option<String>,
+    extent: Option<f64>,
     waiver: Option<&'a Waiver>,
     rerun: String,
     attempts: Vec<AttemptFacts<'a>>,
@@ -88,14 +119,24 @@ pub fn write(report: &Report, mut out: impl Write) -> io::Result<()> {
     let plans = report
         .sites
         .iter()
-        .flat_map(|site| &site.runs)
-        .map(|run| &run.plan);
+        .flat_map(|site| site.runs.iter().zip(&site.files))
+        .map(|(run, files)| (&run.plan, &files.checksums));
     let results = Results {
         format: FORMAT,
         simulated: report.simulated,
         outcome: report.outcome(),
         exit_code: report.exit_code(),
         reasons: &report.reasons,
+        acceptance: Acceptance {
+            met: report.reasons.is_empty(),
+            required: report.acceptance_required,
+            items: &report.items,
+            coverage: &report.shares,
+        },
+        health: Health {
+            findings: &report.ailments,
+            looks: report.sites.iter().flat_map(looks).collect(),
+        },
         comparisons: &report.comparisons,
         outliers: &report.outliers,
         waivers: &report.waivers,
@@ -105,7 +146,8 @@ pub fn write(report: &Report, mut out: impl Write) -> io::Result<()> {
             .collect(),
         warnings: &report.warnings,
         runs: plans
-            .map(|plan| RunFacts {
+            .map(|(plan, sha256)| RunFacts {
+                sha256,
                 run_id: &plan.run_id,
                 started: plan.started,
                 profile: plan.profile,
@@ -137,6 +179,15 @@ pub fn is_ours(path: &Path) -> bool {
         && ["\"format\":", "\"simulated\":", "\"outcome\":"]
             .iter()
             .all(|key| start.contains(key))
+}
+
+fn looks(site: &Site) -> impl Iterator<Item = Look<'_>> {
+    let Environment { host, side, .. } = &site.environment;
+    site.health.iter().map(move |look| Look {
+        host,
+        side: *side,
+        look,
+    })
 }
 
 fn left_out(site: &Site) -> impl Iterator<Item = LeftOut<'_>> {
@@ -177,6 +228,7 @@ fn case(case: &CaseResult) -> Case<'_> {
         observed: detail(|finding| &finding.observed),
         next_step: detail(|finding| &finding.next_step),
         signature: case.signature(),
+        extent: case.extent().map(|(extent, _)| extent),
         waiver: case.waiver.as_ref(),
         rerun: case.rerun(),
         attempts: attempts.collect(),
@@ -187,7 +239,7 @@ fn case(case: &CaseResult) -> Case<'_> {
             capabilities: evidence.capabilities.clone(),
             unexercised: evidence.unexercised.clone(),
             notes: evidence.notes.clone(),
-            measurements: evidence.measurements.clone(),
+            measurements: evidence.figures().cloned().collect(),
             plots: Vec::new(),
             receivers: evidence.receivers.clone(),
             last_calls: evidence.last_calls.clone(),

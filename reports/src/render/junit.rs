@@ -5,10 +5,11 @@ use std::time::Duration;
 
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
-use super::bug_lines;
+use super::{bug_lines, changes};
+use crate::report::acceptance::{Item, Topic};
 use crate::results::{CaseResult, Site};
 use crate::text::{or_unknown, printable};
-use crate::{Report, Verdict};
+use crate::{Change, Report, Verdict, Weight};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Form {
@@ -60,8 +61,7 @@ fn build(report: &Report, form: Form) -> quick_junit::Report {
             String::new()
         };
         suite.add_test_cases(
-            site.cases
-                .iter()
+            (site.cases.iter().chain(&site.found_nothing))
                 .map(|case| test_case(site, case, &place, form)),
         );
         suite.set_time(Duration::from_millis(
@@ -71,6 +71,26 @@ fn build(report: &Report, form: Form) -> quick_junit::Report {
                 .fold(0, u64::saturating_add),
         ));
         junit.add_test_suite(suite);
+    }
+    let regressions = report
+        .changes()
+        .filter(|it| it.regression && !it.kind.is_a_verdict());
+    let regressions = regressions.map(|change| regression(change, report.sites.len() > 1));
+    // The cases and the regressions are tests already.
+    let unmet = report
+        .items
+        .iter()
+        .filter(|item| !item.met && item.topic != Topic::Results);
+    let unmet = unmet.map(|item| unmet_item(item, report.acceptance_required));
+    for (part, tests) in [
+        ("regressions", Vec::from_iter(regressions)),
+        ("acceptance policy", Vec::from_iter(unmet)),
+    ] {
+        if !tests.is_empty() {
+            let mut suite = TestSuite::new(format!("{name}: {part}"));
+            suite.add_test_cases(tests);
+            junit.add_test_suite(suite);
+        }
     }
     let code = report.exit_code();
     if (code == 1 && junit.failures == 0) || (code != 0 && junit.failures + junit.errors == 0) {
@@ -88,8 +108,59 @@ fn build(report: &Report, form: Form) -> quick_junit::Report {
     junit
 }
 
+fn regression(change: &Change, name_sites: bool) -> TestCase {
+    let mut status = TestCaseStatus::non_success(NonSuccessKind::Failure);
+    let (kind, places) = (change.kind.name(), String::new());
+    let message = xml(&format!(
+        "{kind}: {}",
+        changes::Row { change, places }.what()
+    ));
+    let signature = change.signature.as_deref().unwrap_or_default();
+    let text = format!(
+        "{message}\non: {}\nsignature: {signature}",
+        xml(&change.site)
+    );
+    status
+        .set_type("regression")
+        .set_message(message)
+        .set_description(text);
+    let name = format!("{}: {kind} {}", change.key, change.subject);
+    let mut test = TestCase::new(xml(name.trim_end()), status);
+    test.set_classname(match name_sites {
+        true => xml(&format!("{}.regression", change.site)),
+        false => "regression".into(),
+    });
+    test
+}
+
+/// It is red only if it makes the exit code so.
+fn unmet_item(item: &Item, is_required: bool) -> TestCase {
+    let mut status = match item.gaps.first().map(|gap| gap.weight) {
+        Some(Weight::Rejects) => TestCaseStatus::non_success(NonSuccessKind::Failure),
+        Some(Weight::Scope) if !is_required => TestCaseStatus::skipped(),
+        _ => TestCaseStatus::non_success(NonSuccessKind::Error),
+    };
+    let gaps = Vec::from_iter(item.open_gaps().map(|gap| xml(&gap.text)));
+    let message = format!("not met: {}", gaps.first().map_or("", String::as_str));
+    let text = format!(
+        "not met: {}\n{}",
+        xml(&item.demands.join(" ")),
+        gaps.join("\n")
+    );
+    status
+        .set_type("not met")
+        .set_message(message)
+        .set_description(text);
+    let mut test = TestCase::new(format!("acceptance::{}", item.topic.name()), status);
+    test.set_classname("acceptance");
+    test
+}
+
 fn test_case(site: &Site, case: &CaseResult, place: &str, form: Form) -> TestCase {
+    let untested = case.attempt().and_then(|it| it.untested_because());
+    let verdict = untested.map_or(case.verdict.name(), |_| "not tested");
     let mut status = match case.verdict {
+        _ if untested.is_some() => TestCaseStatus::skipped(),
         Verdict::Pass => TestCaseStatus::success(),
         _ if case.fails() => TestCaseStatus::non_success(NonSuccessKind::Failure),
         _ if case.leaves_incomplete() => TestCaseStatus::non_success(NonSuccessKind::Error),
@@ -99,8 +170,11 @@ fn test_case(site: &Site, case: &CaseResult, place: &str, form: Form) -> TestCas
         let lines = bug_lines(site, case)
             .into_iter()
             .map(|(label, value)| format!("{label}: {}", printable(&value)));
-        status.set_type(case.verdict.name());
-        let message = xml(&format!("{}: {}", case.verdict, case.message()));
+        status.set_type(verdict);
+        let message = xml(&format!(
+            "{verdict}: {}",
+            untested.unwrap_or(case.message())
+        ));
         status.set_message(&message);
         // GitLab shows an element's text, and none of its attributes.
         let text: Vec<String> = [message].into_iter().chain(lines).collect();
@@ -112,7 +186,7 @@ fn test_case(site: &Site, case: &CaseResult, place: &str, form: Form) -> TestCas
     test.set_time(Duration::from_millis(case.duration_ms()));
     if form == Form::Full {
         test.add_property(("clause", xml(&case.clause.id).as_str()));
-        test.add_property(("verdict", case.verdict.name()));
+        test.add_property(("verdict", verdict));
     }
     test
 }

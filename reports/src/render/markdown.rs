@@ -2,11 +2,12 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::{changes, headline, problems, tally, untested};
+use super::{changes, headline, policy, problems, tally, untested};
 use crate::Report;
-use crate::text::{count, or_unknown, printable};
+use crate::text::{count, or_unknown, printable, some_of};
 
 const MAX_ITEMS: usize = 15;
+const MAX_GAPS: usize = 4;
 const MAX_CHARS: usize = 300;
 
 pub struct Summary<'a>(pub &'a Report);
@@ -27,10 +28,19 @@ impl Display for Summary<'_> {
             count(report.cases().count(), "case"),
             tally(report)
         )?;
+        let sickness = Vec::from_iter(policy::sickness(report).map(|gap| text(&gap.text)));
+        list(f, "Card health", sickness.into_iter())?;
         list(
             f,
-            "Why this is no acceptance",
-            report.reasons.iter().map(|reason| text(&reason.text)),
+            "Acceptance policy",
+            report.items.iter().map(|item| {
+                let gaps = item.gaps.iter().map(|gap| text(&gap.line()));
+                let found = match item.gaps.is_empty() {
+                    true => text(&item.demands.join(" ")),
+                    false => some_of(gaps, MAX_GAPS),
+                };
+                format!("**{}**, {}: {found}", item.state(), item.topic.name())
+            }),
         )?;
         list(
             f,

@@ -5,6 +5,7 @@ pub mod html;
 pub mod json;
 pub mod junit;
 pub(crate) mod markdown;
+mod policy;
 pub mod terminal;
 
 use std::io::{self, Write};
@@ -13,8 +14,11 @@ use std::path::{Path, PathBuf};
 use crate::files::{FILE_NAMES, Output};
 use crate::group::group_by;
 use crate::results::{CaseResult, Site};
-use crate::text::or_unknown;
-use crate::{Decision, RecordError, Report, RunComparison, RunDir, Untested, Verdict, files};
+use crate::text::{number, or_unknown};
+use crate::{
+    Decision, Reason, RecordError, Report, RunComparison, RunDir, Untested, Verdict, Weight, files,
+    printable,
+};
 
 impl RunComparison {
     pub fn terminal_summary(&self) -> String {
@@ -30,6 +34,16 @@ impl Report {
 
     pub fn terminal_summary(&self) -> String {
         terminal::Summary(self).to_string()
+    }
+
+    /// The reasons and the regressions behind an exit code other than 0, a line each.
+    pub fn objections(&self) -> Vec<String> {
+        let counts = |reason: &&Reason| reason.weight != Weight::Scope || self.acceptance_required;
+        let reasons = self.reasons.iter().filter(counts).map(|it| it.text.clone());
+        let regressions = self.changes().filter(|change| change.regression);
+        let regressions = regressions.map(|it| format!("{}: {}", it.kind.name(), it.key));
+        let lines = reasons.chain(regressions);
+        lines.map(|line| printable(&line).into_owned()).collect()
     }
 }
 
@@ -106,7 +120,7 @@ fn problems(report: &Report) -> Vec<Vec<(&Site, &CaseResult)>> {
     })
 }
 
-/// The cases that were left out of the plan, by reason, the commonest first.
+/// The cases that were not tested, by reason, the commonest first.
 fn untested(report: &Report) -> Vec<Vec<&Untested>> {
     let mut groups = group_by(
         report.sites.iter().flat_map(|site| &site.untested),
@@ -159,6 +173,11 @@ pub fn bug_lines(site: &Site, case: &CaseResult) -> Vec<(&'static str, String)> 
     );
     add("on", Some(ran_on(site, case)));
     add("signature", case.signature());
+    add(
+        "extent",
+        case.extent()
+            .map(|(extent, unit)| format!("{} {unit}", number(extent))),
+    );
     add("rerun", Some(case.rerun()));
     lines
 }

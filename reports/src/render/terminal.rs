@@ -2,10 +2,11 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::{bug_lines, changes, headline, problems, tally, untested};
+use super::{bug_lines, changes, headline, policy, problems, tally, untested};
+use crate::report::acceptance::Topic;
 use crate::results::{CaseResult, Site};
-use crate::text::{count, printable};
-use crate::{Decision, Report, WaiverState, WaiverUse, Weight};
+use crate::text::{count, printable, some_of};
+use crate::{Profile, Report, WaiverState, WaiverUse, Weight};
 
 const MAX_BLOCKS: usize = 40;
 const MAX_NAMES: usize = 8;
@@ -22,42 +23,103 @@ impl Display for Summary<'_> {
             count(report.cases().count(), "case"),
             tally(report)
         )?;
+        for gap in policy::sickness(report).take(MAX_BLOCKS) {
+            writeln!(f, "Card health: {}.", printable(&gap.text))?;
+        }
         write_problems(f, report)?;
         changes::write(f, &report.comparisons, &report.outliers, MAX_BLOCKS)?;
         writeln!(f)?;
-        for WaiverUse { waiver, state } in report
-            .waivers
-            .iter()
-            .filter(|used| used.state < WaiverState::Unused)
-        {
-            let line = format!(
-                "Waiver {} for {}, until {}: {}.",
-                waiver.ticket,
-                waiver.case,
-                waiver.expires,
-                state.describe()
-            );
-            writeln!(f, "{}", printable(&line))?;
-        }
+        write_waivers(f, report)?;
         for warning in &report.warnings {
             writeln!(f, "Warning: {}", printable(warning))?;
         }
         write_untested(f, report)?;
-        write!(f, "Outcome: {}.", headline(report))?;
-        let gaps: Vec<_> = report.reasons_of(Weight::Scope).collect();
-        if report.outcome() == Decision::Incomplete && report.exit_code() == 0 {
-            write!(
-                f,
-                " This is no acceptance: {}.",
-                printable(&gaps.join("; "))
-            )?;
-        }
+        write_gaps(f, report)?;
+        writeln!(f, "Outcome: {}.", headline(report))?;
         writeln!(
             f,
-            "\nExit code {}: {}.",
+            "Exit code {}: {}.",
             report.exit_code(),
             printable(&report.exit_reason())
         )
+    }
+}
+
+fn write_waivers(f: &mut Formatter<'_>, report: &Report) -> fmt::Result {
+    let ids = || {
+        let untested = report.sites.iter().flat_map(|site| &site.untested);
+        let keys = report.cases().map(|(_, case)| &case.key);
+        keys.chain(untested.map(|case| &case.key))
+    };
+    let mut filtered_out = Vec::new();
+    for WaiverUse { waiver, state } in &report.waivers {
+        let fate = if *state < WaiverState::OtherVersion || ids().any(|key| waiver.names(key)) {
+            state.describe().into()
+        } else if report.sites.iter().all(Site::filtered) {
+            filtered_out.push(format!("{} for {}", waiver.ticket, waiver.case));
+            continue;
+        } else {
+            let nearest = ids()
+                .min_by_key(|key| strsim::levenshtein(&key.id, &format!("{:.200}", waiver.case)));
+            format!(
+                "not used: it matches no case of this run; the nearest is {}",
+                nearest.map_or("none".into(), ToString::to_string)
+            )
+        };
+        let (ticket, case, expires) = (&waiver.ticket, &waiver.case, waiver.expires);
+        let line = format!("Waiver {ticket} for {case}, until {expires}: {fate}.");
+        writeln!(f, "{}", printable(&line))?;
+    }
+    match some_of(filtered_out, MAX_NAMES).as_str() {
+        "" => Ok(()),
+        names => writeln!(
+            f,
+            "Waivers that match no case of this filtered run: {}.",
+            printable(names)
+        ),
+    }
+}
+
+/// A run that is not meant to qualify needs to hear no more than that it does not.
+fn write_gaps(f: &mut Formatter<'_>, report: &Report) -> fmt::Result {
+    const MOST_PER_ITEM: usize = 3;
+    let mut gaps = report.items.iter().flat_map(|item| &item.gaps);
+    if let Some(verdict) = policy::verdict_on_gaps(report) {
+        writeln!(f, "{verdict}:")?;
+    } else if gaps.any(|gap| gap.allowed.is_some()) {
+        writeln!(f, "The rig allows these gaps:")?;
+    }
+    let qualifies = |site: &Site| site.profile() == Profile::Qualification;
+    let is_meant_to = report.acceptance_required || report.sites.iter().any(qualifies);
+    let mut unsaid = Vec::new();
+    for item in &report.items {
+        let gaps = item.gaps.iter();
+        let gaps =
+            Vec::from_iter(gaps.filter(|gap| gap.weight == Weight::Scope || gap.allowed.is_some()));
+        let name = item.topic.name();
+        if !is_meant_to && !matches!(item.topic, Topic::Profile | Topic::Exclusions) {
+            unsaid.extend((!gaps.is_empty() && !item.met).then_some(name));
+            continue;
+        }
+        for gap in gaps.iter().take(MOST_PER_ITEM) {
+            let state = if gap.allowed.is_some() {
+                "allowed: "
+            } else {
+                ""
+            };
+            writeln!(f, "  {name:<10} {state}{}", printable(&gap.line()))?;
+        }
+        if gaps.len() > MOST_PER_ITEM {
+            writeln!(
+                f,
+                "  {name:<10} … report.html has {} more",
+                gaps.len() - MOST_PER_ITEM
+            )?;
+        }
+    }
+    match unsaid.join(", ").as_str() {
+        "" => Ok(()),
+        names => writeln!(f, "  {:<10} {names}; see report.html", "also"),
     }
 }
 

@@ -3,8 +3,9 @@
 use serde::Serialize;
 
 use super::Report;
+use crate::compare::Ailment;
 use crate::text::count;
-use crate::{ChangeKind, Comparison, Outlier, RecordError, Verdict, compare};
+use crate::{ChangeKind, Comparison, Outlier, RecordError, Verdict, Weight, compare};
 
 /// The answer of `doca-hil compare`.
 #[derive(Debug, Serialize)]
@@ -17,6 +18,10 @@ pub struct RunComparison {
     pub failing: usize,
     pub warnings: Vec<String>,
     damaged: bool,
+    /// The new run's cards, against the old run's.
+    pub(crate) health: Vec<Ailment>,
+    /// Why the new run is incomplete, or the old one no measure for it.
+    open: Vec<String>,
 }
 
 impl RunComparison {
@@ -26,10 +31,17 @@ impl RunComparison {
                 "one run is simulated and the other is real; compare two of a kind".into(),
             ));
         }
+        let (comparisons, health) = compare::sites(&old.sites, &new.sites);
+        let mut open = Vec::from_iter(new.reasons_of(Weight::Unanswered).map(String::from));
+        open.extend(
+            (old.count(Verdict::Pass) == 0).then(|| "no case passed in the old run".into()),
+        );
         Ok(Self {
+            health,
+            open,
             format: crate::FORMAT,
             simulated: new.simulated,
-            comparisons: compare::sites(&old.sites, &new.sites),
+            comparisons,
             outliers: new.outliers.clone(),
             failing: new.count(Verdict::Fail),
             warnings: [old.warnings.as_slice(), &new.warnings].concat(),
@@ -64,6 +76,8 @@ impl RunComparison {
             )
         } else if self.damaged {
             (3, "no regression, but a record is damaged".into())
+        } else if !self.open.is_empty() {
+            (3, format!("no regression, but {}", self.open.join("; ")))
         } else if self.failing > 0 {
             (
                 0,

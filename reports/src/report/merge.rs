@@ -6,55 +6,60 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use sha2::{Digest, Sha256};
 
-use crate::{CaseKey, Environment, Plan, RecordError, Run, Verdict};
+use crate::group::group_by;
+use crate::{CaseKey, Environment, Plan, Record, RecordError, Run, Verdict};
 
 /// The runs of each machine. A plan in `awaited` that no run answers becomes a run without results.
-pub fn by_machine(runs: Vec<Run>, awaited: Vec<Plan>) -> Result<Vec<Vec<Run>>, RecordError> {
-    check_mergeable(&runs, &awaited)?;
-    let mut by_plan: BTreeMap<Fingerprint, (Vec<Run>, Vec<Plan>)> = BTreeMap::new();
-    for run in runs {
-        by_plan
-            .entry(fingerprint(&run.plan))
-            .or_default()
-            .0
-            .push(run);
+pub fn by_machine(
+    records: Vec<Record>,
+    awaited: Vec<Plan>,
+) -> Result<Vec<Vec<Record>>, RecordError> {
+    check_mergeable(&records, &awaited)?;
+    let mut by_plan: BTreeMap<Fingerprint, (Vec<Record>, Vec<Plan>)> = BTreeMap::new();
+    for record in records {
+        let same_plan = by_plan.entry(fingerprint(&record.run.plan)).or_default();
+        same_plan.0.push(record);
     }
     for plan in awaited {
         by_plan.entry(fingerprint(&plan)).or_default().1.push(plan);
     }
-    let mut machines: BTreeMap<_, Vec<Vec<Run>>> = BTreeMap::new();
+    let mut machines: BTreeMap<_, Vec<Vec<Record>>> = BTreeMap::new();
     for (runs, awaited) in by_plan.into_values() {
         let pools = pool_shards(runs)?;
         // No other run may fill in for a silent one, so its id keeps it apart.
-        let silent =
-            unanswered(awaited, &pools).map(|run| (Some(run.plan.run_id.clone()), vec![run]));
+        let silent = unanswered(awaited, &pools)
+            .map(|run| (Some(run.plan.run_id.clone()), vec![Record::new(run, None)]));
         for (apart, pool) in pools.into_iter().map(|pool| (None, pool)).chain(silent) {
-            let environment = &pool[0].plan.environment;
+            let environment = &pool[0].run.plan.environment;
             let same_place = machines
                 .entry((hosts(&pool), environment.side, apart))
                 .or_default();
             match same_place.iter_mut().find(|known| {
                 known
                     .iter()
-                    .all(|run| same_target(&run.plan.environment, environment))
+                    .all(|it| same_target(&it.run.plan.environment, environment))
             }) {
                 Some(known) => known.extend(pool),
                 None => same_place.push(pool),
             }
         }
     }
-    let mut machines: Vec<Vec<Run>> = machines.into_values().flatten().collect();
+    let mut machines: Vec<Vec<Record>> = machines.into_values().flatten().collect();
     for runs in &mut machines {
-        runs.sort_by_key(|run| run.plan.started);
+        runs.sort_by_key(|record| record.run.plan.started);
     }
     Ok(machines)
 }
 
-fn check_mergeable(runs: &[Run], awaited: &[Plan]) -> Result<(), RecordError> {
+fn runs_of<'a>(
+    records: impl IntoIterator<Item = &'a Record, IntoIter: Clone>,
+) -> impl Iterator<Item = &'a Run> + Clone {
+    records.into_iter().map(|record| &record.run)
+}
+
+fn check_mergeable(records: &[Record], awaited: &[Plan]) -> Result<(), RecordError> {
     let refuse = |why| Err(RecordError::Refused(why));
-    let named = runs
-        .iter()
-        .map(|run| (&run.plan, run.dir.display().to_string()));
+    let named = runs_of(records).map(|run| (&run.plan, run.dir.display().to_string()));
     let named: Vec<_> = named
         .chain(
             awaited
@@ -73,7 +78,7 @@ fn check_mergeable(runs: &[Run], awaited: &[Plan]) -> Result<(), RecordError> {
         _ => {}
     }
     let mut seen = HashMap::new();
-    for run in runs {
+    for run in runs_of(records) {
         if let Some(earlier) = seen.insert(&run.plan.run_id, &run.dir) {
             let (earlier, again) = (earlier.display(), run.dir.display());
             return refuse(format!(
@@ -98,6 +103,7 @@ fn fingerprint(plan: &Plan) -> Fingerprint {
     let target = (
         environment.side,
         &environment.doca_version,
+        libraries(environment),
         &environment.rig_sha256,
         cards,
     );
@@ -108,8 +114,13 @@ fn fingerprint(plan: &Plan) -> Fingerprint {
     .into()
 }
 
-fn hosts(runs: &[Run]) -> BTreeSet<String> {
-    runs.iter()
+/// Two builds may state one version. Where a file lies does not matter.
+fn libraries(environment: &Environment) -> BTreeSet<&Option<String>> {
+    environment.libraries.iter().map(|it| &it.sha256).collect()
+}
+
+fn hosts(records: &[Record]) -> BTreeSet<String> {
+    runs_of(records)
         .map(|run| run.plan.environment.host.clone())
         .collect()
 }
@@ -117,28 +128,38 @@ fn hosts(runs: &[Run]) -> BTreeSet<String> {
 /// An upgrade between two runs makes them runs of two different things.
 fn same_target(one: &Environment, other: &Environment) -> bool {
     one.doca_version == other.doca_version
+        && libraries(one) == libraries(other)
+        // The shards of one plan may run on unlike machines.
+        && (one.host != other.host || one.kernel == other.kernel)
         && one.cards.iter().all(|a| {
             let mut in_same_slot = other.cards.iter().filter(|b| a.address == b.address);
             in_same_slot
-                .all(|b| (&a.part, &a.serial, &a.firmware) == (&b.part, &b.serial, &b.firmware))
+                .all(|b| (&a.part, &a.serial, &a.firmware, &a.driver) == (&b.part, &b.serial, &b.firmware, &b.driver))
         })
 }
 
-fn pool_shards(runs: Vec<Run>) -> Result<Vec<Vec<Run>>, RecordError> {
-    let mut by_host: BTreeMap<String, Vec<Run>> = BTreeMap::new();
-    for run in runs {
-        by_host
-            .entry(run.plan.environment.host.clone())
-            .or_default()
-            .push(run);
-    }
+fn pool_shards(records: Vec<Record>) -> Result<Vec<Vec<Record>>, RecordError> {
+    // One host's runs of one plan are of two targets if its kernel or a driver changed between them.
+    let by_host = group_by(records, |record| {
+        let Environment {
+            host,
+            kernel,
+            cards,
+            ..
+        } = &record.run.plan.environment;
+        (
+            host.clone(),
+            kernel.clone(),
+            Vec::from_iter(cards.iter().map(|it| it.driver.clone())),
+        )
+    });
     let (mut pools, partial): (Vec<_>, Vec<_>) = by_host
-        .into_values()
-        .partition(|runs| cover_their_plan(runs.iter()));
+        .into_iter()
+        .partition(|records| cover_their_plan(runs_of(records)));
     match started_twice(&partial) {
         None if partial.is_empty() => {}
         None => pools.push(partial.into_iter().flatten().collect()),
-        Some((key, one, other)) if cover_their_plan(partial.iter().flatten()) => {
+        Some((key, one, other)) if cover_their_plan(runs_of(partial.iter().flatten())) => {
             let (one, other) = (one.dir.display(), other.dir.display());
             return Err(RecordError::Refused(format!(
                 "{one} and {other} both ran {key} for one plan, and a shard cannot count twice; leave one out"
@@ -164,9 +185,9 @@ fn cover_their_plan<'a>(mut runs: impl Iterator<Item = &'a Run> + Clone) -> bool
 }
 
 /// A case that two hosts both started. Verdicts given while listing have no start, and every shard holds them.
-fn started_twice(hosts: &[Vec<Run>]) -> Option<(&CaseKey, &Run, &Run)> {
+fn started_twice(hosts: &[Vec<Record>]) -> Option<(&CaseKey, &Run, &Run)> {
     let mut first: HashMap<&CaseKey, &Run> = HashMap::new();
-    for run in hosts.iter().flatten() {
+    for run in runs_of(hosts.iter().flatten()) {
         for key in &run.starts {
             let earlier = *first.entry(key).or_insert(run);
             if earlier.plan.environment.host != run.plan.environment.host {
@@ -178,7 +199,7 @@ fn started_twice(hosts: &[Vec<Run>]) -> Option<(&CaseKey, &Run, &Run)> {
 }
 
 /// Each pool answers the plans of its own hosts, or else one plan that was made elsewhere.
-fn unanswered(awaited: Vec<Plan>, pools: &[Vec<Run>]) -> impl Iterator<Item = Run> + use<> {
+fn unanswered(awaited: Vec<Plan>, pools: &[Vec<Record>]) -> impl Iterator<Item = Run> + use<> {
     let mut by_host = BTreeMap::new();
     for plan in awaited {
         by_host.entry(plan.environment.host.clone()).or_insert(plan);

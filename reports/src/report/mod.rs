@@ -1,11 +1,13 @@
 //! Runs, merged and judged. Every output is a view of a [`Report`].
 
+pub(crate) mod acceptance;
 mod comparison;
 mod golden;
 mod merge;
 mod outcome;
-mod scope;
 mod waivers;
+
+use std::collections::HashMap;
 
 use chrono::NaiveDate;
 
@@ -14,9 +16,12 @@ pub use golden::Stored;
 pub use outcome::{Decision, Reason, Weight};
 pub use waivers::{WaiverState, WaiverUse};
 
+use crate::compare::Ailment;
 use crate::results::{CaseResult, Site, Unit};
 use crate::snapshot::Snapshot;
-use crate::{Change, Comparison, Outlier, Plan, Policy, RecordError, Run, Verdict, compare};
+use crate::{
+    Change, Comparison, Outlier, Plan, Policy, Record, RecordError, Run, Verdict, compare,
+};
 
 #[derive(Debug)]
 pub struct Report {
@@ -33,6 +38,14 @@ pub struct Report {
     /// Damage to the records, each naming its file.
     pub warnings: Vec<String>,
     pub(crate) damaged: bool,
+    pub(crate) items: Vec<acceptance::Item>,
+    pub(crate) shares: Vec<acceptance::Share>,
+    pub(crate) ailments: Vec<Ailment>,
+    /// Each site's name, with how its baseline fails to guard one of its cards.
+    unguarded: Vec<(String, String)>,
+    pub(crate) acceptance_required: bool,
+    /// The cases that have not run are taken to pass.
+    is_forecast: bool,
 }
 
 /// What else is known of the runs that should be in a report.
@@ -49,32 +62,71 @@ impl Report {
         Self::merge(runs, Awaited::default(), policy)
     }
 
+    /// Each run's folder supplies the rest of its [`Record`].
     pub fn merge(runs: Vec<Run>, awaited: Awaited, policy: &Policy) -> Result<Self, RecordError> {
-        let machines = merge::by_machine(runs, awaited.plans)?;
-        let runs = || machines.iter().flatten();
+        let records = runs.into_iter().map(Record::of).collect::<Result<_, _>>()?;
+        Self::judge(records, awaited, policy)
+    }
+
+    pub fn judge(
+        records: Vec<Record>,
+        awaited: Awaited,
+        policy: &Policy,
+    ) -> Result<Self, RecordError> {
+        Self::build(records, awaited, policy, false)
+    }
+
+    /// The best that an unfinished run can still come to. Its reasons will stand whatever the other cases find.
+    pub fn forecast(record: Record, policy: &Policy) -> Result<Self, RecordError> {
+        Self::build(vec![record], Awaited::default(), policy, true)
+    }
+
+    fn build(
+        records: Vec<Record>,
+        awaited: Awaited,
+        policy: &Policy,
+        is_forecast: bool,
+    ) -> Result<Self, RecordError> {
+        let machines = merge::by_machine(records, awaited.plans)?;
+        let runs = || machines.iter().flatten().map(|record| &record.run);
         let simulated = runs().any(|run| run.plan.simulated);
         let damaged = !awaited.unreadable.is_empty() || runs().any(|run| run.damaged);
         let unreadable = awaited.unreadable.iter().map(RecordError::to_string);
         let warnings = unreadable
             .chain(runs().flat_map(|run| run.warnings.clone()))
             .collect();
-        let sites: Vec<_> = machines
+        let mut sites: Vec<_> = machines
             .into_iter()
-            .map(|runs| Site::judge(runs, policy))
+            .map(|records| Site::judge(records, policy))
             .collect();
+        tell_apart(&mut sites);
         let units = Unit::all(&sites);
+        let baselines = compare::baselines(&units);
         let mut report = Self {
-            comparisons: compare::with_baselines(&units),
+            comparisons: compare::with_baselines(&units, &baselines),
             outliers: compare::outliers(&units),
+            ailments: compare::ailments(&units, &baselines),
+            unguarded: compare::unguarded(&units, &baselines),
             reasons: Vec::new(),
             waivers: Vec::new(),
+            items: Vec::new(),
+            shares: Vec::new(),
             judged_on: policy.today,
+            acceptance_required: false,
+            is_forecast,
             sites,
             simulated,
             warnings,
             damaged,
         };
-        report.reasons = outcome::reasons(&report);
+        (report.items, report.shares) = acceptance::judge(&report, outcome::of_results(&report));
+        let gaps = report.items.iter().flat_map(acceptance::Item::open_gaps);
+        let reasons = gaps.map(|gap| Reason {
+            weight: gap.weight,
+            text: gap.text.clone(),
+        });
+        report.reasons = reasons.collect();
+        report.reasons.sort_by_key(|reason| reason.weight);
         report.waivers = waivers::uses(&report);
         Ok(report)
     }
@@ -99,5 +151,19 @@ impl Report {
 
     pub fn snapshot(&self) -> Snapshot {
         Snapshot::of(&self.sites)
+    }
+}
+
+/// One machine before and after an upgrade is two sites, and every output goes by a site's name.
+fn tell_apart(sites: &mut [Site]) {
+    let mut namesakes: HashMap<String, usize> = HashMap::new();
+    for site in &*sites {
+        *namesakes.entry(site.name()).or_default() += 1;
+    }
+    for site in sites.iter_mut().filter(|site| namesakes[&site.name()] > 1) {
+        site.label = site
+            .runs
+            .first()
+            .map(|run| format!("run {}", run.plan.run_id));
     }
 }

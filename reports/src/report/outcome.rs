@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Report, scope};
+use super::Report;
 use crate::Verdict;
 use crate::text::count;
 
@@ -47,7 +47,8 @@ pub struct Reason {
     pub text: String,
 }
 
-pub(super) fn reasons(report: &Report) -> Vec<Reason> {
+/// What the verdicts and the regressions have against an acceptance.
+pub(super) fn of_results(report: &Report) -> Vec<Reason> {
     let mut reasons = Vec::new();
     let mut add = |weight, n: usize, noun: &str, rest: &str| {
         if n > 0 {
@@ -85,7 +86,9 @@ pub(super) fn reasons(report: &Report) -> Vec<Reason> {
         (Verdict::Inconclusive, "inconclusive"),
         (Verdict::NotRun, "not run"),
     ] {
-        let open = cases().filter(|case| case.verdict == verdict && case.leaves_incomplete());
+        let is_yet_to_come = report.is_forecast && verdict == Verdict::NotRun;
+        let open = cases()
+            .filter(|case| case.verdict == verdict && case.leaves_incomplete() && !is_yet_to_come);
         add(Weight::Unanswered, open.count(), "planned case", rest);
     }
     add(
@@ -94,28 +97,43 @@ pub(super) fn reasons(report: &Report) -> Vec<Reason> {
         "flaky case",
         "cannot qualify",
     );
-    if report.damaged {
-        reasons.push(Reason {
-            weight: Weight::Unanswered,
-            text: "a record is damaged or missing, and could hide a failure".into(),
-        });
+    for site in &report.sites {
+        let may_pass = |verdict| {
+            verdict == Verdict::Pass || (report.is_forecast && verdict == Verdict::NotRun)
+        };
+        if !site.cases.iter().any(|case| may_pass(case.verdict)) {
+            let text = match report.sites.len() {
+                1 => "no case passed".into(),
+                _ => format!("on {}, no case passed", site.name()),
+            };
+            let weight = Weight::Unanswered;
+            reasons.push(Reason { weight, text });
+        }
     }
-    reasons.extend(scope::reasons(&report.sites));
-    reasons.sort_by_key(|reason| reason.weight);
     reasons
 }
 
 impl Report {
     pub fn outcome(&self) -> Decision {
-        let waived =
-            self.count(Verdict::Waived) > 0 || self.changes().any(|change| change.waiver.is_some());
+        let waived = self.count(Verdict::Waived) > 0
+            || self.changes().any(|change| change.waiver.is_some())
+            || self.items.iter().any(|item| !item.gaps.is_empty());
         match self.reasons.first().map(|reason| reason.weight) {
             Some(Weight::Rejects) => Decision::Rejected,
             Some(Weight::Unanswered) => Decision::Incomplete,
+            Some(Weight::Scope) if self.acceptance_required => Decision::Incomplete,
             _ if self.simulated => Decision::Rehearsal,
             Some(Weight::Scope) => Decision::Incomplete,
             None if waived => Decision::AcceptedWithWaivers,
             None => Decision::Accepted,
+        }
+    }
+
+    /// Makes the exit code 3 unless the outcome is, or on real cards would be, an acceptance.
+    pub fn requiring_acceptance(self, acceptance_required: bool) -> Self {
+        Self {
+            acceptance_required,
+            ..self
         }
     }
 
@@ -124,6 +142,7 @@ impl Report {
         match self.reasons.first().map(|reason| reason.weight) {
             Some(Weight::Rejects) => 1,
             Some(Weight::Unanswered) => 3,
+            Some(Weight::Scope) if self.acceptance_required => 3,
             Some(Weight::Scope) | None => 0,
         }
     }
@@ -137,10 +156,18 @@ impl Report {
 
     /// Why the exit code is what it is.
     pub(crate) fn exit_reason(&self) -> String {
-        match self.exit_code() {
-            0 => "nothing failed, and the run is complete".into(),
-            1 => Vec::from_iter(self.reasons_of(Weight::Rejects)).join("; "),
-            _ => Vec::from_iter(self.reasons_of(Weight::Unanswered)).join("; "),
+        let all_of = |weight| Vec::from_iter(self.reasons_of(weight)).join("; ");
+        match self.reasons.first().map(|reason| reason.weight) {
+            Some(Weight::Scope) if self.acceptance_required => {
+                let unmet = self.items.iter().filter(|item| !item.met);
+                let unmet = Vec::from_iter(unmet.map(|item| item.topic.name())).join(", ");
+                format!("an acceptance is required, and the policy is not met in: {unmet}")
+            }
+            Some(Weight::Scope) if !self.simulated => {
+                "nothing failed; --require-acceptance would make it 3".into()
+            }
+            Some(Weight::Scope) | None => "nothing failed, and the run is complete".into(),
+            Some(weight) => all_of(weight),
         }
     }
 }

@@ -24,7 +24,9 @@ impl WaiverState {
         match self {
             Self::Applied => "applied",
             Self::Expired => "expired, so it waives nothing",
-            Self::OtherFailure => "not applied: the case fails in another way",
+            Self::OtherFailure => {
+                "not applied: the case fails in another way, or worse than it allows"
+            }
             Self::NowPasses => "the case now passes; remove the waiver",
             Self::OtherVersion => "not applied: it is for other DOCA versions",
             Self::Unused => "not used: this run has no such failure",

@@ -53,19 +53,14 @@ impl CaseResult {
             attempt.verdict = Verdict::Fail;
         }
         let version = tried.planned_by.plan.environment.doca_version.as_deref();
-        let waiver_of = |attempt: &Attempt| {
-            let finding = attempt
-                .finding
-                .as_ref()
-                .filter(|_| attempt.verdict.fails(true))?;
-            policy.waiver_for(&key, &finding.signature(), version)
-        };
+        let waiver_of = |attempt: &Attempt| policy.waiver_of(attempt, version);
+        // A failure stands. Of other answers the newest does, since `max_by_key` takes the last.
         let weight = |attempt: &Attempt| match attempt.verdict {
             Verdict::Fail | Verdict::Deviation if waiver_of(attempt).is_some() => 4,
             Verdict::Fail => 6,
             Verdict::Deviation => 5,
-            Verdict::Pass | Verdict::Observed => 3,
-            Verdict::Unsupported => 2,
+            Verdict::Pass | Verdict::Observed | Verdict::Unsupported => 3,
+            Verdict::Inconclusive if attempt.untested_because().is_some() => 3,
             Verdict::Blocked | Verdict::Inconclusive => 1,
             Verdict::NotRun | Verdict::Waived => 0,
         };
@@ -137,6 +132,11 @@ impl CaseResult {
         self.finding()
             .filter(|_| self.unwaived_verdict().fails(true))
             .map(Finding::signature)
+    }
+
+    /// How bad the failure is, in the unit that a waiver's `at_most` takes.
+    pub(crate) fn extent(&self) -> Option<(f64, &str)> {
+        self.attempt().filter(|it| it.verdict.fails(true))?.extent()
     }
 
     pub fn fails(&self) -> bool {

@@ -1,6 +1,7 @@
 //! The results of one machine and of its cards, judged by a policy.
 
 mod case;
+pub(crate) mod health;
 mod site;
 mod unit;
 

@@ -4,8 +4,12 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use super::case::{CaseResult, Origin, Tried};
+use crate::store::checksums::Checksums;
 use crate::text::or_unknown;
-use crate::{CardFacts, CaseKey, Clause, Environment, Policy, Profile, Run, Standing, Untested};
+use crate::{
+    Allowance, CardFacts, CaseKey, Clause, Environment, Exclusion, GapName, Policy, PortHealth,
+    Profile, Record, Run, Standing, Terms, Untested,
+};
 
 #[derive(Debug)]
 pub struct Site {
@@ -21,12 +25,41 @@ pub struct Site {
     /// Whether an unfiltered qualification run planned every case.
     pub(crate) wholly_qualification: bool,
     pub(crate) policy: Policy,
+    /// The cases of `untested` that ran, and found nothing to check.
+    pub(crate) found_nothing: Vec<CaseResult>,
+    /// The policy of the newest run, and what any of the runs had to test or left out.
+    pub(crate) terms: Terms,
+    pub(crate) health: Vec<PortHealth>,
+    /// In the order of `runs`.
+    pub(crate) files: Vec<Files>,
+    /// Tells it from another target of the same machine.
+    pub(crate) label: Option<String>,
     /// The place in `environment.cards` of each port's card.
     card_numbers: HashMap<String, usize>,
 }
 
+/// The state of one run's files.
+#[derive(Debug)]
+pub(crate) struct Files {
+    pub checksums: Checksums,
+    pub altered: bool,
+    pub has_terms: bool,
+}
+
 impl Site {
-    pub(crate) fn judge(runs: Vec<Run>, policy: &Policy) -> Self {
+    /// `records` are oldest first.
+    pub(crate) fn judge(records: Vec<Record>, policy: &Policy) -> Self {
+        let terms = joined_terms(&records);
+        let (mut runs, mut health, mut files) = (Vec::new(), Vec::new(), Vec::new());
+        for record in records {
+            files.push(Files {
+                checksums: record.checksums,
+                altered: record.altered,
+                has_terms: record.terms.is_some(),
+            });
+            health.extend(record.health);
+            runs.push(record.run);
+        }
         let policy = policy.or_kept(runs.iter().map(|run| &run.policy));
         let hosts: BTreeSet<_> = runs
             .iter()
@@ -97,6 +130,20 @@ impl Site {
         }
         untested.retain(|key, _| !tried.contains_key(key));
         add_unlisted_ports(&mut environment.cards, tried.keys().chain(untested.keys()));
+        let wholly_qualification = qualifying.len() == tried.len();
+        let mut cases = Vec::with_capacity(tried.len());
+        let mut found_nothing = Vec::new();
+        for (key, case) in tried {
+            let case = CaseResult::judge(key, case, &policy);
+            match case.attempt().and_then(|it| it.untested_because()) {
+                Some(reason) => {
+                    let (key, reason) = (case.key.clone(), reason.to_owned());
+                    untested.insert(key.clone(), Untested { key, reason });
+                    found_nothing.push(case);
+                }
+                None => cases.push(case),
+            }
+        }
         let numbered = environment.cards.iter().enumerate().rev();
         Self {
             card_numbers: numbered
@@ -107,11 +154,13 @@ impl Site {
             hosts: hosts.into_iter().collect(),
             environment,
             runs: origins,
-            wholly_qualification: qualifying.len() == tried.len(),
-            cases: tried
-                .into_iter()
-                .map(|(key, case)| CaseResult::judge(key, case, &policy))
-                .collect(),
+            wholly_qualification,
+            cases,
+            found_nothing,
+            terms,
+            health,
+            files,
+            label: None,
             untested: untested.into_values().collect(),
             receivers,
             policy,
@@ -120,7 +169,32 @@ impl Site {
 
     /// As in `lab-3 (host side)`.
     pub fn name(&self) -> String {
-        format!("{} ({} side)", self.hosts.join(", "), self.environment.side)
+        let (hosts, side) = (self.hosts.join(", "), self.environment.side);
+        match &self.label {
+            Some(label) => format!("{hosts} ({side} side, {label})"),
+            None => format!("{hosts} ({side} side)"),
+        }
+    }
+
+    /// Those of the rig that have not expired, its exclusions among them.
+    pub(crate) fn allowances(&self) -> impl Iterator<Item = Allowance> {
+        let excluded = self
+            .terms
+            .exclusions
+            .iter()
+            .filter_map(Exclusion::allowance);
+        let all = self.terms.acceptance.allow.iter().cloned().chain(excluded);
+        all.filter(|allowance| self.policy.today <= allowance.expires)
+    }
+
+    pub(crate) fn allowance_for(
+        &self,
+        gap: GapName,
+        device: Option<&str>,
+        cause: &str,
+    ) -> Option<Allowance> {
+        self.allowances()
+            .find(|allowance| allowance.gap == Some(gap) && allowance.fits(device, cause))
     }
 
     pub fn simulated(&self) -> bool {
@@ -198,6 +272,22 @@ impl Site {
         }
         facts
     }
+}
+
+fn joined_terms(records: &[Record]) -> Terms {
+    let mut newest_first = records.iter().rev().filter_map(|it| it.terms.as_ref());
+    let mut joined = newest_first.next().cloned().unwrap_or_default();
+    for older in newest_first {
+        joined.required.extend(older.required.iter().cloned());
+        for exclusion in &older.exclusions {
+            let is_same =
+                |it: &Exclusion| (&it.case, &it.device) == (&exclusion.case, &exclusion.device);
+            if !joined.exclusions.iter().any(is_same) {
+                joined.exclusions.push(exclusion.clone());
+            }
+        }
+    }
+    joined
 }
 
 /// A result that the plan does not list still counts.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use sha2::{Digest, Sha256};
 
+use super::health;
 use crate::snapshot::{Entry, NO_CARD, Platform, Section, Slot, Snapshot, Timing};
 use crate::text::{or_unknown, printable};
 use crate::{CardFacts, CaseKey, CaseResult, Site};
@@ -81,13 +82,13 @@ impl<'a> Unit<'a> {
             firmware: clean(card.map_or(NO_CARD, |card| or_unknown(&card.firmware))),
             side: site.environment.side,
         };
-        let tag = |card: &CardFacts| {
-            hex::encode(&Sha256::digest(card.serial.as_ref().unwrap_or(&card.address))[..4])
-        };
         let section = Section {
             platform,
             profile: site.profile(),
             cards: card.map(tag).into_iter().collect(),
+            health: card
+                .map(|card| health::stored(site, card))
+                .unwrap_or_default(),
             environment: site
                 .facts(card)
                 .iter()
@@ -117,6 +118,11 @@ impl Snapshot {
     }
 }
 
+/// Finds a card again without naming it.
+pub(super) fn tag(card: &CardFacts) -> String {
+    hex::encode(&Sha256::digest(card.serial.as_ref().unwrap_or(&card.address))[..4])
+}
+
 fn entry(case: &CaseResult) -> Entry {
     let mut entry = Entry {
         verdict: Some(case.unwaived_verdict()),
@@ -137,7 +143,7 @@ fn entry(case: &CaseResult) -> Entry {
     };
     entry.observations = facts(&evidence.observations);
     entry.capabilities = facts(&evidence.capabilities);
-    for m in &evidence.measurements {
+    for m in evidence.figures() {
         let timing = Timing {
             value: m.value,
             noise: m.noise,
@@ -149,7 +155,7 @@ fn entry(case: &CaseResult) -> Entry {
 }
 
 /// Text is held as it is written, so that a file reads back as what was compared.
-fn clean(text: &str) -> String {
+pub(super) fn clean(text: &str) -> String {
     printable(text).trim().to_owned()
 }
 

@@ -57,6 +57,7 @@ impl fmt::Display for Section {
             )?;
         }
         write_facts(f, "with", &self.environment)?;
+        write_facts(f, "with health of", &self.health)?;
         writeln!(f)?;
         let entries: Vec<_> = self
             .entries
@@ -232,7 +233,10 @@ impl Parser {
             "profile" => section.profile = Profile::ALL.into_iter().find(|p| p.name() == value)?,
             "accepted" => section.accepted = Some(value.parse().ok()?),
             "cards" => section.cards = value.split(' ').map(String::from).collect(),
-            "with" => drop(section.environment.insert(name.into(), value.into())),
+            "with" => drop(match name.strip_prefix("health of ") {
+                Some(name) => section.health.insert(name.into(), value.into()),
+                None => section.environment.insert(name.into(), value.into()),
+            }),
             _ => {
                 self.slots.first()?;
                 for slot in &self.slots {

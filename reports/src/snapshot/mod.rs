@@ -34,11 +34,13 @@ pub(crate) struct Platform {
 pub(crate) struct Section {
     pub platform: Platform,
     pub profile: Profile,
-    /// Only a baseline has this date, the cards, the environment and the entries' timings.
+    /// Only a baseline has this date, the cards, the environment, the health and the entries' timings.
     pub accepted: Option<DateTime<Utc>>,
     /// A tag for each card that gave these results, which finds it again without naming it.
     pub cards: BTreeSet<String>,
     pub environment: BTreeMap<String, String>,
+    /// The worst reading of each gauge, by the card's tag, the port's number and the gauge's key.
+    pub health: BTreeMap<String, String>,
     /// The cards of a machine share the entries that need no card.
     pub entries: BTreeMap<Slot, Arc<Entry>>,
 }
@@ -52,7 +54,7 @@ pub(crate) struct Slot {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Entry {
-    /// As it was before any waiver. `None` is a case that was left out of the plan.
+    /// As it was before any waiver. `None` is a case that was not tested.
     pub verdict: Option<Verdict>,
     pub observations: BTreeMap<String, String>,
     pub capabilities: BTreeMap<String, String>,
@@ -97,6 +99,7 @@ impl Section {
     pub fn without_what_varies(mut self) -> Self {
         self.cards.clear();
         self.environment.clear();
+        self.health.clear();
         let entries = self.entries.values_mut();
         for entry in entries.filter(|entry| !entry.timings.is_empty()) {
             Arc::make_mut(entry).timings.clear();

@@ -2,6 +2,7 @@
 //!
 //! A line that its writer never finished is *torn*. Nobody relied on it, so it costs only itself.
 //! Any other bad line is *corrupt*: it may have held a failure, so the run cannot be called complete.
+//! Each line also names the checksum of the one before it, which shows a line that is gone whole.
 
 use std::collections::HashMap;
 use std::fs::{File, OpenOptions};
@@ -20,6 +21,8 @@ const MAX_WARNINGS: usize = 20;
 /// The next writer closes a torn line with this, which tells it from one that was cut later.
 const TORN: &[u8] = b" #torn";
 const CHECKSUM_LEN: usize = r#","crc":"00000000"}"#.len();
+const AFTER: &str = r#","after":""#;
+const NO_SUM: &str = "00000000";
 const CUT_SHORT: &str = "the case failed, and the rest of that record was lost";
 const MAY_BE_LOST: &str =
     "another attempt at this case may have been lost with a damaged line of the journal";
@@ -71,13 +74,8 @@ fn with_finite_numbers(attempt: &Attempt) -> Attempt {
 }
 
 fn append(path: &Path, events: impl IntoIterator<Item = Event>) -> io::Result<File> {
-    let mut lines = Vec::new();
-    for event in events {
-        let mut json = serde_json::to_vec(&event)?;
-        json.pop();
-        lines.extend_from_slice(&json);
-        writeln!(lines, "{}", checksum(&json))?;
-    }
+    let bodies = events.into_iter().map(|event| serde_json::to_vec(&event));
+    let bodies = bodies.collect::<Result<Vec<_>, _>>()?;
     let mut file = OpenOptions::new()
         .read(true)
         .append(true)
@@ -85,12 +83,20 @@ fn append(path: &Path, events: impl IntoIterator<Item = Event>) -> io::Result<Fi
         .open(path)?;
     file.lock()?;
     let length = file.metadata()?.len();
-    let mut last = [b'\n'];
-    if length > 0 {
-        file.read_exact_at(&mut last, length - 1)?;
+    let mut tail = vec![0; length.min(CHECKSUM_LEN as u64 + 2) as usize];
+    file.read_exact_at(&mut tail, length - length.min(CHECKSUM_LEN as u64 + 2))?;
+    let mut lines = Vec::new();
+    if tail.last().is_some_and(|last| *last != b'\n') {
+        lines = [TORN, b"\n"].concat();
     }
-    if last != *b"\n" {
-        lines = [TORN, b"\n", &lines].concat();
+    let mut previous = sum_of(tail.trim_ascii_end()).to_owned();
+    for mut body in bodies {
+        body.pop();
+        write!(body, r#"{AFTER}{previous}""#)?;
+        let end = checksum(&body);
+        previous = sum_of(end.as_bytes()).to_owned();
+        lines.extend_from_slice(&body);
+        writeln!(lines, "{end}")?;
     }
     let written = file.write_all(&lines);
     // A child that another thread forks holds the descriptor, so closing it might not unlock.
@@ -103,6 +109,22 @@ pub fn checksum(body: &[u8]) -> String {
     let mut crc = flate2::Crc::new();
     crc.update(body);
     format!(r#","crc":"{:08x}"}}"#, crc.sum())
+}
+
+/// The checksum that a line ends in.
+fn sum_of(line: &[u8]) -> &str {
+    let digits = line
+        .strip_suffix(br#""}"#)
+        .and_then(<[u8]>::last_chunk::<8>);
+    let digits = digits.filter(|digits| digits.iter().all(u8::is_ascii_hexdigit));
+    digits.map_or(NO_SUM, |digits| str::from_utf8(digits).unwrap_or(NO_SUM))
+}
+
+/// The checksum of the line that this one was written after. An earlier doca-hil did not note it.
+fn written_after(line: &[u8]) -> Option<&[u8]> {
+    let body = &line[..line.len().checked_sub(CHECKSUM_LEN + 1)?];
+    let (rest, sum) = body.split_last_chunk::<8>()?;
+    rest.ends_with(AFTER.as_bytes()).then_some(sum)
 }
 
 fn decode(line: &[u8]) -> Option<Event> {
@@ -153,6 +175,8 @@ pub fn read_lines(path: &Path, journal: &mut impl BufRead, run: &mut Run) -> io:
     let mut bad_lines = 0;
     let mut last_corrupt = 0;
     let mut raw = Vec::new();
+    // Unknown after a bad line.
+    let mut previous = Some(NO_SUM.to_owned());
     for number in 1_u64.. {
         let is_ended = next_line(journal, &mut raw)?;
         if raw.is_empty() {
@@ -161,7 +185,20 @@ pub fn read_lines(path: &Path, journal: &mut impl BufRead, run: &mut Run) -> io:
         let marked = raw.trim_ascii_end().strip_suffix(TORN);
         let torn = marked.is_some() || !is_ended;
         let line = marked.unwrap_or(&raw).trim_ascii_end();
-        match decode(line) {
+        let event = decode(line);
+        if let (Some(_), Some(stated), Some(previous)) = (&event, written_after(line), &previous)
+            && stated != previous.as_bytes()
+            && !run.damaged
+        {
+            run.damaged = true;
+            let path = path.display();
+            let warning = format!("{path}, line {number}: a record before this one is gone");
+            run.warnings.push(warning);
+        }
+        if !line.is_empty() {
+            previous = event.is_some().then(|| sum_of(line).to_owned());
+        }
+        match event {
             Some(Event::Start(key)) => {
                 if open
                     .insert(key.clone(), bad_lines)

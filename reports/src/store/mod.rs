@@ -1,13 +1,18 @@
 //! The run directory: a plan, a journal, and the policy that the run was judged by.
 
+pub(crate) mod checksums;
 pub(crate) mod journal;
+mod record;
 
 use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
+pub use record::Record;
+
+use crate::policy::{KEPT_BASELINE, KEPT_WAIVERS};
 use crate::{Attempt, CaseKey, FORMAT, Plan, Policy, PolicyFiles, RecordError, Verdict, files};
 
 const PLAN: &str = "plan.json";
@@ -70,10 +75,12 @@ impl RunDir {
         if taken(PLAN) || taken(JOURNAL) {
             return Err(RecordError::HoldsRun(path.into()));
         }
-        let mut ours = files::FILE_NAMES
-            .into_iter()
-            .chain(HARNESS_FOLDERS)
-            .chain([POLICY]);
+        let mut ours = files::FILE_NAMES.into_iter().chain(HARNESS_FOLDERS).chain([
+            POLICY,
+            record::TERMS,
+            record::HEALTH,
+            checksums::NAME,
+        ]);
         if let Some(name) = ours.find(|name| taken(name)) {
             return Err(RecordError::InTheWay(path.join(name)));
         }
@@ -101,10 +108,15 @@ impl RunDir {
     }
 
     pub fn write_plan(&self, plan: &Plan) -> Result<(), RecordError> {
-        let path = self.path.join(PLAN);
-        let json = serde_json::to_vec_pretty(plan)
+        self.write_json(PLAN, plan)
+    }
+
+    fn write_json(&self, name: &str, value: &impl Serialize) -> Result<(), RecordError> {
+        let path = self.path.join(name);
+        let json = serde_json::to_vec_pretty(value)
             .map_err(|e| RecordError::unwritable(&path)(e.into()))?;
-        files::write_atomically(&path, json)
+        files::write_atomically(&path, json)?;
+        checksums::renew(&self.path, name)
     }
 
     pub fn read_plan(&self) -> Result<Plan, RecordError> {
@@ -139,7 +151,13 @@ impl RunDir {
 
     /// Copies the waivers and the baseline in, so that a later report judges by the same ones.
     pub fn keep_policy(&self, policy: &PolicyFiles) -> Result<(), RecordError> {
-        policy.copy_to(&self.path.join(POLICY))
+        policy.copy_to(&self.path.join(POLICY))?;
+        let given = kept_policy_names().into_iter();
+        let mut given = given.zip([&policy.waivers, &policy.baseline]);
+        given.try_for_each(|(name, path)| match path {
+            Some(_) => checksums::renew(&self.path, &name),
+            None => Ok(()),
+        })
     }
 
     pub fn load(&self) -> Result<Run, RecordError> {
@@ -155,6 +173,10 @@ impl RunDir {
         }
         Ok(run)
     }
+}
+
+fn kept_policy_names() -> [String; 2] {
+    [KEPT_WAIVERS, KEPT_BASELINE].map(|name| format!("{POLICY}/{name}"))
 }
 
 /// Reads a plan file, a run directory's plan, or every plan in a folder of those.

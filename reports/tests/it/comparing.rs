@@ -67,7 +67,7 @@ fn against(golden: &Path, run: Run) -> Report {
 #[case(healthy(), reading(Blocked), Some(Unanswered), 3)]
 #[case(reading(Blocked), reading(Pass), Some(NewCase), 0)]
 #[case(healthy(), reading(Deviation), Some(NewDeviation), 0)]
-#[case(healthy(), lab("lab-1", 1, &[VERSIONS, CAP, READ]), Some(Missing), 1)]
+#[case(healthy(), lab("lab-1", 1, &[VERSIONS, CAP, LOAD, READ]), Some(Missing), 1)]
 #[case(healthy().able("sync", "yes"), healthy().able("sync", "no"), Some(CapabilityLost), 1)]
 #[case(healthy().able("sync", "yes"), healthy(), Some(CapabilityLost), 1)]
 #[case(healthy().able("ids", "8"), healthy().able("ids", "4"), Some(Limit), 0)]
@@ -113,7 +113,9 @@ fn only_meeting_the_ceiling_excuses_a_lost_figure(
     #[case] code: u8,
 ) {
     let ending = |verdict| {
-        taking(100.0).edit_case(READ, |attempt| {
+        let unspecified = |case: &mut PlannedCase| case.clause.standing = Standing::Unspecified;
+        let run = taking(100.0).edit(|run| run.plan.cases.iter_mut().for_each(unspecified));
+        run.edit_case(READ, |attempt| {
             attempt.verdict = verdict;
             attempt.evidence.measurements[0].name = name.into();
         })
@@ -225,7 +227,7 @@ fn a_lost_capability_can_be_waived() {
         ..waivers::load(&waivers::waiver(CAP, &signature)).unwrap()
     };
     assert_eq!(
-        Report::new(vec![lost()], &policy).unwrap().outcome(),
+        judged([lost()], &policy).outcome(),
         Decision::AcceptedWithWaivers
     );
 }

@@ -10,6 +10,8 @@ pub const VERSIONS: &str = "install::versions_agree";
 pub const FLOWS: &str = "exporter::netflow::flows_arrive";
 pub const CAP: &str = "reader::diag::cap::limits";
 pub const READ: &str = "reader::diag::read::counters_rise";
+pub const LOAD: &str = "reader::diag::load::counters_follow";
+pub const ALL: [&str; 5] = [VERSIONS, FLOWS, CAP, LOAD, READ];
 pub const PORT: &str = "0000:03:00.0";
 
 /// Each call is later than the one before.
@@ -19,7 +21,7 @@ fn tick() -> i64 {
 }
 
 pub fn healthy() -> Run {
-    lab("lab-1", 1, &[VERSIONS, FLOWS, CAP, READ])
+    lab("lab-1", 1, &ALL)
 }
 
 pub fn lab(host: &str, cards: usize, ids: &[&str]) -> Run {
@@ -115,7 +117,21 @@ pub fn attempt(key: &CaseKey, verdict: Verdict, message: &str) -> Attempt {
         duration_ms: tick().unsigned_abs() % 100,
         verdict,
         finding: (verdict != Verdict::Pass).then_some(finding),
-        evidence: Evidence::default(),
+        evidence: Evidence {
+            measurements: Vec::from_iter(
+                (key.id == LOAD).then(|| measured(Measurement::SOAK, 600.0)),
+            ),
+            ..Evidence::default()
+        },
+    }
+}
+
+pub fn measured(name: &str, value: f64) -> Measurement {
+    Measurement {
+        name: name.into(),
+        value,
+        unit: "units".into(),
+        noise: 0.0,
     }
 }
 
@@ -180,8 +196,72 @@ impl Edit for Run {
     }
 }
 
+/// A run of the lab with all that an acceptance needs but traffic and a soak, which its rig allows it to lack.
+pub fn record(run: Run) -> Record {
+    let mut terms = Terms::default();
+    terms.acceptance.first_baseline = run
+        .plan
+        .environment
+        .doca_version
+        .clone()
+        .and_then(|it| it.try_into().ok());
+    let required = run.plan.cases.iter();
+    let required = required.filter(|case| case.clause.standing == Standing::Required);
+    terms.required = required.map(|case| case.key.clone()).collect();
+    terms.soak_seconds = 600;
+    let ports = run
+        .plan
+        .environment
+        .cards
+        .iter()
+        .flat_map(|card| &card.ports);
+    let health = ports.flat_map(|port| [look(port), look(port)]).collect();
+    let mut record = Record::new(run, Some(terms));
+    record.health = health;
+    record
+}
+
+/// At a healthy port.
+pub fn look(port: &str) -> PortHealth {
+    let text = |text: &str| Reading::Text(text.into());
+    let readings = [
+        (Gauge::Link, text(Reading::UP)),
+        (Gauge::SpeedMbps, Reading::number(200_000.0)),
+        (Gauge::Fec, text("RS")),
+        (Gauge::RawBer, Reading::number(2e-9)),
+        (
+            Gauge::EffectiveBer,
+            Reading::rated(vec![1e-15], None, Some(1e-12)),
+        ),
+        (
+            Gauge::ModuleCelsius,
+            Reading::rated(vec![45.0], Some(-5.0), Some(75.0)),
+        ),
+        (
+            Gauge::RxPowerDbm,
+            Reading::rated(vec![-1.5, -1.0], Some(-11.0), Some(6.0)),
+        ),
+        (Gauge::TxPowerDbm, Reading::Absent("a copper cable".into())),
+        (
+            Gauge::PcieWidth,
+            Reading::rated(vec![16.0], Some(16.0), None),
+        ),
+        (
+            Gauge::PcieGeneration,
+            Reading::rated(vec![5.0], Some(5.0), None),
+        ),
+        (Gauge::FirmwareState, text(Reading::HEALTHY)),
+    ];
+    PortHealth::new(port.into(), readings.into())
+}
+
+pub fn judged(runs: impl IntoIterator<Item = Run>, policy: &Policy) -> Report {
+    let records = runs.into_iter().map(record).collect();
+    Report::judge(records, Awaited::default(), policy).unwrap()
+}
+
 pub fn report(runs: impl IntoIterator<Item = Run>) -> Report {
-    Report::new(Vec::from_iter(runs), &Policy::default()).unwrap()
+    judged(runs, &Policy::default())
 }
 
 pub fn save(run: &Run, path: &Path) -> RunDir {
@@ -210,5 +290,69 @@ pub fn assert_says(text: impl ToString, parts: &[&str]) {
     let text = text.to_string();
     for part in parts {
         assert!(text.contains(part), "{part:?} is not in:\n{text}");
+    }
+}
+
+/// A case that measures the read latency.
+pub const CADENCE: &str = "reader::diag::cadence::reads_keep_pace";
+
+/// The record of a lab that is held to a baseline of its own healthy self.
+pub fn qualified(cards: usize) -> Record {
+    let mut run =
+        lab("lab-1", cards, &[VERSIONS, FLOWS, CAP, CADENCE, LOAD, READ]).able("sync", "yes");
+    for attempt in run.attempts.iter_mut().filter(|it| it.key.id == CADENCE) {
+        let latency = measured(Measurement::READ_LATENCY, 50.0);
+        attempt.evidence.measurements.push(latency);
+    }
+    let mut record = record(run);
+    let golden = tempfile::tempdir().unwrap();
+    gate(&record)
+        .accept_as_baseline(golden.path(), false)
+        .unwrap();
+    record.run.policy.baseline = Some(Snapshot::read(golden.path()).unwrap());
+    rules(&mut record).first_baseline = None;
+    record
+}
+
+pub fn gate(record: &Record) -> Report {
+    let report = Report::judge(vec![record.clone()], Awaited::default(), &Policy::default());
+    report.unwrap().requiring_acceptance(true)
+}
+
+pub fn rules(record: &mut Record) -> &mut Acceptance {
+    &mut record.terms.as_mut().unwrap().acceptance
+}
+
+/// `what` has the keys of an `[[acceptance.allow]]` table that say what is allowed.
+pub fn allow(record: &mut Record, what: &str, expires: &str) {
+    let text = format!("{what}\nreason = 'agreed'\nticket = 'LAB-9'\nexpires = {expires}");
+    rules(record).allow.push(toml::from_str(&text).unwrap());
+}
+
+/// At a case on the first port.
+pub fn attempt_at<'a>(record: &'a mut Record, id: &str) -> &'a mut Attempt {
+    let mut attempts = record.run.attempts.iter_mut();
+    attempts.find(|attempt| attempt.key == key(id)).unwrap()
+}
+
+/// Changes what every look at the first port read.
+pub fn reads(record: &mut Record, gauge: Gauge, reading: Reading) {
+    for look in record.health.iter_mut().filter(|look| look.port == PORT) {
+        look.readings.insert(gauge, reading.clone());
+    }
+}
+
+pub fn leave_out(record: &mut Record, part: &str, reason: &str) {
+    let Run {
+        plan,
+        attempts,
+        starts,
+        ..
+    } = &mut record.run;
+    attempts.retain(|attempt| !attempt.key.id.contains(part));
+    starts.retain(|key| !key.id.contains(part));
+    for case in plan.cases.extract_if(.., |case| case.key.id.contains(part)) {
+        let (key, reason) = (case.key, reason.into());
+        plan.untested.push(Untested { key, reason });
     }
 }

@@ -1,7 +1,10 @@
 //! The reports, from records that the tests make up.
 
+mod acceptance;
 mod bundles;
 mod comparing;
+mod evidence;
+mod health;
 mod journal;
 mod lab;
 mod merging;

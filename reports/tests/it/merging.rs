@@ -5,14 +5,14 @@ use doca_hil_reports::*;
 use crate::lab::*;
 
 fn on(host: &str) -> Run {
-    lab(host, 1, &[VERSIONS, FLOWS, CAP, READ])
+    lab(host, 1, &ALL)
 }
 
 fn shards() -> Vec<Run> {
     vec![
         on("a").shard(&[VERSIONS, CAP]),
         on("b").shard(&[FLOWS]),
-        on("c").shard(&[READ]),
+        on("c").shard(&[READ, LOAD]),
     ]
 }
 
@@ -21,7 +21,12 @@ fn against(plans: &[Run], runs: Vec<Run>) -> Report {
         plans: plans.iter().map(|run| run.plan.clone()).collect(),
         ..Awaited::default()
     };
-    Report::merge(runs, awaited, &Policy::default()).unwrap()
+    Report::judge(
+        runs.into_iter().map(record).collect(),
+        awaited,
+        &Policy::default(),
+    )
+    .unwrap()
 }
 
 fn refusal(runs: Vec<Run>) -> RecordError {
@@ -43,7 +48,7 @@ fn shards_may_all_hold_the_verdicts_that_listing_gave() {
     };
     let merged = report([
         on("a").shard(&[VERSIONS, CAP]).edit(listed),
-        on("b").shard(&[READ]).edit(listed),
+        on("b").shard(&[READ, LOAD]).edit(listed),
     ]);
     assert_eq!((merged.sites.len(), merged.exit_code()), (1, 0));
 }
@@ -54,14 +59,14 @@ fn a_lost_shard_is_named() {
     assert_eq!(merged.exit_code(), 3);
     assert_says(
         merged.terminal_summary(),
-        &[&format!("NOT-RUN {READ}@{PORT}")],
+        &[&format!("NOT-RUN {LOAD}@{PORT}"), READ],
     );
 }
 
 #[test]
 fn a_runner_that_never_reported_is_named() {
     let merged = against(&[on("a"), on("b")], vec![on("a")]);
-    assert_eq!((merged.exit_code(), merged.count(Verdict::NotRun)), (3, 6));
+    assert_eq!((merged.exit_code(), merged.count(Verdict::NotRun)), (3, 8));
     assert_says(&merged.warnings[0], &["on b"]);
     assert_eq!(against(&[on("a")], Vec::new()).exit_code(), 3);
 }
@@ -83,7 +88,7 @@ fn one_machine_does_not_answer_for_another() {
     let merged = report([on("a").with(READ, Verdict::Fail, "stuck"), on("b")]);
     assert_eq!(
         (merged.count(Verdict::Fail), merged.count(Verdict::Pass)),
-        (1, 11)
+        (1, 15)
     );
     assert!(merged.cases().all(|(_, case)| !case.flaky));
 }

@@ -68,7 +68,7 @@ fn outcomes(
 fn both_sides_of_the_same_card_make_an_acceptance() {
     let both = |run: &mut Run| run.plan.expected.sides.push(Side::Arm);
     let arm = || {
-        lab("dpu", 1, &[READ])
+        lab("dpu", 1, &[READ, LOAD])
             .edit(both)
             .edit(|run| run.plan.environment.side = Side::Arm)
     };

@@ -72,7 +72,7 @@ fn only_the_described_failure_is_waived(
         applied
     );
 
-    let report = Report::new(vec![run], &policy).unwrap();
+    let report = judged([run], &policy);
     assert_eq!(report.waivers[0].state, state);
     assert_eq!(
         report.outcome(),
@@ -120,7 +120,7 @@ fn a_waiver_for_one_port_covers_no_other() {
 
 #[test]
 fn a_waiver_whose_case_passes_is_flagged() {
-    let report = Report::new(vec![healthy()], &load(&of_lost_records()).unwrap()).unwrap();
+    let report = judged([healthy()], &load(&of_lost_records()).unwrap());
     assert_eq!(report.outcome(), Decision::Accepted);
     assert_says(report.terminal_summary(), &["LAB-7", "now passes"]);
 }

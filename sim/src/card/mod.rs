@@ -157,7 +157,13 @@ impl Port {
     }
 
     pub fn has_cable(&self) -> bool {
-        self.index == 0 || !conditions::QUIET_CARD.active()
+        (self.index == 0 || !conditions::QUIET_CARD.active())
+            && !self.suffers(&conditions::CABLE_PULLED)
+    }
+
+    /// Only the first port of all falls sick, so that its neighbours show what is usual.
+    pub fn suffers(&self, condition: &crate::Condition) -> bool {
+        condition.active() && self.number() == 0
     }
 
     pub fn speed_mbps(&self) -> u64 {

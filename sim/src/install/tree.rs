@@ -6,7 +6,7 @@ use crate::catalogue::faults::common as faults;
 use crate::catalogue::quirks::common as quirks;
 use crate::config::{Config, ConfigError};
 use crate::settings::INSTALLED_CONFIG;
-use crate::{Fault, Quirk};
+use crate::{Fault, Quirk, SimulatedRelease};
 
 /// The one file behind every library name. Copies would each have state of their own.
 const LIBRARY: &str = "libdoca_common.so.2";
@@ -119,7 +119,7 @@ pub fn entries(
         let shipped = !release.lacks(&create);
         entries.push((
             format!("include/{name}"),
-            shipped.then_some(Content::Text(text)),
+            shipped.then(|| Content::Text(declared_in(release, text))),
         ));
     }
 
@@ -194,6 +194,20 @@ pub fn entries(
     ));
     entries.iter_mut().for_each(|entry| spoil(entry, config));
     Ok(entries)
+}
+
+/// A release's headers declare only the functions that it has.
+fn declared_in(release: &SimulatedRelease, mut header: String) -> String {
+    let names = doca_hil_ffi::FUNCTIONS.iter().map(|function| function.name);
+    for name in names.filter(|name| release.lacks(name)) {
+        if let Some(at) = header.find(&format!(" {name}("))
+            && let Some(length) = header[at..].find(';')
+        {
+            let start = header[..at].rfind('\n').unwrap_or(0);
+            header.replace_range(start..=at + length, "");
+        }
+    }
+    header
 }
 
 /// The run path lets a program find the library with no `LD_LIBRARY_PATH`.

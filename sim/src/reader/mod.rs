@@ -8,6 +8,8 @@ mod pcc;
 mod pci;
 mod phy;
 
+pub use phy::health;
+
 use crate::abi::{Answer, Export};
 use crate::card::Port;
 

@@ -51,6 +51,37 @@ fn enums_match_the_headers(dut: &Dut) -> Outcome {
     all_were_compared(dut, &theirs)
 }
 
+/// The telemetry libraries export each function that we call and that their headers declare.
+#[case(
+    clause = "INSTALL-011",
+    standing = Required,
+    source = API_REFERENCE,
+    needs = [DECLARATIONS],
+    catches = ["install-functions-missing"],
+)]
+fn declared_functions_are_exported(dut: &Dut) -> Outcome {
+    let (doca, theirs) = (dut.doca()?, release_declarations(dut)?);
+    // Another case tells of a library that does not load at all.
+    let loaded = FUNCTIONS
+        .iter()
+        .filter(|it| doca.load_problem(it.library).is_none());
+    let declared = loaded
+        .map(|it| it.name)
+        .filter(|name| theirs.declares(name));
+    let telemetry = declared.filter(|name| name.starts_with("doca_telemetry_"));
+    let missing = Vec::from_iter(telemetry.filter(|name| !doca.has(name)));
+    expect_that(missing.is_empty(), || {
+        Stop::broken(format!(
+            "the libraries lack {}, which their headers declare",
+            missing.join(", ")
+        ))
+        .at(Layer::Install)
+        .extent(missing.len() as f64, "functions")
+        .next_step("reinstall DOCA, and see whether `nm -D` then finds them")
+    })?;
+    all_were_compared(dut, &theirs)
+}
+
 /// Finding no difference says nothing of a header that is not there.
 fn all_were_compared(dut: &Dut, theirs: &Layouts) -> Outcome {
     match missing_headers(dut.doca()?, theirs).join(", ") {

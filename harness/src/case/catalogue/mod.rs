@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use doca_hil_ffi::Release;
 use doca_hil_reports::{Clause, Profile, Standing};
 
+use crate::lab::rig::PciAddress;
 use crate::{Dut, Outcome};
 pub use need::{Capability, Lab, Need};
 pub use source::Source;
@@ -33,6 +34,9 @@ pub struct Case {
 inventory::collect!(Case);
 
 impl Case {
+    /// The module of a lab's own check that runs on each port.
+    pub(crate) const SITE_PORT_MODULE: &str = "rig::site::port";
+
     /// Modules below a suite only arrange its files, so a case can move and keep its id.
     pub fn id(&self) -> String {
         let modules = self.module.split("::").skip(1);
@@ -46,7 +50,7 @@ impl Case {
     }
 
     pub fn runs_per_port(&self) -> bool {
-        self.module.split("::").nth(1) == Some("reader")
+        self.module.split("::").nth(1) == Some("reader") || self.module == Self::SITE_PORT_MODULE
     }
 
     pub fn runs_alone(&self) -> bool {
@@ -83,11 +87,27 @@ impl Case {
 }
 
 /// Every case that is linked into the program, by id.
-pub struct Catalogue(BTreeMap<String, &'static Case>);
+pub struct Catalogue {
+    cases: BTreeMap<String, &'static Case>,
+    /// The cases that are for one port alone.
+    only_on: BTreeMap<String, PciAddress>,
+}
 
 impl Catalogue {
     pub fn collect() -> Self {
-        Self(Self::declared().map(|case| (case.id(), case)).collect())
+        Self {
+            cases: Self::declared().map(|case| (case.id(), case)).collect(),
+            only_on: BTreeMap::new(),
+        }
+    }
+
+    pub(crate) fn add(&mut self, case: &'static Case, only_on: Option<PciAddress>) {
+        self.only_on.extend(only_on.map(|port| (case.id(), port)));
+        self.cases.insert(case.id(), case);
+    }
+
+    pub(crate) fn is_for(&self, id: &str, port: PciAddress) -> bool {
+        self.only_on.get(id).is_none_or(|only| *only == port)
     }
 
     /// For a process that needs one case, and not the list.
@@ -101,17 +121,17 @@ impl Catalogue {
     }
 
     pub fn get(&self, id: &str) -> Option<&'static Case> {
-        self.0.get(id).copied()
+        self.cases.get(id).copied()
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&str, &'static Case)> {
-        self.0.iter().map(|(id, case)| (id.as_str(), *case))
+        self.cases.iter().map(|(id, case)| (id.as_str(), *case))
     }
 
     /// The run of id segments that is most like a filter which matched nothing.
     pub fn nearest(&self, filter: &str) -> Option<String> {
         let length = filter.split("::").count();
-        let candidates = self.0.keys().flat_map(|id| {
+        let candidates = self.cases.keys().flat_map(|id| {
             let segments: Vec<&str> = id.split("::").collect();
             let runs = segments.windows(length).map(|run| run.join("::"));
             runs.collect::<Vec<_>>()

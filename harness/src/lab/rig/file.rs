@@ -8,9 +8,11 @@ use doca_hil_base::text_of;
 use doca_hil_ffi::Release;
 use doca_hil_receivers::open_input;
 use doca_hil_reports::abridged;
+use serde::Deserialize;
 use sha2::{Digest, Sha256};
-use toml::de::{DeTable, DeValue};
+use toml::de::{DeTable, DeValue, Deserializer};
 
+use super::rules::Rules;
 use super::{FORMAT, Rig};
 use crate::lab::Platform;
 
@@ -30,6 +32,7 @@ pub struct RigError {
 pub struct RigFile {
     pub path: PathBuf,
     pub rig: Rig,
+    pub(crate) rules: Rules,
     text: String,
 }
 
@@ -57,20 +60,36 @@ impl RigFile {
         let mut file = Self {
             path: path.into(),
             rig: Rig::default(),
+            rules: Rules::default(),
             text: text_of(text.as_bytes())
                 .unwrap_or_default()
                 .replace("\r\n", "\n"),
         };
         file.check_format()?;
-        file.rig = toml::from_str(&file.text).map_err(|error| {
-            let offset = error.span().map(|span| span.start);
-            file.error_at_offset(offset, with_suggestion(error.message()))
-        })?;
+        (file.rules, file.rig) = file.decode()?;
         file.check_meaning()?;
+        file.settle_rules()?;
         if let (Some(layouts), Some(folder)) = (&mut file.rig.layouts, path.parent()) {
             *layouts = std::path::absolute(folder.join(&*layouts)).unwrap_or(layouts.clone());
         }
         Ok(file)
+    }
+
+    fn decode(&self) -> Result<(Rules, Rig), RigError> {
+        let located = |error: toml::de::Error| {
+            let offset = error.span().map(|span| span.start);
+            self.error_at_offset(offset, with_suggestion(error.message()))
+        };
+        let mut table = DeTable::parse(&self.text).map_err(located)?;
+        // A copy that failed leaves such a file, and it would hold a run to nothing.
+        if table.get_ref().is_empty() {
+            let problem = "this file sets nothing; `doca-hil init -` prints a rig for this machine";
+            return Err(self.error_at_offset(None, problem.into()));
+        }
+        let rules = Rules::deserialize(Deserializer::from(table.clone())).map_err(located)?;
+        Rules::remove_from(table.get_mut());
+        let rig = Rig::deserialize(Deserializer::from(table)).map_err(located)?;
+        Ok((rules, rig))
     }
 
     /// The same for a copy that differs only in encoding or line ends.
@@ -171,15 +190,11 @@ impl RigFile {
                 }
             }
         }
-        for (index, exclusion) in self.rig.exclusions.iter().enumerate() {
-            if let Some(port) = exclusion
-                .device
-                .filter(|it| !platform.ports.contains_key(it))
-            {
-                return Err(absent(format!("exclude.{index}.device"), port.to_string()));
-            }
+        let mut named = self.ports_in_rules();
+        match named.find(|(_, port)| !platform.ports.contains_key(port)) {
+            Some((key, port)) => Err(absent(key, port.to_string())),
+            None => self.check_models(platform),
         }
-        Ok(())
     }
 
     /// `keys` is a dotted path such as `card.0.pci`. The line is that of the deepest key present.

@@ -1,8 +1,10 @@
 //! The rig file: what a lab has, what it expects, and what a run may touch.
 
+pub(crate) mod check;
 pub(crate) mod file;
 mod load;
 mod pci;
+mod rules;
 mod template;
 
 use std::fmt;
@@ -17,6 +19,7 @@ pub use file::{RigError, RigFile, nearest};
 pub use load::*;
 pub use pci::{BadAddress, CardAddress, PciAddress};
 pub use template::template;
+pub(crate) use template::template_with;
 
 /// The version of the rig file that this build writes.
 pub const FORMAT: u32 = 1;

@@ -67,7 +67,7 @@ pub(super) fn listed(checks: &mut Checks, setup: &Setup, rig_file: Option<&RigFi
                 .is_some_and(|found| found != expected.trim())
         {
             let message = format!("the rig expects firmware {expected} on {card}");
-            checks.advice(
+            checks.problem(
                 "firmware",
                 message,
                 "install that firmware, or change `firmware` in the rig",

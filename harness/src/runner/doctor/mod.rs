@@ -17,6 +17,7 @@ use serde::{Deserialize, Serialize};
 use crate::Stop;
 use crate::lab::Setup;
 use crate::lab::rig::{Rig, RigFile};
+pub(super) use library::play;
 use machine::Machine;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -25,7 +26,7 @@ pub enum Level {
     Ok,
     /// A run can be complete in spite of it.
     Advice,
-    /// It would stop a run, or block planned cases.
+    /// It would stop a run, block planned cases, or reject the target as not the rig's.
     Problem,
 }
 

@@ -3,6 +3,8 @@
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
+use doca_hil_reports::Measurement;
+
 use super::{EventSource, Footprint, Recording, Typed, Workload};
 use crate::{Dut, Outcome, Plot, PlotKind, Series, legal};
 
@@ -48,6 +50,7 @@ impl Recording<'_> {
             ));
             footprints.push(footprint);
         }
+        dut.measure(Measurement::SOAK, length.as_secs_f64(), "s", 0.0);
         dut.plot(Plot {
             title: "Memory during the soak".into(),
             kind: PlotKind::Line,

@@ -62,10 +62,13 @@ impl Balance {
             .faults()
             .map(|(kind, tally)| format!("{} {kind}", tally.count));
         let counts: Vec<String> = counts.collect();
-        Stop::broken(self).values(
-            format!("{} {}, each once and unchanged", self.sent, self.noun),
-            format!("{} intact, {}", self.intact, counts.join(", ")),
-        )
+        let wrong: u64 = self.faults().map(|(_, tally)| tally.count).sum();
+        Stop::broken(self)
+            .values(
+                format!("{} {}, each once and unchanged", self.sent, self.noun),
+                format!("{} intact, {}", self.intact, counts.join(", ")),
+            )
+            .extent(wrong as f64, format!("{} gone wrong", self.noun))
     }
 
     fn faults(&self) -> impl Iterator<Item = (&'static str, &Tally)> {

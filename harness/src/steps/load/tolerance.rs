@@ -65,6 +65,11 @@ impl Allowance {
         (self.least()..=self.most()).contains(&counted)
     }
 
+    fn percent_outside(&self, counted: u64) -> f64 {
+        let outside = counted.abs_diff(counted.max(self.least()).min(self.most()));
+        100.0 * outside as f64 / self.outer.max(1) as f64
+    }
+
     /// Edges this vague would admit a counter that is off by a large part.
     fn is_vague(&self) -> bool {
         self.outer.saturating_sub(self.inner) > self.inner / 4 + self.slack
@@ -118,6 +123,10 @@ pub fn expect_follows(
             "{label} does not follow the port's {quantity}{hint}"
         ))
         .values(&allowance, counted)
+        .extent(
+            allowance.percent_outside(counted),
+            "percent beyond the tolerance",
+        )
         .next_step("confirm with another `witness` in the rig, then file the evidence bundle")
     })?;
     if allowance.is_vague() {

@@ -172,9 +172,9 @@ fn facts(evidence: &Evidence) -> Markup {
         @for (label, facts) in [("capabilities", &evidence.capabilities), ("behaviour", &evidence.observations)] {
             @if !facts.is_empty() { dt { (label) } dd { @for (name, value) in facts { div { (name) ": " b { (value) } } } } }
         }
-        @if !evidence.measurements.is_empty() {
+        @if evidence.figures().next().is_some() {
             dt { "measured" }
-            dd { @for m in &evidence.measurements { div { (m.name) ": " b { (number(m.value)) } " ± " (number(m.noise)) " " (m.unit) } } }
+            dd { @for m in evidence.figures() { div { (m.name) ": " b { (number(m.value)) } " ± " (number(m.noise)) " " (m.unit) } } }
         }
     }
 }

@@ -142,7 +142,7 @@ fn gap<'a>(
     html! {
         details.gap.left-out[verdict.is_none()] {
             summary {
-                @match verdict { Some(verdict) => (badge(verdict)), None => span.badge.untested { "left out" } }
+                @match verdict { Some(verdict) => (badge(verdict)), None => span.badge.untested { "not tested" } }
                 span { (reason) } span.muted { (count(cases, "case")) }
             }
             ul { @for same in group_by(keys, |key| &key.id) {

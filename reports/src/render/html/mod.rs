@@ -3,9 +3,11 @@
 mod cases;
 mod environment;
 mod findings;
+mod health;
 mod matrix;
 mod outcome;
 mod plot;
+mod policy;
 
 use std::io::{self, Write};
 
@@ -23,6 +25,8 @@ const CASES: &str = "<!--cases-->";
 pub fn write(report: &Report, mut out: impl Write) -> io::Result<()> {
     let places = matrix::Places::new(report);
     let sections = [
+        ("policy", "Acceptance policy", Some(policy::render(report))),
+        ("health", "Card health", health::render(report)),
         (
             "matrix",
             "Results by card",

@@ -6,7 +6,8 @@ use maud::{Markup, html};
 
 use super::{badge, case_link};
 use crate::group::group_by;
-use crate::render::{changes, problems};
+use crate::render::{changes, policy, problems};
+use crate::report::acceptance::Item;
 use crate::text::{count, or_unknown, some_of};
 use crate::{Decision, Report, Site, Verdict, Weight};
 
@@ -19,23 +20,40 @@ pub fn render(report: &Report) -> Markup {
         Decision::AcceptedWithWaivers => ("waived", "Accepted with waivers"),
         Decision::Rejected => ("fail", "Rejected"),
         Decision::Incomplete => ("blocked", "Incomplete"),
+        Decision::Rehearsal if !report.reasons.is_empty() => ("observed", "Rehearsal passed"),
         Decision::Rehearsal => ("pass", "Rehearsal passed"),
     };
-    let (gaps, grave): (Vec<_>, Vec<_>) = report
+    let sickness = Vec::from_iter(policy::sickness(report).map(|gap| gap.text.as_str()));
+    let grave = report
         .reasons
         .iter()
-        .partition(|reason| reason.weight == Weight::Scope);
+        .filter(|it| it.weight != Weight::Scope);
+    let grave = Vec::from_iter(grave.filter(|it| !sickness.contains(&it.text.as_str())));
+    let links = |wanted: fn(&Item) -> bool| {
+        let items = report.items.iter().filter(|item| wanted(item));
+        html! { @for (index, name) in items.map(|item| item.topic.name()).enumerate() {
+            @if index > 0 { ", " } a href={ "#policy-" (name) } { (name) }
+        } }
+    };
+    let is_allowed = |item: &Item| item.gaps.iter().any(|gap| gap.allowed.is_some());
     html! {
         section #outcome class=(tone) {
             div.answer {
                 h1 { (title) @if report.simulated { " " span.stamp { "simulated" } } }
-                @if grave.is_empty() { p.lead { (all_clear(report)) } }
+                @if report.reasons.iter().all(|it| it.weight == Weight::Scope) { p.lead { (all_clear(report)) } }
                 @else { ul.lead { @for reason in grave { li { (sentence(&reason.text)) } } } }
-                @if !gaps.is_empty() {
+                @if !sickness.is_empty() {
+                    ul #sick {
+                        @for text in sickness.iter().take(MAX_PROBLEMS) { li { (sentence(text)) } }
+                        @if sickness.len() > MAX_PROBLEMS { li { a href="#policy-health" { (count(sickness.len() - MAX_PROBLEMS, "more finding")) } } }
+                    }
+                }
+                @if let Some(verdict) = policy::verdict_on_gaps(report) {
+                    p.gaps { b { (verdict) "." } " The policy is not met in: " (links(|item| !item.met)) "." }
+                } @else if report.reasons.is_empty() {
                     p.gaps {
-                        @if report.simulated { "On real cards, this scope would not do for an acceptance: " }
-                        @else { "This scope does not do for an acceptance: " }
-                        (Vec::from_iter(gaps.iter().map(|gap| gap.text.as_str())).join("; ")) "."
+                        @if report.items.iter().any(is_allowed) { "The policy is met, with gaps that the rig allows in: " (links(is_allowed)) "." }
+                        @else { "Every item of the " a href="#policy" { "policy" } " is met." }
                     }
                 }
                 (tally(report))
@@ -62,7 +80,7 @@ fn all_clear(report: &Report) -> String {
     }
 }
 
-fn sentence(text: &str) -> String {
+pub(super) fn sentence(text: &str) -> String {
     let mut chars = text.chars();
     chars
         .next()
@@ -186,6 +204,21 @@ pub fn sign_off(report: &Report) -> Markup {
                 div.signature { span { "Name" } span { "Signature" } span { "Date" } }
             }
             outcome => p.muted { "The outcome is " (outcome.name()) ", so there is nothing to sign." },
+        }
+        (checksums(report))
+    }
+}
+
+/// They tie a signed page to the files that it was made from.
+fn checksums(report: &Report) -> Markup {
+    let runs = report
+        .sites
+        .iter()
+        .flat_map(|site| site.runs.iter().zip(&site.files));
+    html! {
+        @for (run, files) in runs.filter(|(_, files)| !files.checksums.is_empty()) {
+            h3 { "SHA-256 of the record of run " (run.plan.run_id) " on " (run.plan.environment.host) }
+            pre.sums { @for (name, sum) in &files.checksums { (sum) "  " (name) "\n" } }
         }
     }
 }

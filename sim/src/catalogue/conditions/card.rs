@@ -6,5 +6,9 @@ conditions! {
     PCC_IMAGE_CHANGES = "pcc-image-changes": "Another program keeps replacing the PCC image.",
     NO_PCC_IMAGE = "no-pcc-image": "The cards claim PCC and run no image, so that a context is refused with DRIVER. The code is a guess.",
     QUIET_CARD = "quiet-card": "The DPA is idle, the PCC slots are empty, nothing counts an error, and only the first port has a cable.",
+    CABLE_PULLED = "cable-pulled": "The first card's first port has lost its cable.",
+    NOISY_LINK = "noisy-link": "The first card's first port has an effective bit error rate of 2e-9.",
+    HOT_MODULE = "hot-module": "The module in the first card's first port is at 72 °C, just below its alarm.",
+    DIM_LIGHT = "dim-light": "The module in the first card's first port receives -13 dBm, below its alarm.",
     CARD_VANISHES = "card-vanishes": "The first card falls off the bus once it has been opened 12 times.",
 }

@@ -11,6 +11,7 @@ crate::catalogue::declare_faults! {
         STALE_EXPORTER_MODULE = "install-stale-exporter-module": "doca-telemetry-exporter.pc alone names an older release.",
         CHANGED_PROTOTYPE = "install-changed-prototype": "The headers give a diag function a wider output.",
         CHANGED_ENUMERATOR = "install-changed-enumerator": "The headers give a diag enumerator another value.",
+        FUNCTIONS_MISSING = "install-functions-missing": "The libraries lack source_report and diag_query_counters, which their headers declare.",
         UNLINKABLE_COMMON_MODULE = "install-unlinkable-common-module": "doca-common.pc names a library that does not exist. Only with `sim install`.",
         UNLINKABLE_TELEMETRY_MODULE = "install-unlinkable-telemetry-module": "doca-telemetry.pc names a library that does not exist. Only with `sim install`.",
         UNLINKABLE_EXPORTER_MODULE = "install-unlinkable-exporter-module": "doca-telemetry-exporter.pc names a library that does not exist. Only with `sim install`.",

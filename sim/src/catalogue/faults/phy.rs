@@ -42,6 +42,10 @@ crate::catalogue::declare_faults! {
     "reader::phy" blames "driver" {
         READ_DRIVER_ERROR = "phy-read-driver-error": "One read in twenty gives DRIVER.",
     }
+    "reader::phy" blames "device" {
+        FIRMWARE_COMMANDS_FAIL = "phy-firmware-commands-fail": "The firmware is in its error state, and fails one read in twenty.",
+        FIRMWARE_LOSES_COUNTS = "phy-firmware-loses-counts": "The firmware is in its error state, and gives half the raw errors in one read of five.",
+    }
 }
 
 pub static RECODES: &[Recode] = &[

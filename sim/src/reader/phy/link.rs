@@ -82,6 +82,14 @@ pub fn fec_mode(port: &Port) -> u32 {
     }
 }
 
+/// The raw and the effective bit error rate, each as a coefficient and a magnitude.
+pub fn error_rates(port: &Port) -> [[u8; 2]; 2] {
+    match port.suffers(&conditions::NOISY_LINK) {
+        true => [[3, 4], [2, 9]],
+        false => [[2, 9], [1, 15]],
+    }
+}
+
 /// What has been counted since the last clear.
 pub struct Errors {
     /// Nanoseconds since then.

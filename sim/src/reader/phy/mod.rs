@@ -2,6 +2,7 @@
 
 mod cable;
 mod fields;
+pub mod health;
 pub mod link;
 mod structs;
 
@@ -45,6 +46,12 @@ impl Phy {
         fill: impl FnOnce(&Port) -> Answer<F>,
     ) -> Answer {
         self.context.begin_read(feature)?;
+        let fails = faults::FIRMWARE_COMMANDS_FAIL.one_in(20);
+        require(
+            !fails,
+            sys::DOCA_ERROR_DRIVER,
+            "the firmware command failed",
+        )?;
         if faults::READ_CRASHES.rarely() {
             crash();
         }

@@ -97,14 +97,14 @@ fn reported_errors(port: &Port) -> Answer<Errors> {
     if faults::FROZEN_ERRORS.active() {
         errors.raw = [1000; link::LANES];
     }
-    if faults::COUNTERS_STEP_BACK.one_in(5) {
+    if faults::COUNTERS_STEP_BACK.one_in(5) || faults::FIRMWARE_LOSES_COUNTS.one_in(5) {
         errors.raw = errors.raw.map(|count| count / 2);
     }
     Ok(errors)
 }
 
 /// The coefficient and the magnitude, which are both 0 where nothing was counted.
-fn ber(errors: u64, coefficient: u8, magnitude: u8) -> [u8; 2] {
+fn ber(errors: u64, [coefficient, magnitude]: [u8; 2]) -> [u8; 2] {
     match errors {
         0 => [0, 0],
         _ if faults::BER_SWAPPED.active() => [magnitude, coefficient],
@@ -154,8 +154,9 @@ pub fn counters(port: &Port) -> Answer<Fields> {
     }
     fields.u32(24, protocol(port));
 
+    let [raw_ber, effective_ber] = link::error_rates(port);
     let (symbol_errors, symbol_ber) = if port.model().infiniband {
-        (errors.effective, ber(errors.effective, 1, 15))
+        (errors.effective, ber(errors.effective, effective_ber))
     } else if quirks::JUNK_SYMBOL_ERRORS.active() {
         (!errors.age, [200, 1])
     } else {
@@ -169,14 +170,14 @@ pub fn counters(port: &Port) -> Answer<Fields> {
         &if quirks::BER_FLOOR.active() {
             [15, 255]
         } else {
-            ber(errors.effective, 1, 15)
+            ber(errors.effective, effective_ber)
         },
     );
     for (lane, count) in errors.raw.into_iter().enumerate() {
         fields.u64(64 + 8 * lane, count);
-        fields.bytes(128 + 2 * lane, &ber(count, lane as u8 + 1, 9));
+        fields.bytes(128 + 2 * lane, &ber(count, [lane as u8 + 1, raw_ber[1]]));
     }
-    fields.bytes(144, &ber(errors.corrected(), 2, 9));
+    fields.bytes(144, &ber(errors.corrected(), raw_ber));
     Ok(fields)
 }
 

@@ -237,14 +237,11 @@ fn cadence_holds_under_load(dut: &Dut) -> Outcome {
     catches = ["diag-wraps-at-32-bits", "diag-format-2-saturates"],
 )]
 fn byte_counters_pass_32_bits(dut: &Dut) -> Outcome {
-    traffic_counters(dut, Mode::Repetitive)?
-        .in_each_format()
-        .iter()
-        .try_for_each(|config| {
-            let loaded = measure_load(dut, config, &[], PastTheWrap)?;
-            if !loaded.passed_the_wrap() {
-                dut.unexercised(format!("the wrap of byte counters in {}", config.format));
-            }
-            loaded.expect_port_follows(dut)
-        })
+    let mut wrapped = true;
+    for config in traffic_counters(dut, Mode::Repetitive)?.in_each_format() {
+        let loaded = measure_load(dut, &config, &[], PastTheWrap)?;
+        loaded.expect_port_follows(dut)?;
+        wrapped &= loaded.passed_the_wrap();
+    }
+    dut.only_if(wrapped, "the traffic was too slow to pass 2^32 bytes")
 }

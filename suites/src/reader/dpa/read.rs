@@ -1,11 +1,11 @@
-//! What each list holds. An idle DPA is no failure.
+//! What each list holds. On an idle DPA, they are not tested.
 
 use std::time::Duration;
 
 use doca_hil_harness::load::{STIMULI, second_reading};
 use doca_hil_harness::prelude::*;
 use doca_hil_harness::reader::dpa::{
-    CUMULATIVE, DPA, DpaReader, Profile, TRACER, Target, Totals, Trace, profile,
+    CUMULATIVE, DPA, DpaReader, IDLE, NO_WORK, Profile, TRACER, Target, Totals, Trace, profile,
 };
 
 const MAX_EVENTS: u32 = 1024;
@@ -72,7 +72,8 @@ fn the_lists_agree(dut: &Dut) -> Outcome {
             "the list of all threads",
             reader.threads(reader.all)?,
             gathered,
-        )
+        )?;
+        dut.only_if(!processes.is_empty(), IDLE)
     })
 }
 
@@ -136,7 +137,7 @@ fn time_is_in_timer_ticks(dut: &Dut) -> Outcome {
         profile.counter_stop()?;
         let after = profile.fresh_totals(|after| after != before)?;
         let most = u64::from(khz) * (began.elapsed().as_millis() as u64 + STALE_MS);
-        before.iter().zip(after).try_for_each(|(old, new)| {
+        before.iter().zip(&after).try_for_each(|(old, new)| {
             let ticks = new.ticks.wrapping_sub(old.ticks);
             if ticks == 0 {
                 dut.unexercised(format!(
@@ -151,7 +152,8 @@ fn time_is_in_timer_ticks(dut: &Dut) -> Outcome {
                 ))
                 .values(format!("at most {most} ticks at {khz} kHz"), ticks)
             })
-        })
+        })?;
+        dut.only_if(after != before, NO_WORK)
     })
 }
 
@@ -163,7 +165,6 @@ fn time_is_in_timer_ticks(dut: &Dut) -> Outcome {
     needs = [DPA, Need::Reserved],
 )]
 fn counts_after_a_restart(dut: &Dut) -> Outcome {
-    let mut answer = "the DPA is idle";
     profile(dut, CUMULATIVE, MAX_EVENTS, |profile| {
         profile.counter_start()?;
         profile.work(EXECUTIONS)?;
@@ -171,11 +172,9 @@ fn counts_after_a_restart(dut: &Dut) -> Outcome {
         profile.counter_restart()?;
         dut.leave_contract();
         let survives = profile.totals()?.iter().any(|row| row.executions > 0);
-        answer = if survives { "yes" } else { "no" };
+        dut.observe("a count survives", if survives { "yes" } else { "no" });
         Ok(())
-    })?;
-    dut.observe("a count survives", answer);
-    Ok(())
+    })
 }
 
 /// Each traced execution is a schedule-in and a schedule-out of a thread of its process, with one unit and sample id.
@@ -191,6 +190,7 @@ fn events_come_in_pairs(dut: &Dut) -> Outcome {
         profile.counter_start()?;
         let worker = profile.work(EXECUTIONS)?;
         profile.counter_stop()?;
+        let mut judged = false;
         for &process in &profile.processes {
             let trace = Trace::expect_readable(profile, process)?;
             if Some(process) == worker {
@@ -206,9 +206,10 @@ fn events_come_in_pairs(dut: &Dut) -> Outcome {
                 ));
             } else {
                 trace.expect_paired()?;
+                judged |= trace.schedulings() != (0, 0);
             }
         }
-        Ok(())
+        dut.only_if(judged, "no DPA process left a whole trace with events")
     })
 }
 
@@ -226,10 +227,11 @@ fn events_stay_within_the_maximum(dut: &Dut) -> Outcome {
         profile.counter_start()?;
         profile.work(EXECUTIONS)?;
         profile.counter_stop()?;
-        profile
-            .processes
-            .iter()
-            .try_for_each(|&process| Trace::expect_readable(profile, process).map(drop))
+        let mut executions = 0;
+        for &process in &profile.processes {
+            executions += Trace::expect_readable(profile, process)?.schedulings().0;
+        }
+        dut.only_if(executions > 0, NO_WORK)
     })
 }
 
@@ -254,6 +256,7 @@ fn trace_for(profile: &Profile, time: Duration) -> Outcome<Vec<(u32, Trace)>> {
 fn events_have_a_type(dut: &Dut) -> Outcome {
     profile(dut, TRACER, MAX_EVENTS, |profile| {
         let trace = || trace_for(profile, Duration::from_millis(200));
+        let mut ran = false;
         for ((process, earlier), (_, later)) in trace()?.iter().zip(trace()?) {
             let untyped = later.untyped_since(earlier);
             expect_that(untyped == 0 || later.schedulings() != (0, 0), || {
@@ -264,8 +267,9 @@ fn events_have_a_type(dut: &Dut) -> Outcome {
                         format!("{untyped} new events whose type is EMPTY_SAMPLE, or unwritten"),
                     )
             })?;
+            ran |= later.schedulings() != (0, 0);
         }
-        Ok(())
+        dut.only_if(ran, NO_WORK)
     })
 }
 
@@ -281,6 +285,7 @@ fn events_name_an_execution_unit(dut: &Dut) -> Outcome {
     // No source says how units are numbered, so they are counted. A BlueField-3 has half as many.
     const MOST_UNITS: usize = 512;
     profile(dut, TRACER, WHOLE_BUFFER, |profile| {
+        let mut judged = false;
         for (process, trace) in trace_for(profile, Duration::from_secs(1))? {
             let units = trace.units();
             expect_that(units <= MOST_UNITS, || {
@@ -295,8 +300,13 @@ fn events_name_an_execution_unit(dut: &Dut) -> Outcome {
                 dut.unexercised(format!(
                     "the units of process {process:#x} (it ran too seldom to tell them from a count)"
                 ));
+            } else {
+                judged |= units > 0;
             }
         }
-        Ok(())
+        dut.only_if(
+            judged,
+            "no DPA process ran often enough to tell its units from a count",
+        )
     })
 }

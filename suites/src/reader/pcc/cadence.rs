@@ -21,7 +21,7 @@ const CONFIRMED_CLEAR_BINS: Need = Need::Provided(|lab| has_confirmed_prototype(
 )]
 fn every_read_succeeds(dut: &Dut) -> Outcome {
     on_steady_image(dut, |reader| {
-        dut.note(format!("{} slots count", reader.banks().len()));
+        dut.note(format!("{} slots count", reader.counting_banks()?.len()));
         let cadence = Cadence {
             reads: 200,
             ..Cadence::of("pcc")
@@ -43,7 +43,7 @@ fn every_read_succeeds(dut: &Dut) -> Outcome {
 fn counters_follow_events(dut: &Dut) -> Outcome {
     on_steady_image(dut, |reader| {
         reader
-            .banks()
+            .counting_banks()?
             .into_iter()
             .try_for_each(|bank| expect_events_counted(reader, bank, false))
     })
@@ -60,7 +60,7 @@ fn counters_follow_events(dut: &Dut) -> Outcome {
 fn cleared_pieces_add_up(dut: &Dut) -> Outcome {
     on_steady_image(dut, |reader| {
         reader
-            .banks()
+            .counting_banks()?
             .into_iter()
             .try_for_each(|bank| expect_events_counted(reader, bank, true))
     })
@@ -77,6 +77,7 @@ fn cleared_pieces_add_up(dut: &Dut) -> Outcome {
 fn group_pieces_add_up(dut: &Dut) -> Outcome {
     on_steady_image(dut, |reader| {
         reader.require(Feature::Groups)?;
+        reader.counting_banks()?;
         reader.groups()?.into_iter().try_for_each(|bank| {
             expect_events_counted(reader, bank, false)?;
             expect_events_counted(reader, bank, true)
@@ -96,7 +97,7 @@ fn a_null_array_still_clears(dut: &Dut) -> Outcome {
     // More than other traffic can cause between two calls.
     const EVENTS: u32 = 10_000_000;
     on_steady_image(dut, |reader| {
-        reader.banks().into_iter().try_for_each(|bank| {
+        reader.counting_banks()?.into_iter().try_for_each(|bank| {
             reader.take_counters(bank)?;
             pcc::provoke_events(dut, EVENTS.into())?;
             expect(reader.pcc.clear(bank))
@@ -123,11 +124,7 @@ fn histograms_follow_events(dut: &Dut) -> Outcome {
     on_steady_image(dut, |reader| {
         reader.require(Feature::Histograms)?;
         let most = reader.size(Size::Bins)?;
-        let enabled = reader
-            .histograms()?
-            .into_iter()
-            .filter(|(_, flag)| *flag != 0);
-        for (id, _) in enabled {
+        for id in reader.enabled_histograms()? {
             let read = || expect(reader.pcc.get_histo_bins(id, most)).succeeds();
             let before = read()?;
             pcc::provoke_events(dut, EVENTS)?;
@@ -161,11 +158,8 @@ fn a_clearing_read_empties_a_histogram(dut: &Dut) -> Outcome {
     on_steady_image(dut, |reader| {
         reader.require(Feature::Histograms)?;
         let most = reader.size(Size::Bins)?;
-        for (id, _) in reader
-            .histograms()?
-            .into_iter()
-            .filter(|(_, flag)| *flag != 0)
-        {
+        let mut cleared = false;
+        for id in reader.enabled_histograms()? {
             let read = || legal(reader.pcc.get_histo_bins(id, most)).map(total);
             pcc::provoke_events(dut, EVENTS)?;
             let held = read()?;
@@ -182,7 +176,8 @@ fn a_clearing_read_empties_a_histogram(dut: &Dut) -> Outcome {
             expect_that(left < held, || {
                 Stop::broken(format!("histogram {id} was not cleared")).values("nearly 0", left)
             })?;
+            cleared = true;
         }
-        Ok(())
+        dut.only_if(cleared, "no PCC histogram holds a count")
     })
 }

@@ -110,8 +110,7 @@ fn null_arguments_are_refused(dut: &Dut) -> Outcome {
     catches = ["pcc-read-allowed-before-start"],
 )]
 fn read_needs_a_start(dut: &Dut) -> Outcome {
-    let slot = occupied_slot(dut)?
-        .ok_or_else(|| Stop::inconclusive("every slot is empty, so there is nothing to read"))?;
+    let slot = occupied_slot(dut)?.ok_or_else(|| Stop::untested("every PCC slot is empty"))?;
     lifecycle::expect_read_to_need_a_start(
         dut,
         || pcc::create(dut),
@@ -168,9 +167,7 @@ fn a_slot_out_of_range_is_refused(dut: &Dut) -> Outcome {
 )]
 fn an_empty_slot_says_so(dut: &Dut) -> Outcome {
     on_steady_image(dut, |reader| {
-        if reader.empty_slots.is_empty() {
-            dut.unexercised("an empty slot (all are occupied)");
-        }
+        dut.only_if(!reader.empty_slots.is_empty(), "no PCC slot is empty")?;
         for &slot in &reader.empty_slots {
             for number in IDENTITY {
                 expect(reader.pcc.number(slot, number))
@@ -192,9 +189,6 @@ fn an_empty_slot_says_so(dut: &Dut) -> Outcome {
 )]
 fn disabled_counters_are_refused(dut: &Dut) -> Outcome {
     on_steady_image(dut, |reader| {
-        if reader.algorithms.iter().all(|it| it.is_counting()) {
-            dut.unexercised("a disabled slot (there is none)");
-        }
         reader.algorithms.iter().try_for_each(|algorithm| {
             let read = expect(reader.counters(algorithm.bank()));
             match algorithm.is_counting() {
@@ -203,7 +197,9 @@ fn disabled_counters_are_refused(dut: &Dut) -> Outcome {
                     .called("for a disabled slot")
                     .fails_with(DocaError::BAD_STATE),
             }
-        })
+        })?;
+        let is_disabled = reader.algorithms.iter().any(|it| !it.is_counting());
+        dut.only_if(is_disabled, "no PCC slot is disabled")
     })
 }
 

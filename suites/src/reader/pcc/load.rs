@@ -15,7 +15,7 @@ use doca_hil_harness::reader::pcc::{PCC, expect_events_counted, on_steady_image}
 )]
 fn cadence_holds(dut: &Dut) -> Outcome {
     on_steady_image(dut, |reader| {
-        dut.note(format!("{} slots count", reader.banks().len()));
+        dut.note(format!("{} slots count", reader.counting_banks()?.len()));
         let cadence = Cadence {
             reads: 100,
             ..Cadence::of("pcc")
@@ -35,7 +35,7 @@ fn cadence_holds(dut: &Dut) -> Outcome {
 fn cleared_pieces_add_up(dut: &Dut) -> Outcome {
     on_steady_image(dut, |reader| {
         let traffic = Traffic::start(dut)?;
-        for bank in reader.banks() {
+        for bank in reader.counting_banks()? {
             expect_events_counted(reader, bank, true)?;
         }
         traffic.stop().map(drop)

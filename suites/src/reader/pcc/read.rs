@@ -1,4 +1,4 @@
-//! What each read gives. A slot that is empty or disabled is no failure.
+//! What each read gives. A slot that is empty or disabled is no failure, and tests nothing.
 
 use doca_hil_harness::prelude::*;
 use doca_hil_harness::reader::lifecycle;
@@ -24,9 +24,7 @@ fn expect_flag(name: String, flag: u8) -> Outcome {
 fn each_algorithm_is_described(dut: &Dut) -> Outcome {
     on_steady_image(dut, |reader| {
         let bytes = reader.device_size(DeviceSize::AlgorithmText)?;
-        if reader.algorithms.is_empty() {
-            dut.unexercised("PCC algorithms (every slot is empty)");
-        }
+        dut.only_if(!reader.algorithms.is_empty(), "every PCC slot is empty")?;
         for algorithm in &reader.algorithms {
             let (slot, (enabled, counting)) = (algorithm.slot, algorithm.flags);
             expect_flag(format!("the status of slot {slot}"), enabled)?;
@@ -53,7 +51,7 @@ fn each_algorithm_is_described(dut: &Dut) -> Outcome {
 fn counters_are_filled_and_described(dut: &Dut) -> Outcome {
     on_steady_image(dut, |reader| {
         let bytes = reader.device_size(DeviceSize::CounterText)?;
-        for bank in reader.banks() {
+        for bank in reader.counting_banks()? {
             let counters = expect(reader.counters(bank)).succeeds()?;
             let stated = expect(reader.pcc.get_num_counters(bank.slot)).succeeds()?;
             for index in (0..=u8::MAX).take(counters.len().min(stated as usize)) {
@@ -82,6 +80,7 @@ fn counters_are_filled_and_described(dut: &Dut) -> Outcome {
 fn listed_groups_can_be_read(dut: &Dut) -> Outcome {
     on_steady_image(dut, |reader| {
         reader.require(Feature::Groups)?;
+        reader.counting_banks()?;
         reader
             .groups()?
             .into_iter()
@@ -115,7 +114,7 @@ fn histograms_have_one_edge_more_than_bins(dut: &Dut) -> Outcome {
             expect_eq(&what, edges.len(), stated as usize)?;
             expect_eq(&what, edges.len(), bins.len() + 1)?;
         }
-        Ok(())
+        reader.enabled_histograms().map(drop)
     })
 }
 
@@ -129,7 +128,7 @@ fn histograms_have_one_edge_more_than_bins(dut: &Dut) -> Outcome {
 )]
 fn clearing_reads_are_filled(dut: &Dut) -> Outcome {
     on_steady_image(dut, |reader| {
-        let mut banks = reader.banks();
+        let mut banks = reader.counting_banks()?;
         if reader.has(Feature::Groups)? {
             banks.extend(reader.groups()?);
         }

@@ -69,11 +69,15 @@ fn reads_agree_with_the_answers(dut: &Dut) -> Outcome {
 )]
 fn unsupported_fields_read_zero(dut: &Dut) -> Outcome {
     let reader = PciReader::start(dut)?;
-    expect(reader.any_read(&reader.pci, reader.link())).succeeds()?;
-    for (read, feature, paths) in GATED_FIELDS {
-        if !reader.has(read) || reader.has(feature) {
-            continue;
-        }
+    let lacking = GATED_FIELDS.into_iter();
+    let lacking = Vec::from_iter(
+        lacking.filter(|&(read, feature, _)| reader.has(read) && !reader.has(feature)),
+    );
+    dut.only_if(
+        !lacking.is_empty(),
+        "the device supports every PCI field that it can read",
+    )?;
+    for (read, _, paths) in lacking {
         let record = legal(match read {
             Feature::Management => reader.pci.read_management_info(reader.link(), Fill::Usual),
             _ => reader.pci.read_perf_counters_1(reader.link(), Fill::Usual),

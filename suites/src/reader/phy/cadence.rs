@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use doca_hil_harness::load::{STIMULI, stimulate};
 use doca_hil_harness::prelude::*;
 use doca_hil_harness::reader::phy::{
-    self, Area, COUNTERS, Counters, FEC_HISTOGRAM, OPERATION, PHY,
+    self, Area, COUNTERS, Counters, FEC_HISTOGRAM, NO_LINK, OPERATION, PHY,
 };
 use doca_hil_harness::reader::{Cadence, advance, allowing_for_refresh};
 use doca_hil_harness::wait_until;
@@ -16,7 +16,12 @@ use doca_hil_harness::wait_until;
     standing = Required,
     source = Source::MeaningOfData,
     needs = [PHY, COUNTERS, Need::Alone],
-    catches = ["phy-counters-step-back", "phy-read-driver-error"],
+    catches = [
+        "phy-counters-step-back",
+        "phy-read-driver-error",
+        "phy-firmware-commands-fail",
+        "phy-firmware-loses-counts",
+    ],
 )]
 fn counters_never_fall(dut: &Dut) -> Outcome {
     let (phy, mut counters) = (phy::started(dut)?, Counters::default());
@@ -37,9 +42,7 @@ fn counters_never_fall(dut: &Dut) -> Outcome {
 )]
 fn fec_bins_never_fall(dut: &Dut) -> Outcome {
     let phy = phy::started(dut)?;
-    if phy::read_if_present(dut, &phy, Area::FecHistogram)?.is_none() {
-        return Ok(());
-    }
+    phy::read_or_skip(dut, &phy, Area::FecHistogram)?;
     Cadence::of("phy.fec_histogram_info")
         .expect_consistent_reads(dut, |turn| {
             phy::histogram_reading(&turn.call(|| phy.get_fec_histogram_info())?)
@@ -72,10 +75,7 @@ fn clear_time_counts_milliseconds(dut: &Dut) -> Outcome {
     };
     let stands_still = || Stop::inconclusive("time_since_last_clear was not refreshed for 15 s");
     let first = age()?;
-    if first == 0 {
-        dut.unexercised("time_since_last_clear");
-        return Ok(());
-    }
+    dut.only_if(first > 0, "the port keeps no time since the last clear")?;
     let change = wait_until(PATIENCE, || {
         Ok(Some(rise_from(first)?).filter(|rise| *rise > 0))
     })?;
@@ -113,12 +113,9 @@ fn raw_errors_are_counted(dut: &Dut) -> Outcome {
             expect(phy.get_counter_and_ber_info()).succeeds()
         };
         let before = read()?;
-        if !phy::is_up(dut, &legal(phy.get_operation_info())?)?
-            || !stimulate(dut, "phy_errors", ERRORS)?
-        {
-            dut.unexercised(LANE);
-            return Ok(());
-        }
+        dut.only_if(phy::is_up(dut, &legal(phy.get_operation_info())?)?, NO_LINK)?;
+        let provoked = stimulate(dut, "phy_errors", ERRORS)?;
+        dut.only_if(provoked, "the lab could not provoke bit errors")?;
         let after = read()?;
         if after.get("time_since_last_clear")? < before.get("time_since_last_clear")? {
             return Err(Stop::inconclusive("another program cleared the counters"));

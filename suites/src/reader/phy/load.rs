@@ -36,10 +36,7 @@ fn cadence_holds(dut: &Dut) -> Outcome {
 fn ethernet_counters_follow_the_traffic(dut: &Dut) -> Outcome {
     let (phy, mut counters) = (phy::started(dut)?, Counters::default());
     let first = expect(phy.get_counter_and_ber_info()).succeeds()?;
-    if !phy::is_ethernet(dut, &first)? {
-        dut.unexercised("ethernet_counter_info");
-        return Ok(());
-    }
+    dut.only_if(phy::is_ethernet(dut, &first)?, phy::NO_ETHERNET)?;
     for quantity in Quantity::ALL {
         first.get(&format!("ethernet_counter_info.{quantity}"))?;
     }

@@ -5,8 +5,8 @@ use doca_hil_harness::reader::fields::{
     expect_as_witnessed, expect_at_most, expect_enumerator, expect_written, require_some_witness,
 };
 use doca_hil_harness::reader::phy::{
-    self, Area, CABLE, COUNTERS, Counters, FEC_HISTOGRAM, MODULE, OPERATION, PHY, SAMPLES,
-    SUPPORTED, Samples, TROUBLESHOOTING,
+    self, Area, CABLE, COUNTERS, Counters, FEC_HISTOGRAM, MODULE, NO_ETHERNET, NO_LINK, OPERATION,
+    PHY, SAMPLES, SUPPORTED, Samples, TROUBLESHOOTING,
 };
 use doca_hil_harness::reader::{allowing_for_refresh, rounds};
 
@@ -52,17 +52,12 @@ fn operation_info_is_whole(dut: &Dut) -> Outcome {
 )]
 fn speed_is_the_ports(dut: &Dut) -> Outcome {
     let operation = expect(phy::started(dut)?.get_operation_info()).succeeds()?;
-    let comparable = phy::is_up(dut, &operation)? && phy::is_ethernet(dut, &operation)?;
-    let compared = match phy::speed_mbps(dut, &operation)?.filter(|_| comparable) {
-        Some(speed) => {
-            expect_as_witnessed(dut, "the link's speed", "link_speed_mbps", || Ok(speed))?
-        }
-        None => false,
-    };
-    if !compared {
-        dut.unexercised("link_speed_active");
-    }
-    Ok(())
+    dut.only_if(phy::is_up(dut, &operation)?, NO_LINK)?;
+    dut.only_if(phy::is_ethernet(dut, &operation)?, NO_ETHERNET)?;
+    let speed = phy::speed_mbps(dut, &operation)?;
+    let speed = speed.ok_or_else(|| Stop::untested("the speed's name does not give its rate"))?;
+    let compared = expect_as_witnessed(dut, "the link's speed", "link_speed_mbps", || Ok(speed))?;
+    dut.only_if(compared, "the kernel gives no speed for the port")
 }
 
 /// The width and the effective errors are those that `mlxlink` reports.
@@ -125,10 +120,8 @@ fn counters_are_plausible(dut: &Dut) -> Outcome {
     catches = ["phy-too-many-bins", "phy-histogram-in-other-layout"],
 )]
 fn fec_histogram_is_well_formed(dut: &Dut) -> Outcome {
-    match phy::read_if_present(dut, &phy::started(dut)?, Area::FecHistogram)? {
-        Some(histogram) => phy::histogram_reading(&histogram)?.expect_plausible(),
-        None => Ok(()),
-    }
+    let histogram = phy::read_or_skip(dut, &phy::started(dut)?, Area::FecHistogram)?;
+    phy::histogram_reading(&histogram)?.expect_plausible()
 }
 
 /// The supported info names the port's protocol, and a link that is up has some speed enabled.
@@ -155,7 +148,8 @@ fn supported_info_fits_the_link(dut: &Dut) -> Outcome {
         "speed_ib"
     };
     let enabled = supported.get(&format!("enabled_link_speed.{mask}"))?;
-    expect_that(enabled != 0 || !phy::is_up(dut, &operation)?, || {
+    dut.only_if(phy::is_up(dut, &operation)?, NO_LINK)?;
+    expect_that(enabled != 0, || {
         Stop::broken("the link is up, yet no speed is enabled")
     })
 }
@@ -187,9 +181,7 @@ fn troubleshooting_message_is_text(dut: &Dut) -> Outcome {
     catches = ["phy-module-lanes-unwritten"],
 )]
 fn module_info_is_plausible(dut: &Dut) -> Outcome {
-    let Some(module) = phy::read_if_present(dut, &phy::started(dut)?, Area::Module)? else {
-        return Ok(());
-    };
+    let module = phy::read_or_skip(dut, &phy::started(dut)?, Area::Module)?;
     expect_at_most(&module, "number_of_lanes", 8)?;
     expect_enumerator(dut, &module, "active_protocol", PROTOCOL)
 }
@@ -207,10 +199,9 @@ fn cable_pages_are_the_ones_asked_for(dut: &Dut) -> Outcome {
     if let Some(monitoring) = phy::read_if_present(dut, &phy, Area::CableMonitoring)? {
         expect_at_most(&monitoring, "number_of_lanes", 8)?;
     }
-    let Some(dump) = phy::read_if_present(dut, &phy, Area::CableDump)? else {
-        return Ok(());
-    };
+    let dump = phy::read_or_skip(dut, &phy, Area::CableDump)?;
     let pages = expect_at_most(&dump, "num_of_pages", 256)?;
+    let mut compared = false;
     // A module answers slowly, so a few pages stand for all.
     for page in dump
         .view()
@@ -222,9 +213,10 @@ fn cable_pages_are_the_ones_asked_for(dut: &Dut) -> Outcome {
                 single.get("page_info[0].page_id")?,
                 page,
             )?;
+            compared = true;
         }
     }
-    Ok(())
+    dut.only_if(compared, "the cable gives no single page")
 }
 
 /// What each of the sample reads answers. No source gives their structs.

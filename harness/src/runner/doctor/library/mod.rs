@@ -7,6 +7,7 @@ use std::path::Path;
 
 use doca_hil_ffi::reader::diag;
 use doca_hil_ffi::{DocaError, Library, Release, Status};
+use doca_hil_reports::is_release;
 
 use super::Checks;
 use crate::lab::rig::PciAddress;
@@ -18,7 +19,7 @@ use crate::{Dut, Helper, Layer, Outcome, helper, legal};
 helper!(EXAMINE_INSTALL = examine_install);
 helper!(ASK_PORT = ask_port);
 
-pub(super) fn play(
+pub(crate) fn play(
     setup: &Setup,
     scratch: &Path,
     helper: &Helper,
@@ -138,11 +139,11 @@ fn versions(checks: &mut Checks, dut: &Dut, version: &str) -> Outcome {
         );
     }
     if let Some(expected) = &dut.rig().expect.doca_release
-        && Release::parse(expected) != release
+        && !is_release(version, expected)
     {
         let message =
             format!("the rig expects DOCA {expected}, but the loaded library is {version}");
-        checks.advice(
+        checks.problem(
             "versions",
             message,
             "install that release, or change `doca_release` in the rig",

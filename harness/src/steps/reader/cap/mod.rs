@@ -6,7 +6,7 @@ use doca_hil_ffi::{DeviceInfo, Status};
 
 use super::rounds;
 use crate::lab::rig::Domain;
-use crate::{Call, Capability, DocaError, Dut, Layer, Outcome, Stop, expect, expect_that};
+use crate::{Call, Capability, DocaError, Dut, Layer, Outcome, Stop, expect, expect_that, legal};
 pub use structured::observe_structured_sources;
 
 const ASKS: usize = 500;
@@ -26,6 +26,28 @@ pub struct Questions {
     pub gates: &'static [Capability],
     pub features: &'static [Capability],
     pub limits: &'static [Limit],
+}
+
+impl Questions {
+    pub(crate) fn is_supported(&self, dut: &Dut) -> Outcome<bool> {
+        for gate in self.gates {
+            if says_yes(dut.with_device_info(gate.ask)?)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+}
+
+/// A release that lacks the question says no.
+pub(super) fn says_yes(call: Call<bool>) -> Outcome<bool> {
+    if call.status == Status::Returned(DocaError::NOT_SUPPORTED) {
+        return Ok(false);
+    }
+    match legal(call) {
+        Err(stop) if stop.is_unsupported() => Ok(false),
+        answer => answer,
+    }
 }
 
 const YES: &str = "yes";

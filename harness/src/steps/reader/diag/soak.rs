@@ -2,6 +2,8 @@
 
 use std::time::{Duration, Instant};
 
+use doca_hil_reports::Measurement;
+
 use super::Sampler;
 use crate::steps::leaks::{Footprint, expect_no_leak};
 use crate::{Dut, Outcome, Plot, PlotKind, Series};
@@ -37,6 +39,7 @@ impl Sampler<'_> {
             }
             footprints.push(Footprint::now()?);
         }
+        dut.measure(Measurement::SOAK, length.as_secs_f64(), "s", 0.0);
         dut.note(format!(
             "{samples} samples in {length:?}, with {} answers of SKIPPED",
             self.stream.skips()

@@ -237,6 +237,28 @@ impl Stream {
         Some(rises.fold(0, u64::saturating_add))
     }
 
+    pub(crate) fn values_of(&self, id: Id) -> impl Iterator<Item = u64> {
+        let column = self.config.ids.iter().position(|applied| *applied == id);
+        self.taken
+            .iter()
+            .filter_map(move |taken| taken.sample.values.get(column?).copied())
+    }
+
+    /// By the card's clock. A value that falls, as a temperature may, gives less than zero.
+    pub(crate) fn rise_per_second(&self, id: Id) -> Option<f64> {
+        let time = self.between(self.taken.first()?, self.taken.last()?);
+        let values = Vec::from_iter(self.values_of(id));
+        let steps = values.windows(2).map(|pair| {
+            let (up, down) = (self.rise(pair[0], pair[1]), self.rise(pair[1], pair[0]));
+            if up <= down {
+                up as f64
+            } else {
+                -(down as f64)
+            }
+        });
+        (!time.is_zero()).then(|| steps.sum::<f64>() / time.as_secs_f64())
+    }
+
     /// Whether two samples may lie so far apart that a 32-bit counter wrapped twice between them.
     pub(super) fn may_hide_a_wrap(&self) -> bool {
         let wrap = 2_f64.powi(self.value_bits as i32) / MOST_BYTES_PER_SECOND * 2.0;

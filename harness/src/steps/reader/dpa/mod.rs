@@ -23,6 +23,10 @@ const DOMAIN: Capability = Capability {
 
 pub const DPA: Need = Need::Capability(DOMAIN);
 
+/// Reasons for [`Dut::only_if`].
+pub const IDLE: &str = "the DPA is idle";
+pub const NO_WORK: &str = "no DPA thread ran meanwhile";
+
 pub const QUESTIONS: Questions = Questions {
     domain: Domain::Dpa,
     gates: &[DOMAIN],

@@ -4,7 +4,9 @@ use std::time::Duration;
 
 use doca_hil_ffi::Status;
 
-use super::{ACTIVE, Control, Dpa, DpaReader, INACTIVE, RESET, TRACER, Thread, Totals, create};
+use super::{
+    ACTIVE, Control, Dpa, DpaReader, IDLE, INACTIVE, RESET, TRACER, Thread, Totals, create,
+};
 use crate::steps::load::{second_reading, stimulate};
 use crate::steps::reader::Reading;
 use crate::{DocaError, Dut, Layer, Outcome, Stop, expect, helper, legal, wait_until};
@@ -36,7 +38,7 @@ pub struct Profile<'a> {
 /// Resets the counters of this `kind`, runs `measure`, and puts their state back as it was.
 ///
 /// As in NVIDIA's sample, `max_events` is set only for the tracer.
-/// The case needs `Need::Reserved`. On an idle DPA nothing runs, and the counters are unexercised.
+/// The case needs `Need::Reserved`. On an idle DPA it is not tested.
 pub fn profile(
     dut: &Dut,
     kind: u32,
@@ -49,9 +51,7 @@ pub fn profile(
     }
     let reader = DpaReader::start_with(dut, dpa)?;
     reader.steadily(|processes| {
-        if processes.is_empty() {
-            return Ok(());
-        }
+        dut.only_if(!processes.is_empty(), IDLE)?;
         let found = processes
             .iter()
             .map(|process| Found::unused(&reader.dpa, process.id, kind));

@@ -109,13 +109,15 @@ impl<'a> PccReader<'a> {
         for slot in (0..=u8::MAX).take(slots) {
             let id = pcc.get_algo_id(slot);
             if id.status == Status::Returned(DocaError::BAD_STATE) {
-                expect(id).fails_with(DocaError::BAD_STATE)?;
+                expect(id).code()?;
                 empty_slots.push(slot);
                 continue;
             }
             algorithms.push(Algorithm {
                 slot,
-                id: expect(id).called(format!("for slot {slot}")).succeeds()?,
+                id: expect(id)
+                    .called(format!("for slot {slot}"))
+                    .succeeds_uncounted()?,
                 version: (
                     legal(pcc.get_algo_major_version(slot))?,
                     legal(pcc.get_algo_minor_version(slot))?,
@@ -166,6 +168,25 @@ impl<'a> PccReader<'a> {
             self.dut.unexercised("PCC counters (no slot counts)");
         }
         banks
+    }
+
+    /// As [`Self::banks`], but a case that finds none is not tested.
+    pub fn counting_banks(&self) -> Outcome<Vec<Bank>> {
+        let banks = self.banks();
+        self.dut.only_if(!banks.is_empty(), "no PCC slot counts")?;
+        Ok(banks)
+    }
+
+    /// A case that finds none is not tested.
+    pub fn enabled_histograms(&self) -> Outcome<Vec<u32>> {
+        let enabled = self
+            .histograms()?
+            .into_iter()
+            .filter(|(_, flag)| *flag != 0);
+        let ids = Vec::from_iter(enabled.map(|(id, _)| id));
+        self.dut
+            .only_if(!ids.is_empty(), "no PCC histogram is enabled")?;
+        Ok(ids)
     }
 
     /// Each counter group of each slot that counts.

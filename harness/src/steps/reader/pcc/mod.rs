@@ -8,6 +8,7 @@ use doca_hil_ffi::reader::pcc as ask;
 pub use doca_hil_ffi::reader::pcc::{Bank, DeviceSize, Feature, List, Number, Pcc, Size, Text};
 use doca_hil_ffi::{Representor, RepresentorFilter, Status};
 
+use super::cap::says_yes;
 use super::cap::{Limit, Questions};
 use crate::lab::rig::Domain;
 use crate::{Call, Capability, DocaError, Dut, Layer, Need, Outcome, Stop, legal};
@@ -81,16 +82,6 @@ pub fn ask_size(dut: &Dut, pcc: &Pcc, size: Size) -> Outcome<Call<u32>> {
 }
 
 /// `NOT_SUPPORTED` and a function that this release lacks both mean no.
-fn says_yes(call: Call<bool>) -> Outcome<bool> {
-    if call.status == Status::Returned(DocaError::NOT_SUPPORTED) {
-        return Ok(false);
-    }
-    match legal(call) {
-        Err(stop) if stop.is_unsupported() => Ok(false),
-        answer => answer,
-    }
-}
-
 /// Opens the port's first representor that claims PCC. The host side of a card has none.
 pub fn representor(dut: &Dut) -> Outcome<Option<Representor>> {
     let (device, filter) = (dut.device()?, RepresentorFilter::Net);

@@ -4,7 +4,6 @@ use std::rc::Rc;
 
 use doca_hil_ffi::reader::{Context, Kind};
 
-use crate::steps::reader::cap::Questions;
 use crate::steps::reader::{adp_retx, diag, dpa, pcc, pci, phy};
 use crate::{Dut, Outcome, expect, legal};
 
@@ -37,20 +36,11 @@ fn close<K: Kind>(context: &Context<K>) -> Outcome {
     expect(context.destroy()).succeeds()
 }
 
-fn supports(dut: &Dut, questions: &Questions) -> Outcome<bool> {
-    for gate in questions.gates {
-        if pcc::says_yes(dut.with_device_info(gate.ask)?)? {
-            return Ok(true);
-        }
-    }
-    Ok(false)
-}
-
 /// Makes a context of each supported domain, and expects the rest to work as each is torn down, the last first.
 ///
 /// Nothing is armed: the retransmission context is never started, and diag is never taken by force.
 pub fn expect_domains_to_coexist(dut: &Dut) -> Outcome {
-    if !supports(dut, &diag::QUESTIONS)? {
+    if !diag::QUESTIONS.is_supported(dut)? {
         return tear_down(members(dut)?);
     }
     if let Err(stop) = diag::Owner::create(dut) {
@@ -71,7 +61,7 @@ pub fn expect_domains_to_coexist(dut: &Dut) -> Outcome {
 
 fn members(dut: &Dut) -> Outcome<Vec<Member<'_>>> {
     let mut members = Vec::new();
-    if supports(dut, &phy::QUESTIONS)? {
+    if phy::QUESTIONS.is_supported(dut)? {
         let readable = phy::claims(dut, phy::Area::Operation)? == Some(true);
         members.push(Member::new(
             "phy",
@@ -83,7 +73,7 @@ fn members(dut: &Dut) -> Outcome<Vec<Member<'_>>> {
             |(phy, _)| close(phy),
         ));
     }
-    if supports(dut, &pci::QUESTIONS)? {
+    if pci::QUESTIONS.is_supported(dut)? {
         members.push(Member::new(
             "pci",
             pci::PciReader::start(dut)?,
@@ -91,7 +81,7 @@ fn members(dut: &Dut) -> Outcome<Vec<Member<'_>>> {
             |reader| close(&reader.pci),
         ));
     }
-    if supports(dut, &adp_retx::QUESTIONS)? {
+    if adp_retx::QUESTIONS.is_supported(dut)? {
         members.push(Member::new(
             "adp_retx",
             adp_retx::create(dut)?,
@@ -99,7 +89,7 @@ fn members(dut: &Dut) -> Outcome<Vec<Member<'_>>> {
             |retx| expect(retx.destroy()).succeeds(),
         ));
     }
-    if supports(dut, &dpa::QUESTIONS)? {
+    if dpa::QUESTIONS.is_supported(dut)? {
         members.push(Member::new(
             "dpa",
             dpa::DpaReader::start(dut)?,

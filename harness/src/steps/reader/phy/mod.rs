@@ -33,6 +33,10 @@ pub const CABLE: Need = Need::Capability(HAS_CABLE);
 pub const SAMPLES: Need = Need::Capability(HAS_SAMPLES);
 pub const ETHERNET_COUNTERS: Need = Need::Provided(has_ethernet_counters);
 
+/// Reasons for [`Dut::only_if`].
+pub const NO_LINK: &str = "the port's link is down";
+pub const NO_ETHERNET: &str = "the port is not an Ethernet port";
+
 pub const QUESTIONS: Questions = Questions {
     domain: Domain::Phy,
     gates: &[DOMAIN],
@@ -112,7 +116,7 @@ pub fn may_read(dut: &Dut, area: Area) -> bool {
     !reads_module(area) || dut.lab().allows_destruction().is_ok()
 }
 
-/// Expects a read to succeed, or to say that the port has nothing of the kind to read.
+/// Expects a read to succeed, or to say that the port has nothing of the kind to read, which counts as no check.
 pub fn read_if_present(dut: &Dut, phy: &Phy, area: Area) -> Outcome<Option<Record<'static>>> {
     if !may_read(dut, area) {
         dut.unexercised("the module and its cable (the card is shared)");
@@ -122,14 +126,14 @@ pub fn read_if_present(dut: &Dut, phy: &Phy, area: Area) -> Outcome<Option<Recor
     match call.status {
         Status::Returned(code) if normal_refusals(area).contains(&code) => {
             dut.unexercised(format!("{} ({code})", call.function));
-            expect(call).fails_with(code).map(|()| None)
+            expect(call).code().map(|_| None)
         }
         // Documented for a value that the library does not know, which another maker's module may hold.
         // A library that comes to refuse the same module differs from the baseline.
         Status::Returned(code @ DocaError::INVALID_VALUE) if reads_module(area) => {
             dut.unexercised(format!("{} ({code})", call.function));
             dut.observe(call.function, code);
-            expect(call).fails_with(code).map(|()| None)
+            expect(call).code().map(|_| None)
         }
         Status::Returned(DocaError::IO_FAILED) if reads_eeprom(area) => Err(Stop::blocked(
             Layer::Device,
@@ -139,6 +143,16 @@ pub fn read_if_present(dut: &Dut, phy: &Phy, area: Area) -> Outcome<Option<Recor
         .in_call(call.function)),
         _ => expect(call).succeeds().map(Some),
     }
+}
+
+/// Ends the case as not tested if the port has nothing of the kind to read.
+pub fn read_or_skip(dut: &Dut, phy: &Phy, area: Area) -> Outcome<Record<'static>> {
+    read_if_present(dut, phy, area)?.ok_or_else(|| {
+        Stop::untested(match area {
+            Area::FecHistogram => "the port has no link with FEC",
+            _ => "the port has no module or cable that the library can read",
+        })
+    })
 }
 
 /// For [`fields::expect_written`](super::fields::expect_written).

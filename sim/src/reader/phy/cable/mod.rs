@@ -1,6 +1,6 @@
 //! The PHY structs that describe the cable.
 
-mod module;
+pub(super) mod module;
 
 use std::ops::RangeInclusive;
 
@@ -54,7 +54,7 @@ pub fn monitoring(port: &Port) -> Answer<Fields> {
     require_known_cable(port)?;
     let mut fields = match structs::is_newer_layout() {
         true => Fields::with_unknown_tail(1, MONITORING_BYTES),
-        false => readings_with_limits(),
+        false => readings_with_limits(port),
     };
     fields.bytes(0, &[LANES as u8]);
     Ok(fields)

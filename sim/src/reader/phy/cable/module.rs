@@ -1,6 +1,7 @@
-//! A healthy optical module, at the offsets that 3.4 gives its two structs.
+//! An optical module, at the offsets that 3.4 gives its two structs.
 
 use crate::card::Port;
+use crate::catalogue::conditions;
 use crate::reader::phy::fields::Fields;
 use crate::reader::phy::link::LANES;
 
@@ -14,7 +15,7 @@ const MODULE_READY: u32 = 3;
 const DATA_PATH_ACTIVATED: u32 = 4;
 
 /// A reading, and its limits as low and high.
-struct Monitored {
+pub struct Monitored {
     value: f32,
     warning: [f32; 2],
     alarm: [f32; 2],
@@ -40,13 +41,40 @@ const RX_DBM: Monitored = Monitored {
     warning: [-8.0, 4.0],
     alarm: [-11.0, 6.0],
 };
-const TX_DBM: Monitored = Monitored {
+pub const TX_DBM: Monitored = Monitored {
     value: 0.5,
     warning: [-6.0, 4.0],
     alarm: [-9.0, 6.0],
 };
 
+pub fn celsius(port: &Port) -> Monitored {
+    let value = if port.suffers(&conditions::HOT_MODULE) {
+        72.0
+    } else {
+        CELSIUS.value
+    };
+    Monitored { value, ..CELSIUS }
+}
+
+pub fn rx_dbm(port: &Port) -> Monitored {
+    let value = if port.suffers(&conditions::DIM_LIGHT) {
+        -13.0
+    } else {
+        RX_DBM.value
+    };
+    Monitored { value, ..RX_DBM }
+}
+
 impl Monitored {
+    /// As `mlxlink` shows it.
+    pub fn text(&self, lanes: usize) -> String {
+        let [low, high] = self.alarm;
+        format!(
+            "{} [{low}..{high}]",
+            vec![self.value.to_string(); lanes].join(",")
+        )
+    }
+
     /// In the order of the monitoring struct.
     fn limits(&self) -> [f32; 4] {
         [
@@ -94,10 +122,10 @@ pub fn optical_module(port: &Port) -> Fields {
     fields.u32(116, 3.0_f32.to_bits());
     // Monitoring is supported.
     fields.bytes(148, &[1]);
-    for (offset, reading) in [(150, CELSIUS), (156, MILLIVOLTS)] {
+    for (offset, reading) in [(150, celsius(port)), (156, MILLIVOLTS)] {
         fields.bytes(offset, &reading.whole(&reading.alarm));
     }
-    for (offset, reading) in [(172, BIAS_MILLIAMPS), (212, RX_DBM), (252, TX_DBM)] {
+    for (offset, reading) in [(172, BIAS_MILLIAMPS), (212, rx_dbm(port)), (252, TX_DBM)] {
         fields.bytes(offset, &reading.per_lane(&reading.alarm));
     }
     // The wavelength in nanometres.
@@ -108,12 +136,12 @@ pub fn optical_module(port: &Port) -> Fields {
 }
 
 /// All of the monitoring struct after its number of lanes. No flag is raised.
-pub fn readings_with_limits() -> Fields {
+pub fn readings_with_limits(port: &Port) -> Fields {
     let mut fields = Fields::new(MONITORING_BYTES);
-    for (offset, reading) in [(2, CELSIUS), (16, MILLIVOLTS)] {
+    for (offset, reading) in [(2, celsius(port)), (16, MILLIVOLTS)] {
         fields.bytes(offset, &reading.whole(&reading.limits()));
     }
-    for (offset, reading) in [(32, RX_DBM), (112, TX_DBM), (192, BIAS_MILLIAMPS)] {
+    for (offset, reading) in [(32, rx_dbm(port)), (112, TX_DBM), (192, BIAS_MILLIAMPS)] {
         fields.bytes(offset, &reading.per_lane(&reading.limits()));
     }
     fields

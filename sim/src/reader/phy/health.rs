@@ -1,0 +1,40 @@
+//! What `mlxlink --json` and `devlink -j health show` would print of a port.
+
+use serde_json::{Value, json};
+
+use super::cable::module;
+use super::{faults, link};
+use crate::abi::Answer;
+use crate::card::Port;
+
+pub fn mlxlink(port: &Port) -> Answer<Value> {
+    let errors = link::errors(port)?;
+    let ber = |errors: u64, [coefficient, magnitude]: [u8; 2]| match errors {
+        // The firmware's floor.
+        0 => "15E-255".to_owned(),
+        _ => format!("{coefficient}E-{magnitude}"),
+    };
+    let fec = match link::fec_mode(port) {
+        0 => "No FEC",
+        _ => "Standard_RS-FEC - (544,514)",
+    };
+    let [raw, effective] = link::error_rates(port);
+    Ok(json!({ "result": { "output": {
+        "Operational Info": { "FEC": fec },
+        "Physical Counters and BER Info": {
+            "Raw Physical BER": ber(errors.corrected(), raw),
+            "Effective Physical BER": ber(errors.effective, effective),
+        },
+        "Module Info": {
+            "Temperature [C]": module::celsius(port).text(1),
+            "Rx Power Current [dBm]": module::rx_dbm(port).text(link::LANES),
+            "Tx Power Current [dBm]": module::TX_DBM.text(link::LANES),
+        },
+    } } }))
+}
+
+pub fn devlink(port: &Port) -> Value {
+    let is_sick = faults::FIRMWARE_COMMANDS_FAIL.active() || faults::FIRMWARE_LOSES_COUNTS.active();
+    let state = if is_sick { "error" } else { "healthy" };
+    json!({ "health": { format!("pci/{}", port.address): [{ "reporter": "fw", "state": state }] } })
+}
