@@ -83,12 +83,26 @@ fn a_check_of_a_port_runs_in_the_rigs_folder_and_its_words_stay_words() {
     assert!(bench.path("lab/0000:03:00.1 $(x); *").exists());
 }
 
-#[test]
-fn a_destructive_check_stays_off_a_shared_card() {
-    let keys = "command = ['false']\nlease = 'card'\ndestructive = true\n[[card]]\npci = '03:00'\nreserved = false";
-    check(&Bench::new(), keys, "")
-        .exits(0)
-        .says("does not mark the card reserved");
+#[rstest]
+#[case(
+    "reserved = false",
+    "--allow-destructive",
+    0,
+    "does not mark the card reserved"
+)]
+#[case("", "--allow-destructive", 0, "does not mark the card reserved")]
+#[case("reserved = true", "", 0, "lacks --allow-destructive")]
+#[case("reserved = true", "--allow-destructive", 1, "false failed")]
+fn a_destructive_command_needs_both_permissions_even_on_the_simulator(
+    #[case] card: &str,
+    #[case] flags: &str,
+    #[case] code: i32,
+    #[case] words: &str,
+) {
+    let keys = "command = ['false']\nlease = 'card'\ndestructive = true\n[[card]]\npci = '03:00'";
+    check(&Bench::new(), &format!("{keys}\n{card}"), flags)
+        .exits(code)
+        .says(words);
 }
 
 #[rstest]

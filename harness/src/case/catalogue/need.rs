@@ -90,6 +90,19 @@ impl<'a> Lab<'a> {
             Err("it changes the card's state, and the run lacks --allow-destructive".into())
         }
     }
+
+    /// The same for a command of the rig. That acts on the real lab even if the card is simulated,
+    /// so nothing is taken as granted.
+    pub(crate) fn allows_disturbance(&self) -> Result<(), String> {
+        let lacking = if self.card().and_then(|card| card.reserved) != Some(true) {
+            "the rig does not mark the card reserved"
+        } else if !self.setup.options.allow_destructive {
+            "the run lacks --allow-destructive"
+        } else {
+            return Ok(());
+        };
+        Err(format!("its command may disturb others, and {lacking}"))
+    }
 }
 
 impl Need {

@@ -27,6 +27,10 @@ fn case_of(check: &SiteCheck) -> Case {
     let needs = [
         (check.alone, Need::Alone),
         (check.destructive, Need::Reserved),
+        (
+            check.destructive && check.command.is_some(),
+            Need::Provided(|lab| lab.allows_disturbance()),
+        ),
         (check.load, TRAFFIC),
     ];
     let needs = needs
@@ -63,9 +67,11 @@ pub(crate) fn run(dut: &Dut, id: &str) -> Outcome {
         false => Layer::Rig,
     });
     let traffic = check.load.then(|| Traffic::start(dut)).transpose()?;
-    match check.diag_id {
-        Some(id) => counter::expect_within_limits(dut, check, id, layer)?,
-        None => command::expect_success(dut, check, &folder, layer)?,
-    }
-    traffic.map(Traffic::stop).transpose().map(drop)
+    let outcome = match check.diag_id {
+        Some(id) => counter::expect_within_limits(dut, check, id, layer),
+        None => command::expect_success(dut, check, &folder, layer),
+    };
+    // If the load was lost, a failure says nothing of the card.
+    traffic.map(Traffic::stop).transpose()?;
+    outcome
 }
