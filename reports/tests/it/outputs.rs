@@ -239,6 +239,11 @@ print(json.dumps({case.name: [[type(r).__name__, r.message[:20]] for r in case.r
     assert_eq!(
         serde_json::from_slice::<Value>(&read.stdout).unwrap(),
         json!({
+            "acceptance::baseline": [["Skipped", "not met: no baseline"]],
+            "acceptance::coverage": [["Skipped", "not met: 3 required "]],
+            "acceptance::soak": [["Skipped", "not met: no soak ran"]],
+            "acceptance::target": [["Failure", "not met: the DOCA re"]],
+            "acceptance::traffic": [["Skipped", "not met: no load cas"]],
             VERSIONS: [],
             FLOWS: [["Failure", "fail: </pre><script>"]],
             format!("{CAP}@{PORT}"): [["Error", "blocked: </pre><scri"]],
