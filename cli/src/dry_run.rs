@@ -25,6 +25,7 @@ struct Touches {
     ports: BTreeSet<String>,
     state_changing_cases: Vec<String>,
     load_commands: Vec<Vec<String>>,
+    stimulus_commands: Vec<Vec<String>>,
     check_commands: Vec<Vec<String>>,
     receivers: Vec<String>,
 }
@@ -77,6 +78,12 @@ impl<'a> DryRun<'a> {
             load_commands: commands
                 .flat_map(|it| [it.servers, it.clients].concat())
                 .collect(),
+            stimulus_commands: (rig_file.iter())
+                .flat_map(|rig| {
+                    let ports = ports.iter().filter_map(|port| port.parse().ok());
+                    ports.flat_map(|port| rig.stimulus_commands(port))
+                })
+                .collect(),
             check_commands: checks
                 .filter(is_planned)
                 .map(|(_, words)| words.to_vec())
@@ -92,7 +99,7 @@ impl<'a> DryRun<'a> {
         let quoted = |words: &Vec<String>| {
             shlex::try_join(words.iter().map(String::as_str)).unwrap_or_else(|_| words.join(" "))
         };
-        let sections: [(&str, Vec<String>); 8] = [
+        let sections: [(&str, Vec<String>); 9] = [
             (
                 "Would run",
                 plan.cases.iter().map(|it| it.key.to_string()).collect(),
@@ -116,6 +123,10 @@ impl<'a> DryRun<'a> {
             (
                 "Would send load with",
                 touches.load_commands.iter().map(quoted).collect(),
+            ),
+            (
+                "Could provoke events, where that is allowed, with",
+                touches.stimulus_commands.iter().map(quoted).collect(),
             ),
             (
                 "Would run the rig's checks with",

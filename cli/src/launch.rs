@@ -104,13 +104,16 @@ impl PlanArgs {
         let scratch = scratch_dir()?;
         let rig = rig_file.as_ref().map(|file| file.rig.clone());
         let rig = self.overriding(rig.unwrap_or_default());
-        let options = Options {
+        let mut options = Options {
             // Small enough to type, and exact in any reader of JSON.
             seed: self.seed.unwrap_or_else(|| fastrand::u32(..).into()),
             allow_destructive: self.allow_destructive,
             keep_evidence: self.keep_evidence,
             ..Options::new(self.target.locate(scratch.path())?, rig)?
         };
+        if let Some(file) = &rig_file {
+            file.equip(&mut options.target);
+        }
         let platform = Platform::identify(&options, scratch.path())?;
         self.target.check_against(&platform)?;
         rig_file

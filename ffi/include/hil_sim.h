@@ -19,5 +19,12 @@ int hil_sim_stimulate(const char *pci_addr, const char *stimulus, uint64_t amoun
 /* The true value of a quantity, untouched by faults. */
 int hil_sim_witness(const char *pci_addr, const char *quantity, uint64_t *value);
 
-/* The keys are part, serial, mode, firmware, driver and link. */
+/* The keys are part, serial, mode, firmware, driver, link and lab. */
 int hil_sim_card_fact(const char *pci_addr, const char *key, char *text, size_t size);
+
+/* Stands in for the kernel's files about a card, under /sys and /proc. */
+int hil_sim_read_file(const char *path, uint8_t *bytes, size_t size, size_t *length);
+
+/* Stands in for a program of the lab around that port. The command is a JSON list of its words.
+   It prints as the program does, and the result is its exit code. */
+int hil_sim_run_tool(const char *pci_addr, const char *command);

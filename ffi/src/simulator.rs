@@ -5,9 +5,9 @@ use std::mem::transmute;
 use std::ptr::NonNull;
 
 use crate::doca::copy_text;
-use crate::{Guarded, signatures};
+use crate::{Guarded, Linked, signatures};
 
-const FACT_BYTES: usize = 1024;
+const FACT_BYTES: usize = 4096;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Simulator {
@@ -17,6 +17,8 @@ pub struct Simulator {
     stimulate: Option<signatures::hil_sim_stimulate>,
     witness: Option<signatures::hil_sim_witness>,
     card_fact: Option<signatures::hil_sim_card_fact>,
+    read_file: Option<signatures::hil_sim_read_file>,
+    run_tool: Option<signatures::hil_sim_run_tool>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -47,7 +49,15 @@ impl Simulator {
             stimulate: control!(hil_sim_stimulate),
             witness: control!(hil_sim_witness),
             card_fact: control!(hil_sim_card_fact),
+            read_file: control!(hil_sim_read_file),
+            run_tool: control!(hil_sim_run_tool),
         })
+    }
+
+    /// The controls alone, for a process that calls no DOCA function.
+    pub fn linked(Linked(resolve): Linked) -> Option<Self> {
+        // SAFETY: whoever made the `Linked` guarantees its addresses.
+        unsafe { Self::find(resolve) }
     }
 
     /// Its release, cards, faults and quirks, in its own words.
@@ -124,7 +134,7 @@ impl Simulator {
         Ok(value)
     }
 
-    /// The keys are `part`, `serial`, `mode`, `firmware`, `driver` and `link`.
+    /// The keys are `part`, `serial`, `mode`, `firmware`, `driver`, `link` and `lab`.
     pub fn card_fact(&self, pci_address: &str, key: &str) -> Option<String> {
         let mut text = Guarded::new(FACT_BYTES);
         let answered = request(self.card_fact, pci_address, key, |card_fact, port, key| {
@@ -132,6 +142,23 @@ impl Simulator {
             unsafe { card_fact(port, key, text.as_mut_ptr(), FACT_BYTES) }
         });
         answered.ok().and_then(|()| text.text().ok())
+    }
+
+    /// What the kernel of the simulated machine has in that file.
+    pub fn read_file(&self, path: &str) -> Option<Vec<u8>> {
+        let (read_file, path) = (self.read_file?, CString::new(path).ok()?);
+        let (mut bytes, mut length) = (vec![0; FACT_BYTES], 0);
+        // SAFETY: the path is a C string, the buffer has the stated size, and `length` outlives the call.
+        let code = unsafe { read_file(path.as_ptr(), bytes.as_mut_ptr(), FACT_BYTES, &mut length) };
+        bytes.truncate(length);
+        (code == 0).then_some(bytes)
+    }
+
+    /// Acts and prints as a program of the lab does, and gives its exit code. `command` is a JSON list.
+    pub fn run_tool(&self, pci_address: &str, command: &str) -> Option<i32> {
+        let (port, command) = (CString::new(pci_address).ok()?, CString::new(command).ok()?);
+        // SAFETY: both are C strings.
+        Some(unsafe { self.run_tool?(port.as_ptr(), command.as_ptr()) })
     }
 }
 

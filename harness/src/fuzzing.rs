@@ -7,9 +7,10 @@ use doca_hil_ffi::Release;
 use crate::lab::platform::vpd_field;
 use crate::lab::rig::{PciAddress, RigFile};
 use crate::lab::worker::Account;
+use crate::lab::{mlxlink, tool};
 pub use crate::steps::exporter::files::fuzzing::data_files;
 use crate::steps::install::{doca_env, versions};
-use crate::steps::load::{second_reading, witness};
+use crate::steps::load::{elsewhere, witness};
 
 /// A rig file, and a PCI address.
 pub fn rig(data: &[u8]) {
@@ -44,6 +45,7 @@ pub fn tool_output(data: &[u8]) {
     );
     let _ = doca_env::parse(&text);
     let _ = witness::physical_totals(&text, data.len().is_multiple_of(2));
-    second_reading::mlxlink_number(&text, "Operational Info", "Width");
-    second_reading::generation(&text);
+    tool::gist(&text);
+    tool::json_in(&text).and_then(|it| mlxlink::number(&it, mlxlink::OPERATION, "Width"));
+    elsewhere::generation(&text);
 }

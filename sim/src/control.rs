@@ -10,11 +10,12 @@ use std::sync::LazyLock;
 use doca_hil_ffi::sys::{DOCA_ERROR_NOT_FOUND, DOCA_ERROR_TOO_BIG};
 
 use crate::abi::{Answer, IntoC, Out, Refusal, exports, refuse, require};
-use crate::card::traffic::{self, Rate, Rates};
+use crate::card::traffic::{self, Direction, Rate};
 use crate::card::{self, Port};
 use crate::catalogue::faults;
 use crate::common::device::parse_address;
-use crate::{logger, reader, settings};
+use crate::lab::{self, stimulate, unknown, witness};
+use crate::{logger, settings};
 
 /// The result of a control, which C sees as an `int`.
 struct Status(Answer);
@@ -64,33 +65,6 @@ fn on_port(address: &CStr, act: impl FnOnce(&'static Port) -> Answer) -> Status 
     )
 }
 
-fn unknown<T>(kind: &str, name: &str) -> Answer<T> {
-    refuse(
-        DOCA_ERROR_NOT_FOUND,
-        format!("the simulator has no {kind} `{name}`"),
-    )
-}
-
-fn witness(port: &Port, quantity: &str) -> Answer<u64> {
-    match quantity {
-        "rx_bytes" => Ok(traffic::totals(port)?.rx.bytes),
-        "rx_packets" => Ok(traffic::totals(port)?.rx.packets),
-        "tx_bytes" => Ok(traffic::totals(port)?.tx.bytes),
-        "tx_packets" => Ok(traffic::totals(port)?.tx.packets),
-        "link_up" => Ok(port.has_cable().into()),
-        "link_speed_mbps" => Ok(port.speed_mbps()),
-        _ => match reader::WITNESSES
-            .iter()
-            .copied()
-            .flatten()
-            .find(|row| row.0 == quantity)
-        {
-            Some((_, read)) => read(port),
-            None => unknown("witness", quantity),
-        },
-    }
-}
-
 fn fact(port: &Port, key: &str) -> Answer<String> {
     let model = port.model();
     let protocol = if model.infiniband {
@@ -106,8 +80,7 @@ fn fact(port: &Port, key: &str) -> Answer<String> {
         "driver" => "simulated".to_owned(),
         "link" if port.has_cable() => format!("up, {}G {protocol}", port.speed_mbps() / 1000),
         "link" => "down, no cable".to_owned(),
-        "mlxlink" => reader::health::mlxlink(port)?.to_string(),
-        "devlink" => reader::health::devlink(port).to_string(),
+        "lab" => lab::description(port).to_string(),
         _ => return unknown("card fact", key),
     })
 }
@@ -139,21 +112,15 @@ exports!(
             packets_per_s: tx_packets_per_s,
             frame_bytes: tx_frame_bytes,
         };
-        on_port(address, |port| traffic::set(port, Rates { rx, tx }))
+        on_port(address, |port| {
+            traffic::set(port, Direction::Rx, rx)?;
+            traffic::set(port, Direction::Tx, tx)
+        })
     }
 
     fn hil_sim_stimulate(address: &CStr, stimulus: &CStr, amount: u64) -> Status {
-        let name = stimulus.to_string_lossy();
         on_port(address, |port| {
-            match reader::STIMULI
-                .iter()
-                .copied()
-                .flatten()
-                .find(|row| row.0 == name)
-            {
-                Some((_, apply)) => apply(port, amount),
-                None => unknown("stimulus", &name),
-            }
+            stimulate(port, &stimulus.to_string_lossy(), amount)
         })
     }
 
@@ -174,11 +141,29 @@ exports!(
             text.set_text(&fact)
         })
     }
+
+    fn hil_sim_read_file(path: &CStr, bytes: Out<u8>, size: usize, length: Out<usize>) -> Status {
+        Status(lab::read_file(&path.to_string_lossy()).and_then(|content| {
+            require(
+                content.len() <= size,
+                DOCA_ERROR_TOO_BIG,
+                "the buffer is too small",
+            )?;
+            bytes.set_all(&content)?;
+            length.set(content.len())
+        }))
+    }
+
+    fn hil_sim_run_tool(address: &CStr, command: &CStr) -> c_int {
+        let words: Vec<String> = serde_json::from_slice(command.to_bytes()).unwrap_or_default();
+        let port = parse_address(address).ok().and_then(card::port_at);
+        lab::run_tool(port, &words)
+    }
 );
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use crate::reader;
 
     #[test]
     fn every_stimulus_and_witness_is_in_the_manual() {

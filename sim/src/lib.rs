@@ -16,6 +16,7 @@ mod control;
 pub mod dts;
 mod exporter;
 mod install;
+mod lab;
 mod logger;
 mod reader;
 mod release;

@@ -1,115 +1,135 @@
-//! Real iperf3 over a veth pair, with a simulated port counting that interface.
+//! Real iperf3 behind a real sshd, with a simulated port that counts the cable.
 
-use std::process::Command;
+use std::process::Stdio;
 
 use rstest::rstest;
 
-use crate::support::{BINARY, Bench, Ran};
+use crate::netns::{Link, PEER, eventually, ip};
+use crate::supervision::case_that_catches;
 
-/// Two network namespaces and the cable between them.
-struct Link {
-    here: String,
-    peer: String,
+const IPERF3: &str = "generator = 'iperf3'\nmax_mbps = 100";
+/// The peer serves on a port of its own choice, and would never end by itself.
+const OWN_COMMANDS: &str = "generator = 'command'\nmax_mbps = 10\n\
+    peer_command = ['sh', '-c', 'iperf3 --server --port {port} & wait']\n\
+    command = ['iperf3', '-c', '{peer}', '-p', '{port}', '-t', '{seconds}', '-l', '1448', '-b', '{mbps}M']";
+
+fn one_case() -> String {
+    case_that_catches("diag-bytes-in-words")
 }
 
-fn ip(arguments: &str) {
-    let status = Command::new("ip")
-        .args(arguments.split(' '))
-        .status()
-        .unwrap();
-    assert!(status.success(), "ip {arguments}");
+#[track_caller]
+fn assert_nothing_is_left(link: &Link) {
+    let left = || {
+        [&link.here, &link.peer]
+            .map(|end| link.programs_in(end))
+            .concat()
+    };
+    eventually("every generator had ended", || left().is_empty());
 }
-
-impl Link {
-    fn new() -> Self {
-        let name = |end| format!("doca-hil-{}-{end}", std::process::id());
-        let link = Self {
-            here: name("here"),
-            peer: name("peer"),
-        };
-        let Self { here, peer } = &link;
-        ip(&format!("netns add {here}"));
-        ip(&format!("netns add {peer}"));
-        ip(&format!(
-            "-n {here} link add cable type veth peer name cable netns {peer}"
-        ));
-        for (end, host) in [(here, 1), (peer, 2)] {
-            ip(&format!("-n {end} address add 192.0.2.{host}/30 dev cable"));
-            // One frame for each packet, as on a wire.
-            ip(&format!("-n {end} link set cable gso_max_segs 1 up"));
-        }
-        link
-    }
-
-    fn run(&self, bench: &Bench, generator: &str, arguments: &str) -> Ran {
-        let rig = format!(
-            "[[card]]\npci = \"03:00\"\nreserved = false\n\
-             [[card.port]]\npci = \"03:00.0\"\ninterface = \"cable\"\nwitness = \"sysfs\"\n\
-             peer = {{ address = \"192.0.2.2\", via = [\"ip\", \"netns\", \"exec\", \"{}\"] }}\n\
-             load = {{ {generator}, max_mbps = 100 }}",
-            self.peer
-        );
-        bench.write("rig.toml", rig);
-        let mut command = bench.program("ip");
-        command.args([
-            "netns", "exec", &self.here, BINARY, "run", "--sim", "--rig", "rig.toml",
-        ]);
-        command.args(["--sim-interface", "03:00.0=cable", "--out", "out"]);
-        bench.finished(command.args(arguments.split(' ')).output().unwrap(), "out")
-    }
-}
-
-impl Drop for Link {
-    fn drop(&mut self) {
-        for end in [&self.here, &self.peer] {
-            let _ = Command::new("ip").args(["netns", "delete", end]).status();
-        }
-    }
-}
-
-const IPERF3: &str = "generator = \"iperf3\"";
 
 #[test]
-#[ignore = "needs root and iperf3"]
-fn netns_counters_follow_real_traffic() {
-    let bench = Bench::new();
-    let ran = Link::new()
-        .run(&bench, IPERF3, "reader::diag::load reader::phy::load")
+#[ignore = "needs root, iperf3 and sshd"]
+fn netns_counters_follow_real_traffic_with_one_login_for_each_case() {
+    let link = Link::new();
+    let ran = link
+        .run(IPERF3, "reader::diag::load reader::phy::load")
         .exits(0);
-    assert!(ran.file("results.json").contains("the witness saw"));
+    let results = ran.file("results.json");
+    assert!(results.contains("the witness saw") && results.contains("the load reached"));
+    let logins = link.sshd_log().matches("Accepted publickey").count();
+    assert!((1..=ran.cases("").len()).contains(&logins), "{logins}");
+    assert_nothing_is_left(&link);
 }
 
 #[test]
-#[ignore = "needs root and iperf3"]
+#[ignore = "needs root, iperf3 and sshd"]
 fn netns_a_counter_in_the_wrong_unit_fails() {
-    let (bench, case) = (
-        Bench::new(),
-        crate::supervision::case_that_catches("diag-bytes-in-words"),
-    );
     let ran = Link::new().run(
-        &bench,
         IPERF3,
-        &format!("--fault diag-bytes-in-words {case}"),
+        &format!("--fault diag-bytes-in-words {}", one_case()),
     );
     ran.exits(1).says("4 times too small");
 }
 
 #[rstest]
-#[case("generator = \"command\", command = [\"false\"]", "`false` ended with")]
-#[case(
-    "generator = \"command\", command = [\"no-such-generator\"]",
-    "cannot start"
-)]
-#[case(
-    "generator = \"command\", command = [\"sleep\", \"30\"]",
-    "sees none of its traffic"
-)]
-#[ignore = "needs root"]
-fn netns_a_generator_that_fails_is_blocked(#[case] generator: &str, #[case] reason: &str) {
-    let (bench, case) = (
-        Bench::new(),
-        crate::supervision::case_that_catches("diag-bytes-in-words"),
+#[case::streams("generator = 'iperf3'\nmax_mbps = 20\ncommand = ['-P', '8']", "")]
+#[case::the_least_cap("generator = 'iperf3'\nmax_mbps = 1", "")]
+#[case::a_day(IPERF3, "--soak 86400 ")]
+#[case::own_commands(OWN_COMMANDS, "")]
+#[ignore = "needs root, iperf3 and sshd"]
+fn netns_load_flows_under_its_cap_and_ends_with_its_case(#[case] load: &str, #[case] flags: &str) {
+    let link = Link::new();
+    link.run(load, &format!("{flags}{}", one_case())).exits(0);
+    assert_nothing_is_left(&link);
+}
+
+#[test]
+#[ignore = "needs root, iperf3 and sshd"]
+fn netns_other_traffic_is_not_taken_for_load_that_the_peer_drops() {
+    let mut link = Link::new();
+    let (here, peer) = (link.here.clone(), link.peer.clone());
+    ip(&format!(
+        "-n {peer} rule add ipproto tcp sport 5201-5202 blackhole"
+    ));
+    link.start(&peer, "iperf3 --server --port 6000");
+    eventually("it listened", || {
+        ip(&format!("netns exec {peer} ss -ltn")).contains(":6000")
+    });
+    link.start(
+        &here,
+        &format!("iperf3 -c {PEER} -p 6000 -t 100 -b 1M --bidir"),
     );
-    let ran = Link::new().run(&bench, generator, &format!("--delivery-timeout 2 {case}"));
-    assert_eq!(ran.exits(3).says(reason).cases("")[0]["layer"], "rig");
+    let arguments = format!("--delivery-timeout 4 --fault diag-frozen-rx {}", one_case());
+    let ran = link.run(IPERF3, &arguments).exits(3);
+    assert_eq!(ran.says("unable to connect").cases("")[0]["layer"], "rig");
+}
+
+#[rstest]
+#[case("command = ['false']", "`false` ended with")]
+#[case("command = ['no-such-generator']", "cannot start")]
+#[case("command = ['sleep', '30']", "sees none of its traffic")]
+#[case::behind_the_banner(
+    "command = ['sleep', '30']\npeer_command = ['no-such-server']",
+    "no-such-server': No such file"
+)]
+#[ignore = "needs root, iperf3 and sshd"]
+fn netns_a_generator_that_fails_is_blocked(#[case] commands: &str, #[case] reason: &str) {
+    let load = format!("generator = 'command'\nmax_mbps = 100\n{commands}");
+    let ran = Link::new().run(&load, &format!("--delivery-timeout 2 {}", one_case()));
+    let results = ran.exits(3).cases("")[0]
+        .to_string()
+        .replace(['‘', '’'], "'");
+    assert!(
+        results.contains(reason) && results.contains(r#""layer":"rig""#),
+        "{results}"
+    );
+}
+
+#[test]
+#[ignore = "needs root, iperf3 and sshd"]
+fn netns_a_generator_that_passes_the_cap_is_stopped() {
+    let link = Link::new();
+    let ran = link.run(&OWN_COMMANDS.replace("{mbps}M", "300M"), &one_case());
+    ran.exits(3).says("the cap is 10");
+    assert_nothing_is_left(&link);
+}
+
+#[rstest]
+#[case::the_run_is_killed(false)]
+#[case::the_cable_is_pulled(true)]
+#[ignore = "needs root, iperf3 and sshd"]
+fn netns_the_peers_command_ends_when_the_connection_does(#[case] pulled: bool) {
+    let link = Link::new();
+    let long_case = "[[check]]\nname = 'long'\nclause = 'It waits.'\ncommand = ['sleep', '50']\nlease = 'card'\nload = true";
+    let mut command = link.command(&format!("{OWN_COMMANDS}\n{long_case}"), "site::");
+    let mut run = command.stdout(Stdio::null()).spawn().unwrap();
+    let serves = || link.programs_in(&link.peer).contains(&"iperf3".into());
+    eventually("the peer served", serves);
+    if pulled {
+        ip(&format!("-n {} link set cable down", link.here));
+        eventually("the peer gave up", || !serves());
+    }
+    run.kill().unwrap();
+    run.wait().unwrap();
+    assert_nothing_is_left(&link);
 }

@@ -2888,3 +2888,17 @@ unsafe extern "C" {
         size: usize,
     ) -> ::core::ffi::c_int;
 }
+unsafe extern "C" {
+    pub fn hil_sim_read_file(
+        path: *const ::core::ffi::c_char,
+        bytes: *mut u8,
+        size: usize,
+        length: *mut usize,
+    ) -> ::core::ffi::c_int;
+}
+unsafe extern "C" {
+    pub fn hil_sim_run_tool(
+        pci_addr: *const ::core::ffi::c_char,
+        command: *const ::core::ffi::c_char,
+    ) -> ::core::ffi::c_int;
+}

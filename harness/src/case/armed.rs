@@ -83,6 +83,11 @@ impl Dut {
         self.lab().allows_destruction().map_err(|reason| {
             Stop::blocked(Layer::Rig, reason, "reserve the card, and allow it")
         })?;
+        self.record_undo(undo, argument)
+    }
+
+    /// For a change whose permission the caller has checked.
+    pub(crate) fn record_undo(&self, undo: &Helper, argument: &str) -> Outcome<Armed> {
         let record = ArmedRecord {
             port: self.port()?,
             undo: undo.name.into(),

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use doca_hil_ffi::{Call, DocaError};
-use doca_hil_reports::{Measurement, Plot};
+use doca_hil_reports::{Evidence, Measurement, Plot};
 
 use super::{Dut, Outcome, expect};
 use crate::lab::worker::{Event, emit};
@@ -29,6 +29,12 @@ impl Dut {
     /// Records that a counter had no stimulus.
     pub fn unexercised(&self, counter: impl Display) {
         emit(&Event::Unexercised(counter.to_string()));
+    }
+
+    /// Records that the domain's counters moved as they should. Without that, it is not accepted.
+    pub fn counters_moved(&self) {
+        static NOTED: std::sync::Once = std::sync::Once::new();
+        NOTED.call_once(|| self.note(Evidence::COUNTERS_MOVED));
     }
 
     /// Records text that may differ between runs.

@@ -10,6 +10,7 @@ mod helper;
 mod iteration;
 mod library;
 mod obstacle;
+mod outside;
 mod user;
 
 pub use armed::Armed;

@@ -1,14 +1,15 @@
 //! Who the worker runs as, and whether that is enough to configure the sampler.
 
-use std::{fs, io};
-
 use doca_hil_ffi::Doca;
-use rustix::thread::{CapabilitySet, capabilities};
+use rustix::thread::CapabilitySet;
 
-use super::{Outcome, Stop, devices};
+use super::{Outcome, Stop};
+use crate::lab::outside::kernel_text;
 
 /// What `/proc/self/uid_map` holds outside any user namespace.
 const EVERY_ID_IS_ITSELF: [&str; 3] = ["0", "0", "4294967295"];
+/// The place of the effective id, after the real one.
+const EFFECTIVE: usize = 1;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct User {
@@ -21,34 +22,23 @@ impl User {
     pub const REMEDY: &str =
         "run as root, in a container with `--cap-add SYS_RAWIO` and no user namespace";
 
-    /// A simulated lab stands in for the kernel, so that anybody can run the simulator.
     pub fn of(doca: &'static Doca) -> Outcome<Self> {
-        let Some(simulator) = doca.simulator() else {
-            return Ok(Self::of_this_process()?);
+        let read = |file| kernel_text(doca.simulator(), file);
+        let status = read("/proc/self/status").unwrap_or_default();
+        let field = |name, index| {
+            let line = status.lines().find_map(|line| line.strip_prefix(name))?;
+            line.split_whitespace().nth(index)
         };
-        let devices = devices::list_devices(doca)?;
-        let mut entries = devices.iter().flat_map(|list| list.iter());
-        let port = entries.find_map(|info| devices::physical_function(&info));
-        let port = port.map(|port| port.to_string()).unwrap_or_default();
-        let ask = |quantity| {
-            simulator
-                .witness(&port, quantity)
-                .map_err(Stop::inconclusive)
-        };
-        let held = CapabilitySet::from_bits_retain(ask("user_capabilities")?);
-        Ok(Self {
-            id: ask("user_id")?,
-            has_raw_io: held.contains(CapabilitySet::SYS_RAWIO),
-        })
-    }
-
-    fn of_this_process() -> io::Result<Self> {
+        let id = field("Uid:", EFFECTIVE).and_then(|id| id.parse().ok());
+        let held = field("CapEff:", 0).and_then(|mask| u64::from_str_radix(mask, 16).ok());
+        let unknown = || Stop::inconclusive("/proc/self/status does not say who the user is");
+        let (id, held) = id.zip(held).ok_or_else(unknown)?;
         // A capability within a user namespace gives no power over a device.
-        let is_in_a_namespace = fs::read_to_string("/proc/self/uid_map")
-            .is_ok_and(|map| !map.split_whitespace().eq(EVERY_ID_IS_ITSELF));
-        let held = capabilities(None)?.effective;
+        let is_in_a_namespace = read("/proc/self/uid_map")
+            .is_some_and(|map| !map.split_whitespace().eq(EVERY_ID_IS_ITSELF));
+        let held = CapabilitySet::from_bits_retain(held);
         Ok(Self {
-            id: rustix::process::geteuid().as_raw().into(),
+            id,
             has_raw_io: held.contains(CapabilitySet::SYS_RAWIO) && !is_in_a_namespace,
         })
     }

@@ -5,3 +5,4 @@
 pub(crate) mod delivery;
 pub(crate) mod lifecycle;
 mod methods;
+pub(crate) mod stimuli;

@@ -1,6 +1,5 @@
 //! What the target turned out to be: its release, its libraries and its cards.
 
-use fs_err as fs;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
@@ -8,6 +7,7 @@ use doca_hil_ffi::Release;
 use doca_hil_reports::{CardFacts, Side};
 use serde::{Deserialize, Serialize};
 
+use crate::lab::outside::{kernel_file, kernel_text};
 use crate::lab::rig::{CardAddress, PciAddress};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -26,7 +26,7 @@ pub struct Platform {
 pub struct FoundPort {
     pub interface: Option<String>,
     pub rdma_device: Option<String>,
-    /// Stands in for sysfs.
+    /// What a simulated kernel said of the port, since only a worker can ask it.
     pub simulated_facts: BTreeMap<String, String>,
 }
 
@@ -61,7 +61,7 @@ impl Platform {
             if self.is_simulated() {
                 port.simulated_facts.get(key).cloned()
             } else {
-                sysfs_fact(Path::new("/sys"), *address, port, key)
+                sysfs_fact(&|path| kernel_file(None, path), *address, port, key)
             }
         };
         let first = ports.clone().next()?;
@@ -82,22 +82,23 @@ impl Platform {
 
 /// A small file's text without the white space around it, if it can be read and says anything.
 pub fn sysfs_text(file: impl AsRef<Path>) -> Option<String> {
-    let text = String::from_utf8_lossy(&fs::read(file).ok()?)
-        .trim()
-        .to_owned();
-    (!text.is_empty()).then_some(text)
+    kernel_text(None, file)
 }
 
-fn sysfs_fact(sys: &Path, address: PciAddress, port: &FoundPort, key: &str) -> Option<String> {
-    let device = sys.join(format!("bus/pci/devices/{address}"));
-    let rdma = |file| {
-        sysfs_text(
-            sys.join("class/infiniband")
-                .join(port.rdma_device.as_ref()?)
-                .join(file),
-        )
+pub(crate) fn sysfs_fact(
+    read: &dyn Fn(&Path) -> Option<Vec<u8>>,
+    address: PciAddress,
+    port: &FoundPort,
+    key: &str,
+) -> Option<String> {
+    let device = address.sysfs();
+    let text = |path: PathBuf| {
+        let text = String::from_utf8_lossy(&read(&path)?).trim().to_owned();
+        (!text.is_empty()).then_some(text)
     };
-    let vpd = |keyword| vpd_field(&fs::read(device.join("vpd")).ok()?, keyword);
+    let rdma_devices = Path::new("/sys/class/infiniband");
+    let rdma = |file| text(rdma_devices.join(port.rdma_device.as_ref()?).join(file));
+    let vpd = |keyword| vpd_field(&read(&device.join("vpd"))?, keyword);
     match key {
         // Only root may read the VPD. Falling back would give one card two names.
         "part" => rdma("board_id"),
@@ -105,9 +106,9 @@ fn sysfs_fact(sys: &Path, address: PciAddress, port: &FoundPort, key: &str) -> O
         "mode" => rdma("ports/1/link_layer"),
         "firmware" => rdma("fw_ver"),
         "driver" => {
-            let name = fs::read_link(device.join("driver")).ok()?;
-            let name = name.file_name()?.to_string_lossy();
-            let version = sysfs_text(device.join("driver/module/version"));
+            let event = text(device.join("uevent"))?;
+            let name = event.lines().find_map(|it| it.strip_prefix("DRIVER="))?;
+            let version = text(device.join("driver/module/version"));
             Some(format!(
                 "{name} {}",
                 version.as_deref().unwrap_or("in-tree")
@@ -151,20 +152,16 @@ mod tests {
 
     #[test]
     fn facts_come_from_sysfs_and_are_unknown_where_it_is_silent() {
-        let sys = tempfile::tempdir().unwrap();
-        for (file, content) in [
-            ("bus/pci/devices/0000:03:00.0/vpd", VPD),
-            ("class/infiniband/mlx5_0/fw_ver", b"32.43.1014\n"),
-        ] {
-            let path = sys.path().join(file);
-            fs::create_dir_all(path.parent().unwrap()).unwrap();
-            fs::write(path, content).unwrap();
-        }
+        let read = |path: &Path| match path.to_str().unwrap() {
+            "/sys/bus/pci/devices/0000:03:00.0/vpd" => Some(VPD.to_vec()),
+            "/sys/class/infiniband/mlx5_0/fw_ver" => Some(b"32.43.1014\n".to_vec()),
+            _ => None,
+        };
         let port = FoundPort {
             rdma_device: Some("mlx5_0".into()),
             ..FoundPort::default()
         };
-        let fact = |key| sysfs_fact(sys.path(), "03:00.0".parse().unwrap(), &port, key);
+        let fact = |key| sysfs_fact(&read, "03:00.0".parse().unwrap(), &port, key);
         assert_eq!(fact("serial").unwrap(), "MT0001");
         assert_eq!(fact("firmware").unwrap(), "32.43.1014");
         assert_eq!(

@@ -1,12 +1,13 @@
 //! Asks the loaded DOCA what it is and which ports it sees.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
 use doca_hil_ffi::{DeviceInfo, Doca};
 
 use super::RunError;
 use crate::case::devices::{list_devices, physical_function};
+use crate::lab::outside::{LAB_FACT, kernel_file};
+use crate::lab::platform::sysfs_fact;
 use crate::lab::rig::PciAddress;
 use crate::lab::worker::{self, Event, Job, Task, WorkDir, Worker, emit};
 use crate::lab::{FoundPort, Options, Platform, Setup};
@@ -32,10 +33,18 @@ impl Platform {
             dir: WorkDir::create(scratch, "identify")?,
         };
         let mut ended = Worker::start(&setup, job)?.finish(options.case_timeout())?;
-        ended.account.platform.take().ok_or_else(|| {
+        let platform = ended.account.platform.take().ok_or_else(|| {
             let stop = worker::outcome(&ended).err();
             RunError::Target(stop.map(|stop| stop.finding.message).unwrap_or_default())
-        })
+        })?;
+        let has_no_lab = |port: &FoundPort| !port.simulated_facts.contains_key(LAB_FACT);
+        match platform.is_simulated() && platform.ports.values().any(has_no_lab) {
+            true => Err(RunError::Target(
+                "an earlier doca-hil installed this simulator; run `doca-hil sim install` again"
+                    .into(),
+            )),
+            false => Ok(platform),
+        }
     }
 }
 
@@ -64,13 +73,21 @@ pub(super) fn identify(dut: &Dut) -> Outcome {
 }
 
 fn describe(doca: &'static Doca, info: &DeviceInfo, address: PciAddress) -> FoundPort {
-    let simulated_fact = |key: &str| {
-        let fact = doca.simulator()?.card_fact(&address.to_string(), key)?;
-        Some((key.to_owned(), fact))
-    };
-    FoundPort {
+    let mut port = FoundPort {
         interface: info.iface_name().value,
         rdma_device: info.ibdev_name().value,
-        simulated_facts: BTreeMap::from_iter(CARD_FACTS.into_iter().filter_map(simulated_fact)),
+        ..FoundPort::default()
+    };
+    if let Some(simulator) = doca.simulator() {
+        let read = |path: &Path| kernel_file(Some(simulator), path);
+        let facts = CARD_FACTS.map(|key| (key, sysfs_fact(&read, address, &port, key)));
+        let lab = (
+            LAB_FACT,
+            simulator.card_fact(&address.to_string(), LAB_FACT),
+        );
+        let facts = facts.into_iter().chain([lab]);
+        let known = facts.filter_map(|(key, fact)| Some((key.to_owned(), fact?)));
+        port.simulated_facts = known.collect();
     }
+    port
 }

@@ -44,7 +44,9 @@ impl Supervisor {
     /// For a plan that was made from [`Catalogue::for_rig`].
     pub fn begin_on(run_dir: RunDir, setup: &Setup, rig: &RigFile) -> Result<Self, RunError> {
         SiteChecks::of(rig).write(&Self::files_in(run_dir.path()))?;
-        Self::begin(run_dir, setup)
+        let mut setup = setup.clone();
+        rig.equip(&mut setup.options.target);
+        Self::begin(run_dir, &setup)
     }
 
     /// Takes part in a run that has begun.

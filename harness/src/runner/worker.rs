@@ -8,6 +8,7 @@ use rustix::process::{Resource, Rlimit, Signal, getpgrp, getpid};
 use sha2::{Digest, Sha256};
 
 use super::identify;
+use crate::lab::outside::StandIn;
 use crate::lab::worker::{self, Event, Job, Task, emit, loaded_doca};
 use crate::lab::{Cause, Setup, interrupt, os};
 use crate::steps::install::stand_ins::allow_for_layouts;
@@ -17,6 +18,9 @@ use crate::{Case, Catalogue, Dut, Helper, Outcome, Stop};
 
 /// Does the job that process `parent` described. It returns only if it cannot begin.
 pub fn worker_main(parent: u32, job: &str, linked: Linked) -> io::Result<std::convert::Infallible> {
+    if let Ok(stand_in) = serde_json::from_str::<StandIn>(job) {
+        std::process::exit(stand_in.play(linked)?);
+    }
     worker::become_worker();
     os::threads_at_start();
     if getpgrp() == getpid() {

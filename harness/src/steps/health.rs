@@ -8,15 +8,14 @@ use std::io;
 use doca_hil_reports::{Gauge, Reading, Side};
 use serde_json::Value;
 
-use super::load::second_reading;
-use crate::lab::tool;
+use super::load::read_elsewhere;
+use crate::lab::mlxlink::{self, COUNTERS, OPERATION};
 use crate::{Dut, Layer, Outcome, Stop, helper};
 
 /// IEEE 802.3's objective for a link, after its error correction.
 const WORST_EFFECTIVE_BER: f64 = 1e-12;
-const COUNTERS: &str = "Physical Counters and BER Info";
 const OF_THE_LINK: [(Gauge, &str, &str); 3] = [
-    (Gauge::Fec, "Operational Info", "FEC"),
+    (Gauge::Fec, OPERATION, "FEC"),
     (Gauge::RawBer, COUNTERS, "Raw Physical BER"),
     (Gauge::EffectiveBer, COUNTERS, "Effective Physical BER"),
 ];
@@ -48,7 +47,7 @@ fn read_health(dut: &Dut, _: &str) -> Outcome<String> {
                 .or_insert(Reading::Absent("the link is down".into()));
         }
     } else {
-        let speed = second_reading(dut, "link_speed_mbps")?;
+        let speed = read_elsewhere(dut, "link_speed_mbps")?.ok();
         readings.insert(Gauge::SpeedMbps, from_kernel(speed, None));
         readings.extend(from_mlxlink(dut)?);
     }
@@ -61,7 +60,7 @@ fn link(dut: &Dut) -> Outcome<Reading> {
         let mut card = dut.setup.platform.card_facts(port.card())?;
         Some(Reading::of_link(&card.links.remove(&port.to_string())??))
     };
-    Ok(match second_reading(dut, "link_up")? {
+    Ok(match read_elsewhere(dut, "link_up")?.ok() {
         Some(0) => Reading::Text(Reading::DOWN.into()),
         Some(_) => Reading::Text(Reading::UP.into()),
         // An interface that is switched off has no carrier to read.
@@ -75,9 +74,9 @@ fn pcie(dut: &Dut, name: &str) -> Outcome<Reading> {
             "the Arm side reaches its ports inside the card".into(),
         ));
     }
-    let most = second_reading(dut, &format!("pci_max_{name}"))?;
+    let most = read_elsewhere(dut, &format!("pci_max_{name}"))?.ok();
     Ok(from_kernel(
-        second_reading(dut, &format!("pci_{name}"))?,
+        read_elsewhere(dut, &format!("pci_{name}"))?.ok(),
         most,
     ))
 }
@@ -89,44 +88,10 @@ fn from_kernel(value: Option<u64>, rated: Option<u64>) -> Reading {
     }
 }
 
-/// What the first of `programs` that is installed prints as JSON. It may do so and still fail.
-fn json_of(dut: &Dut, programs: &[&str], arguments: &[&str]) -> Result<Value, String> {
-    let name = programs[0];
-    let simulator = dut.doca().ok().and_then(|doca| doca.simulator());
-    let (printed, complaint) = match simulator.zip(dut.port) {
-        Some((simulator, port)) => (
-            simulator
-                .card_fact(&port.to_string(), name)
-                .unwrap_or_default(),
-            String::new(),
-        ),
-        None => {
-            let program = programs.iter().find_map(tool::on_path);
-            let program = program.ok_or_else(|| format!("{name} is not installed"))?;
-            let ran = tool::run(dut.command(program).args(arguments));
-            let ran = ran.map_err(|error| format!("{name} failed: {error}"))?;
-            (ran.stdout, ran.stderr)
-        }
-    };
-    serde_json::from_str(&printed).map_err(|_| {
-        let said = complaint
-            .lines()
-            .chain(printed.lines())
-            .find(|line| !line.trim().is_empty());
-        format!(
-            "{name} failed: {:.200}",
-            said.unwrap_or("it printed nothing")
-        )
-    })
-}
-
 fn from_mlxlink(dut: &Dut) -> Outcome<Vec<(Gauge, Reading)>> {
     // A module may clear its latched alarms when they are read.
     let may_read_module = dut.lab().allows_destruction().is_ok();
-    let port = dut.port()?.to_string();
-    let mut arguments = vec!["-d", &port, "--show_counters", "--json"];
-    arguments.extend(may_read_module.then_some("--show_module"));
-    let report = json_of(dut, &["mlxlink", "mstlink"], &arguments);
+    let report = mlxlink::report(&dut.outside()?, dut.port()?, may_read_module);
     let read = |row @ (gauge, ..): (Gauge, &str, &str)| match &report {
         _ if !may_read_module && OF_THE_MODULE.contains(&row) => {
             let why = "a module is read only on a reserved card, with --allow-destructive";
@@ -190,12 +155,15 @@ pub(crate) fn blame(dut: &Dut, id: &str, failure: Stop) -> Stop {
 
 /// `healthy`, or else the state of the kernel's reporter that has seen the firmware go wrong.
 fn firmware_state(dut: &Dut) -> Reading {
-    match json_of(
-        dut,
-        &["devlink", "/usr/sbin/devlink"],
-        &["-j", "health", "show"],
-    ) {
-        Ok(report) => in_devlink(&report, &dut.port.map(String::from).unwrap_or_default()),
+    let Some(port) = dut.port else {
+        return Reading::Unread("there is no port".into());
+    };
+    let (programs, arguments) = (["devlink", "/usr/sbin/devlink"], ["-j", "health", "show"]);
+    match dut
+        .outside_of(port)
+        .json_of(&programs, &arguments, |_| true)
+    {
+        Ok(report) => in_devlink(&report, &port.to_string()),
         Err(why) => Reading::Unread(why),
     }
 }

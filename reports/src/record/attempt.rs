@@ -96,6 +96,11 @@ pub struct Evidence {
     pub files: Vec<String>,
 }
 
+impl Evidence {
+    /// The note of a case that saw its domain's counters move.
+    pub const COUNTERS_MOVED: &str = "the counters moved";
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Measurement {
     pub name: String,

@@ -11,7 +11,7 @@ use crate::abi::{Answer, require};
 use crate::catalogue::quirks::common as quirks;
 
 /// A sampler's ring seldom reaches further back than this many changes of rate.
-const REMEMBERED_CHANGES: usize = 16;
+const REMEMBERED_CHANGES: usize = 32;
 
 const BACKGROUND: Rates = Rates {
     rx: Rate {
@@ -44,9 +44,15 @@ pub struct Rate {
 }
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub struct Rates {
-    pub rx: Rate,
-    pub tx: Rate,
+struct Rates {
+    rx: Rate,
+    tx: Rate,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Direction {
+    Rx,
+    Tx,
 }
 
 impl Flow {
@@ -81,7 +87,15 @@ struct Change {
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Script {
     changes: VecDeque<Change>,
-    sender: Option<Process>,
+    #[serde(default)]
+    senders: Vec<Sender>,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct Sender {
+    process: Process,
+    direction: Direction,
+    rate: Rate,
 }
 
 impl Shared for Script {
@@ -103,7 +117,36 @@ impl Script {
             })
     }
 
-    fn set(&mut self, rates: Rates, sender: Option<Process>, time: u64) {
+    fn set(&mut self, direction: Direction, rate: Rate, process: Process, time: u64) {
+        let senders = &mut self.senders;
+        senders.retain(|it| (it.process, it.direction) != (process, direction));
+        senders.extend((rate.packets_per_s > 0).then_some(Sender {
+            process,
+            direction,
+            rate,
+        }));
+        self.follow_the_senders(time);
+    }
+
+    fn follow_the_senders(&mut self, time: u64) {
+        let sum = |direction| {
+            let senders = self.senders.iter().filter(|it| it.direction == direction);
+            let (packets, bytes) = senders.fold((0_u128, 0_u128), |(packets, bytes), it| {
+                let more = u128::from(it.rate.packets_per_s);
+                (
+                    packets + more,
+                    bytes + more * u128::from(it.rate.frame_bytes),
+                )
+            });
+            Rate {
+                packets_per_s: packets as u64,
+                frame_bytes: bytes.checked_div(packets).unwrap_or(0) as u32,
+            }
+        };
+        let rates = Rates {
+            rx: sum(Direction::Rx),
+            tx: sum(Direction::Tx),
+        };
         self.changes.push_back(Change {
             time,
             totals: self.at(time),
@@ -112,21 +155,22 @@ impl Script {
         if self.changes.len() > REMEMBERED_CHANGES {
             self.changes.pop_front();
         }
-        self.sender = sender;
     }
 
     /// A dead sender's traffic ends when that is noticed: an earlier end could take back packets
     /// that a reader has already seen.
     fn end_if_orphaned(&mut self, now: u64) {
-        if self.sender.is_some_and(|sender| !sender.is_alive()) {
-            self.set(Rates::default(), None, now);
+        let before = self.senders.len();
+        self.senders.retain(|sender| sender.process.is_alive());
+        if self.senders.len() < before {
+            self.follow_the_senders(now);
         }
     }
 }
 
-/// Sends at steady rates until the next call, or until this process ends.
-pub fn set(port: &Port, rates: Rates) -> Answer {
-    let silent = rates.rx.packets_per_s == 0 && rates.tx.packets_per_s == 0;
+/// Sends at a steady rate until the next call, or until this process ends.
+pub fn set(port: &Port, direction: Direction, rate: Rate) -> Answer {
+    let silent = rate.packets_per_s == 0;
     let built_in = port.interface.is_none();
     require(
         silent || built_in,
@@ -138,16 +182,15 @@ pub fn set(port: &Port, rates: Rates) -> Answer {
         sys::DOCA_ERROR_NOT_CONNECTED,
         "the port has no cable",
     )?;
-    let sender = (!silent).then(Process::current);
     port.shared(|script: &mut Script, now| {
-        script.set(rates, sender, now);
+        script.set(direction, rate, Process::current(), now);
         Ok(())
     })
 }
 
 /// Whether built-in traffic flows.
 pub fn is_sending(port: &Port) -> Answer<bool> {
-    port.shared(|script: &mut Script, _| Ok(script.sender.is_some()))
+    port.shared(|script: &mut Script, _| Ok(!script.senders.is_empty()))
 }
 
 /// The counters of a port at this moment.
@@ -229,22 +272,19 @@ mod tests {
     use super::clock::SECOND;
     use super::*;
 
-    fn receiving(packets_per_s: u64) -> Rates {
-        Rates {
-            rx: Rate {
-                packets_per_s,
-                frame_bytes: 100,
-            },
-            ..Rates::default()
+    fn receiving(packets_per_s: u64) -> Rate {
+        Rate {
+            packets_per_s,
+            frame_bytes: 100,
         }
     }
 
     #[test]
     fn the_past_follows_each_rate_in_turn() {
         let mut script = Script::default();
-        script.set(receiving(1000), None, SECOND);
-        script.set(receiving(10), None, 3 * SECOND);
-        script.set(receiving(0), None, 4 * SECOND);
+        script.set(Direction::Rx, receiving(1000), Process::current(), SECOND);
+        script.set(Direction::Rx, receiving(10), Process::current(), 3 * SECOND);
+        script.set(Direction::Rx, receiving(0), Process::current(), 4 * SECOND);
         let packets = [0, 1, 2, 3, 4, 9].map(|seconds| script.at(seconds * SECOND).rx.packets);
         assert_eq!(packets, [0, 0, 1000, 2000, 2010, 2010]);
         assert_eq!(
@@ -262,7 +302,14 @@ mod tests {
     #[test]
     fn forgetting_old_changes_loses_no_packet_and_never_runs_backwards() {
         let mut script = Script::default();
-        (0..100).for_each(|second| script.set(receiving(7), None, second * SECOND));
+        (0..100).for_each(|second| {
+            script.set(
+                Direction::Rx,
+                receiving(7),
+                Process::current(),
+                second * SECOND,
+            )
+        });
         let packets: Vec<_> = (0..=100)
             .map(|second| script.at(second * SECOND).rx.packets)
             .collect();

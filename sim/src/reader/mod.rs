@@ -8,6 +8,7 @@ mod pcc;
 mod pci;
 mod phy;
 
+pub use diag::owner::is_root;
 pub use phy::health;
 
 use crate::abi::{Answer, Export};

@@ -13,7 +13,7 @@ const FILE: &str = "checks.json";
 const LONGEST_NAME: usize = 64;
 /// Every sample of that time is kept.
 const LONGEST_WATCH: u16 = 600;
-pub(crate) const PORT_PLACEHOLDERS: [&str; 3] = ["{pci}", "{interface}", "{rdma_device}"];
+pub(crate) const PORT_PLACEHOLDERS: [&str; 4] = ["{pci}", "{interface}", "{rdma_device}", "{peer}"];
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -133,9 +133,8 @@ pub(crate) struct SiteChecks {
 
 impl SiteChecks {
     pub fn of(rig: &RigFile) -> Self {
-        let path = std::path::absolute(&rig.path).unwrap_or_default();
         Self {
-            folder: path.parent().unwrap_or(&path).into(),
+            folder: rig.folder(),
             checks: rig.rules.check.clone(),
         }
     }

@@ -5,6 +5,7 @@ pub(crate) mod file;
 mod load;
 mod pci;
 mod rules;
+pub(crate) mod stimulus;
 mod template;
 
 use std::fmt;
@@ -18,6 +19,7 @@ use serde::{Deserialize, Serialize};
 pub use file::{RigError, RigFile, nearest};
 pub use load::*;
 pub use pci::{BadAddress, CardAddress, PciAddress};
+pub use stimulus::Stimulus;
 pub use template::template;
 pub(crate) use template::template_with;
 

@@ -1,4 +1,6 @@
-//! The parts of a rig file that [`Rig`] has no room for: the acceptance policy and the lab's own checks.
+//! The parts of a rig file that [`Rig`] has no room for: the acceptance policy, the lab's own checks and its stimuli.
+
+use std::path::PathBuf;
 
 use doca_hil_reports::{Acceptance, Exclusion, Terms};
 use serde::Deserialize;
@@ -6,6 +8,7 @@ use serde::de::IgnoredAny;
 use toml::de::{DeTable, DeValue};
 
 use super::check::SiteCheck;
+use super::stimulus::CardRules;
 use super::{PciAddress, RigError, RigFile};
 use crate::lab::Platform;
 
@@ -20,7 +23,7 @@ pub(crate) struct Rules {
     expect: IgnoredAny,
     deadlines: IgnoredAny,
     receivers: IgnoredAny,
-    card: IgnoredAny,
+    pub(super) card: Vec<CardRules>,
     exclude: Vec<Exclusion>,
     pub acceptance: Acceptance,
     pub check: Vec<SiteCheck>,
@@ -31,15 +34,29 @@ impl Rules {
     pub fn remove_from(table: &mut DeTable) {
         table.remove("acceptance");
         table.remove("check");
-        if let Some(DeValue::Array(exclusions)) = table.get_mut("exclude").map(|it| it.get_mut()) {
-            for exclusion in exclusions.iter_mut() {
-                if let DeValue::Table(keys) = exclusion.get_mut() {
-                    keys.remove("ticket");
-                    keys.remove("expires");
-                }
-            }
+        for exclusion in tables_in(table, "exclude") {
+            exclusion.remove("ticket");
+            exclusion.remove("expires");
+        }
+        for port in tables_in(table, "card").flat_map(|card| tables_in(card, "port")) {
+            port.remove("stimuli");
         }
     }
+}
+
+fn tables_in<'a, 't>(
+    table: &'a mut DeTable<'t>,
+    key: &str,
+) -> impl Iterator<Item = &'a mut DeTable<'t>> + use<'a, 't> {
+    let array = match table.get_mut(key).map(|it| it.get_mut()) {
+        Some(DeValue::Array(array)) => Some(array.iter_mut()),
+        _ => None,
+    };
+    let values = array.into_iter().flatten();
+    values.filter_map(|value| match value.get_mut() {
+        DeValue::Table(keys) => Some(keys),
+        _ => None,
+    })
 }
 
 impl RigFile {
@@ -94,7 +111,26 @@ impl RigFile {
                 .map_err(|(key, problem)| self.error(&format!("check.{index}.{key}"), problem))?;
         }
         self.rules = rules;
+        self.check_stimuli()
+    }
+
+    fn check_stimuli(&self) -> Result<(), RigError> {
+        for (index, (card, rules)) in self.rig.cards.iter().zip(&self.rules.card).enumerate() {
+            for (number, (port, rules)) in card.ports.iter().zip(&rules.port).enumerate() {
+                for (kind, method) in &rules.stimuli {
+                    let table = format!("card.{index}.port.{number}.stimuli.{}", kind.name());
+                    let located = |(key, problem)| self.error(&format!("{table}.{key}"), problem);
+                    method.check(*kind, port).map_err(located)?;
+                }
+            }
+        }
         Ok(())
+    }
+
+    /// Where the rig's checks and stimuli run.
+    pub(crate) fn folder(&self) -> PathBuf {
+        let path = std::path::absolute(&self.path).unwrap_or_default();
+        path.parent().unwrap_or(&path).into()
     }
 
     /// Each port that a rule names, by its dotted key.

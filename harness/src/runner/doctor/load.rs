@@ -1,15 +1,46 @@
-//! The generators, witnesses and peers that the rig's load needs.
+//! The generators, witnesses and peers that the rig's load needs, and the tools that read a link.
 
+use std::collections::BTreeSet;
 use std::process::Command;
 
 use super::Checks;
-use crate::lab::rig::{Generator, Peer, Port, Rig, WitnessKind};
-use crate::lab::tool;
+use crate::lab::outside::{Outside, Place};
+use crate::lab::rig::{Generator, Peer, Port, Rig, RigFile, WitnessKind};
+use crate::lab::{Setup, mlxlink, tool};
 
-/// How `env` and shells say that there is no such program.
-const NOT_FOUND: i32 = 127;
+/// Only a trial shows whether it is installed, may open the card, and knows it.
+pub(super) fn link_tool(checks: &mut Checks, setup: &Setup) {
+    for port in setup.ports() {
+        match mlxlink::report(&Outside::of(setup, port), port, false) {
+            Ok(_) => checks.ok("mlxlink", format!("it reads the link of {port}")),
+            Err(why) => {
+                let message = format!("{why}, so the link of {port} has no second reading");
+                checks.advice("mlxlink", message, mlxlink::REMEDY);
+            }
+        }
+    }
+}
 
-pub(super) fn tools_and_peers(checks: &mut Checks, rig: &Rig, simulated: bool) {
+/// A stimulus could do anything, so its programs are only looked for.
+pub(super) fn stimuli(checks: &mut Checks, setup: &Setup, rig: &RigFile) {
+    for port in setup.ports() {
+        let outside = Outside::of(setup, port);
+        let commands = rig.stimulus_commands(port);
+        for program in BTreeSet::from_iter(commands.iter().filter_map(|words| words.first())) {
+            let file = match program.contains('/') {
+                true => rig.folder().join(program),
+                false => program.into(),
+            };
+            if tool::on_path(file).is_none() && !outside.is_stand_in(&Place::Here.runs([program])) {
+                let remedy = "install it, or correct the rig; a path is relative to the rig file";
+                checks.problem("stimuli", format!("{program} is not installed"), remedy);
+            }
+        }
+    }
+}
+
+pub(super) fn tools_and_peers(checks: &mut Checks, rig: &Rig, setup: Option<&Setup>) {
+    let simulated = setup.is_some_and(|setup| setup.platform.is_simulated());
     let loaded: Vec<&Port> = rig
         .cards
         .iter()
@@ -26,24 +57,27 @@ pub(super) fn tools_and_peers(checks: &mut Checks, rig: &Rig, simulated: bool) {
         );
     }
     for port in loaded {
-        port_tools(checks, port, simulated);
+        port_tools(checks, port, setup.map(|it| Outside::of(it, port.pci)));
     }
 }
 
-fn port_tools(checks: &mut Checks, port: &Port, simulated: bool) {
+fn port_tools(checks: &mut Checks, port: &Port, outside: Option<Outside>) {
     let Some(load) = &port.load else { return };
+    let is_stand_in = |place: Place, program: &str| {
+        (outside.as_ref()).is_some_and(|it| it.is_stand_in(&place.runs([program])))
+    };
     let preset = match load.generator {
         Generator::Iperf3 => Some("iperf3"),
         Generator::IbWriteBw => Some("ib_write_bw"),
         Generator::Command => None,
     };
     let witness = port.witness.unwrap_or(WitnessKind::Ethtool);
-    let ethtool_if = |kind| (witness == kind && !simulated).then_some("ethtool");
+    let ethtool_if = |kind| (witness == kind).then_some("ethtool");
     let generator = preset.or(load.command.first().map(String::as_str));
-    for program in generator
+    let here = generator
         .into_iter()
-        .chain(ethtool_if(WitnessKind::Ethtool))
-    {
+        .chain(ethtool_if(WitnessKind::Ethtool));
+    for program in here.filter(|program| !is_stand_in(Place::Here, program)) {
         match tool::on_path(program) {
             Some(_) => checks.ok("load", format!("{program} is installed")),
             None => checks.problem(
@@ -59,11 +93,11 @@ fn port_tools(checks: &mut Checks, port: &Port, simulated: bool) {
             checks.advice("peer", message, "keep its servers running, or set `via`");
         }
         // A command of the user's own could do anything, so only the presets are tried there.
-        Some(peer) => peer_tools(
-            checks,
-            peer,
-            preset.into_iter().chain(ethtool_if(WitnessKind::Peer)),
-        ),
+        Some(peer) => {
+            let there = preset.into_iter().chain(ethtool_if(WitnessKind::Peer));
+            let real = there.filter(|program| !is_stand_in(Place::Peer, program));
+            peer_tools(checks, peer, real.chain(["timeout"]));
+        }
         None => {}
     }
 }
@@ -90,7 +124,7 @@ fn peer_tools<'a>(checks: &mut Checks, peer: &Peer, programs: impl Iterator<Item
     for program in programs {
         // Some of these exit with a failure after printing their version.
         if tool::run(&mut on_peer(&["env", program, "--version"]))
-            .is_ok_and(|ran| ran.status.code() == Some(NOT_FOUND))
+            .is_ok_and(|ran| ran.status.code() == Some(tool::NOT_FOUND))
         {
             checks.problem(
                 "peer",

@@ -67,6 +67,10 @@ pub fn examine(patient: &Patient) -> Vec<Check> {
             cards::listed(&mut checks, setup, patient.rig_file);
             privilege::examine(&mut checks, setup, patient.scratch);
             pcc::examine(&mut checks, setup, patient.scratch);
+            load::link_tool(&mut checks, setup);
+            if let Some(rig) = patient.rig_file {
+                load::stimuli(&mut checks, setup, rig);
+            }
             library::access(&mut checks, setup, patient.scratch)
         }
         Err(reason) => {
@@ -82,10 +86,10 @@ pub fn examine(patient: &Patient) -> Vec<Check> {
     if !library_answered && !simulated {
         machine.fwctl(&mut checks);
     }
-    load::tools_and_peers(&mut checks, rig, simulated);
+    let setup = patient.setup.as_ref().ok().copied();
+    load::tools_and_peers(&mut checks, rig, setup);
     receivers::docker(&mut checks, &rig.receivers, simulated);
     receivers::prometheus_service(&mut checks, &rig.receivers);
-    let setup = patient.setup.as_ref().ok().copied();
     receivers::dts(&mut checks, &rig.receivers, setup, &machine);
     machine::disk(&mut checks, patient.out);
     machine::disk(&mut checks, &std::env::temp_dir());

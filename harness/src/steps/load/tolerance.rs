@@ -133,6 +133,9 @@ pub fn expect_follows(
         let reason = format!("the harness was too late to bracket {label}: {allowance}");
         return Err(Stop::inconclusive(reason).next_step("rerun on a less busy machine"));
     }
+    if allowance.least() > 0 {
+        dut.counters_moved();
+    }
     Ok(())
 }
 

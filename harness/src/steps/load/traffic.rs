@@ -1,147 +1,230 @@
-//! Starts and stops the traffic through the port under test.
+//! Starts and stops the traffic through the port under test, and sees that it is real, capped and gone afterwards.
 
-use std::path::PathBuf;
-use std::process::{Child, Stdio};
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use doca_hil_ffi::Simulator;
 use doca_hil_reports::Layer;
-use rustix::process::{Pid, Signal, kill_process};
 
-use super::commands::{commands_for, rates};
+use super::commands::Flow;
+use super::meter::{Cap, Mark, Rates};
 use super::{Totals, Witness};
-use crate::lab::worker::{appending, log};
+use crate::lab::guarded::Guarded;
+use crate::lab::outside::Errand;
+use crate::lab::rig::Generator;
 use crate::{Dut, Lab, Need, Outcome, Stop, wait_until};
 
 /// The case is left out unless traffic can be sent through its port.
 pub const TRAFFIC: Need = Need::Provided(has_traffic);
 
-/// Simulated traffic wraps a 32-bit byte counter within a short case.
-const SIMULATED_MBPS: f64 = 180_000.0;
-const SIMULATED_FRAMES: (u32, u32) = (1500, 900);
-/// A client that cannot reach its server has given up by then.
-const SETTLING: Duration = Duration::from_millis(300);
-const FLOWING_BYTES: u64 = 64 << 10;
-const STOPPING: Duration = Duration::from_secs(5);
+/// A client whose server was not listening yet is started again after so long.
+const RETRY: Duration = Duration::from_millis(100);
+/// A burst of other traffic can fill one window.
+const FLOWING_WINDOWS: u32 = 2;
+/// How often the cap is checked: at first, and in a long case.
+const WATCH: (Duration, Duration) = (Duration::from_millis(100), Duration::from_secs(1));
+
+static FLOWING: AtomicUsize = AtomicUsize::new(0);
 
 fn has_traffic(lab: &Lab) -> Result<(), String> {
-    let platform = &lab.setup.platform;
-    let found = lab.port.and_then(|port| platform.ports.get(&port));
-    let link = found.and_then(|found| found.simulated_facts.get("link"));
-    match lab.rig_port().and_then(|port| port.load.as_ref()) {
-        Some(_) => Ok(()),
-        None if link.is_some_and(|link| !link.to_lowercase().contains("down")) => Ok(()),
-        None => Err("the rig declares no load for the port".into()),
-    }
+    let load = lab.outside().and_then(|outside| outside.load);
+    load.map(drop)
+        .ok_or_else(|| "the rig declares no load for the port".into())
 }
 
 /// Dropping it stops the traffic.
 pub struct Traffic {
+    dut: Dut,
     flow: Flow,
     witness: Witness,
-    at_start: Totals,
+    idle: Rates,
+    before: Mark,
+    flowing_since: Mark,
+    generators: Arc<Mutex<Generators>>,
+    watch: Option<(Sender<()>, JoinHandle<()>)>,
 }
 
-enum Flow {
-    Simulated(Simulator, String),
-    Generated {
-        clients: Vec<Process>,
-        servers: Vec<Process>,
-    },
+struct Generators {
+    clients: Vec<Guarded>,
+    servers: Vec<Guarded>,
+    cap: Option<Cap>,
+    /// Why they were stopped early.
+    complaint: Option<Stop>,
+}
+
+impl Generators {
+    fn hold_to_the_cap(&mut self, mark: Outcome<Mark>) -> Outcome<Mark> {
+        let excess = |mark| self.cap.as_mut()?.add(mark).map(over_the_cap);
+        // With no witness, nothing would notice an excess.
+        if let Some(complaint) = mark.clone().map_or_else(Some, excess) {
+            self.complaint.get_or_insert(complaint);
+            self.stop();
+        }
+        self.complaint.clone().map_or(mark, Err)
+    }
+
+    fn stop(&mut self) {
+        // Clients first, or they would report the loss of their servers.
+        for group in [&mut self.clients, &mut self.servers] {
+            group.iter_mut().for_each(Guarded::ask_to_stop);
+            group.iter_mut().for_each(Guarded::stop);
+        }
+    }
+}
+
+fn locked(generators: &Mutex<Generators>) -> MutexGuard<'_, Generators> {
+    generators.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Traffic {
-    /// Returns once the witness shows traffic, which also proves that the witness is alive.
+    /// Returns once the witness shows the traffic, which also proves that the witness is alive.
     pub fn start(dut: &Dut) -> Outcome<Self> {
-        let port = dut.port()?;
-        let witness = Witness::of(dut, port)?;
-        let at_start = witness.read()?;
-        let flow = match (commands_for(&dut.lab()), dut.doca()?.simulator()) {
-            (Some(commands), _) => {
-                let start = |command| Process::start(dut, command);
-                let servers = commands
-                    .servers
-                    .into_iter()
-                    .map(start)
-                    .collect::<Outcome<_>>()?;
-                let clients = commands
-                    .clients
-                    .into_iter()
-                    .map(start)
-                    .collect::<Outcome<_>>()?;
-                Flow::Generated { clients, servers }
-            }
-            (None, Some(simulator)) => {
-                let (sent, received) = rates(SIMULATED_MBPS, port.function());
-                let (tx_frame, rx_frame) = SIMULATED_FRAMES;
-                let frames = |mbps: f64, frame: u32| (mbps * 1e6 / 8.0 / f64::from(frame)) as u64;
-                let (rx, tx) = (frames(received, rx_frame), frames(sent, tx_frame));
-                let port = port.to_string();
-                simulator
-                    .set_traffic(&port, rx, rx_frame, tx, tx_frame)
-                    .map_err(no_load)?;
-                Flow::Simulated(simulator, port)
-            }
-            (None, None) => return Err(no_load("the rig declares none for the port")),
+        dut.port()?;
+        let flow = Flow::of(&dut.lab());
+        Self::of(
+            dut,
+            flow.ok_or_else(|| no_load("the rig declares none for the port"))?,
+        )
+    }
+
+    pub(super) fn is_flowing() -> bool {
+        FLOWING.load(Ordering::Relaxed) > 0
+    }
+
+    pub(super) fn of(dut: &Dut, flow: Flow) -> Outcome<Self> {
+        let witness = Witness::of(dut, dut.port()?)?;
+        let first = Mark::of(&witness)?;
+        pause(flow.asked.window(Duration::ZERO))?;
+        let before = Mark::of(&witness)?;
+        let idle = before.rates_since(&first);
+        let start = |errand| start(dut, errand, flow.seconds);
+        let generators = Generators {
+            servers: flow.servers.iter().map(start).collect::<Outcome<_>>()?,
+            clients: flow.clients.iter().map(start).collect::<Outcome<_>>()?,
+            cap: flow.cap.map(|mbps| Cap::new(mbps, idle, before)),
+            complaint: None,
         };
+        FLOWING.fetch_add(1, Ordering::Relaxed);
         let mut traffic = Self {
+            dut: dut.clone(),
             flow,
             witness,
-            at_start,
+            idle,
+            before,
+            flowing_since: before,
+            generators: Arc::new(Mutex::new(generators)),
+            watch: None,
         };
-        match wait_until(dut.delivery_deadline(), || traffic.flowing(dut))? {
-            Some(()) => Ok(traffic),
-            None => Err(no_load(traffic.last_failure().unwrap_or_else(|| {
-                "the generator runs, but the port's witness sees none of its traffic".into()
-            }))),
-        }
+        traffic.watch_the_cap()?;
+        traffic.await_flow()?;
+        Ok(traffic)
     }
 
-    fn flowing(&mut self, dut: &Dut) -> Outcome<Option<()>> {
-        if let Flow::Generated { clients, .. } = &mut self.flow {
-            let settled = clients.iter_mut().map(|client| client.has_settled(dut));
-            if settled.collect::<Outcome<Vec<bool>>>()?.contains(&false) {
-                return Ok(None);
+    fn mark(&self) -> Outcome<Mark> {
+        let mark = Mark::of(&self.witness);
+        locked(&self.generators).hold_to_the_cap(mark)
+    }
+
+    fn watch_the_cap(&mut self) -> Outcome {
+        if self.flow.cap.is_none() {
+            return Ok(());
+        }
+        let (witness, generators) = (self.witness.clone(), Arc::clone(&self.generators));
+        let ((alive, ended), started) = (mpsc::channel(), Instant::now());
+        let thread = std::thread::Builder::new().spawn(move || {
+            let pause = || (started.elapsed() / 4).clamp(WATCH.0, WATCH.1);
+            while ended.recv_timeout(pause()) == Err(RecvTimeoutError::Timeout) {
+                let mark = Mark::of(&witness);
+                if locked(&generators).hold_to_the_cap(mark).is_err() {
+                    break;
+                }
+            }
+        })?;
+        self.watch = Some((alive, thread));
+        Ok(())
+    }
+
+    fn await_flow(&mut self) -> Outcome {
+        let (asked, started) = (self.flow.asked, Instant::now());
+        let (mut last, mut windows, mut failure) = (self.before, 0, None);
+        self.dut.extend_deadline(self.dut.delivery_deadline());
+        loop {
+            pause(asked.window(started.elapsed()))?;
+            let mark = self.mark()?;
+            let rise = mark.rates_since(&last).above(self.idle);
+            let failed = self.restart_failed_clients()?;
+            windows = match failed.is_none() && asked.all_flows(rise) {
+                true => windows + 1,
+                false => 0,
+            };
+            if windows == 1 {
+                self.flowing_since = last;
+            } else if windows == FLOWING_WINDOWS {
+                return Ok(());
+            }
+            (last, failure) = (mark, failed.or(failure));
+            if windows == 0 && started.elapsed() >= self.dut.delivery_deadline() {
+                let servers = &mut locked(&self.generators).servers;
+                let of_a_server = servers.iter_mut().find_map(Guarded::failure);
+                let causes = Vec::from_iter(of_a_server.into_iter().chain(failure));
+                return Err(no_load(match causes.is_empty() {
+                    true => too_little(&asked.compared_with(rise)),
+                    false => causes.join(", and "),
+                }));
             }
         }
-        let moved = self
-            .witness
-            .read()?
-            .since(&self.at_start)
-            .unwrap_or_default();
-        Ok((moved.rx_bytes.saturating_add(moved.tx_bytes) >= FLOWING_BYTES).then_some(()))
     }
 
-    fn last_failure(&mut self) -> Option<String> {
-        let Flow::Generated { clients, servers } = &mut self.flow else {
-            return None;
-        };
-        let mut processes = servers.iter_mut().chain(clients);
-        processes.find_map(|process| process.failure().or(process.earlier_failure.take()))
+    /// Gives the failure of one of them.
+    fn restart_failed_clients(&self) -> Outcome<Option<String>> {
+        let mut generators = locked(&self.generators);
+        if let Some(complaint) = &generators.complaint {
+            return Err(complaint.clone());
+        }
+        let mut failed = None;
+        for (client, errand) in generators.clients.iter_mut().zip(&self.flow.clients) {
+            let failure = client.failure();
+            if failure.is_some() && client.started.elapsed() >= RETRY {
+                *client = start(&self.dut, errand, self.flow.seconds)?;
+            }
+            failed = failed.or(failure);
+        }
+        Ok(failed)
+    }
+
+    /// Ends the servers, and leaves the clients to send into silence until they give up.
+    pub(super) fn silence_the_peer(self, limit: Duration) -> Outcome {
+        let servers = std::mem::take(&mut locked(&self.generators).servers);
+        drop(servers);
+        let gave_up = wait_until(limit, || {
+            let clients = &mut locked(&self.generators).clients;
+            Ok(clients
+                .iter_mut()
+                .all(|it| it.status().is_some())
+                .then_some(()))
+        })?;
+        gave_up.ok_or_else(|| no_load("the RDMA writes went on after their server was stopped"))
     }
 
     /// Gives the payload that the generator says it moved, a lower bound; zero where it says none.
     pub fn stop(mut self) -> Outcome<Totals> {
-        let mut payload = Totals::default();
-        if let Flow::Generated { clients, .. } = &mut self.flow {
-            for client in clients.iter_mut() {
-                if let Some(failure) = client.failure() {
-                    return Err(no_load(failure));
-                }
-            }
-            clients.iter_mut().for_each(Process::stop);
-            // Only what arrived here is sure to have crossed the port: sent bytes may be queued.
-            payload.rx_bytes = clients
-                .get(1)
-                .and_then(Process::bytes_received)
-                .unwrap_or(0);
+        let (asked, last) = (self.flow.asked, self.mark()?);
+        self.end_the_watch();
+        let payload = self.stop_generators()?;
+        let rise = last.rates_since(&self.flowing_since).above(self.idle);
+        if !asked.all_flows(rise) {
+            return Err(no_load(too_little(&asked.compared_with(rise))));
         }
-        let seen = self
-            .witness
-            .read()?
-            .since(&self.at_start)
-            .unwrap_or_default();
+        self.dut.note(format!(
+            "the load reached {:.1} Mbit/s sent and {:.1} received, over {:.2?}",
+            rise.sent,
+            rise.received,
+            last.answered - self.flowing_since.answered
+        ));
+        let seen = self.await_idle()?.totals.since(&self.before.totals);
+        let seen = seen.unwrap_or_default();
         if seen.rx_bytes < payload.rx_bytes {
             return Err(no_load(format!(
                 "the generator received {} bytes, but the port's witness saw only {}",
@@ -150,15 +233,89 @@ impl Traffic {
         }
         Ok(payload)
     }
+
+    fn stop_generators(&self) -> Outcome<Totals> {
+        let mut generators = locked(&self.generators);
+        if let Some(complaint) = &generators.complaint {
+            return Err(complaint.clone());
+        }
+        if let Some(failure) = generators.clients.iter_mut().find_map(Guarded::failure) {
+            return Err(no_load(failure));
+        }
+        generators.stop();
+        let mut payload = Totals::default();
+        if self.flow.generator == Generator::Iperf3 {
+            for (client, sum) in generators.clients.iter().zip(["sum_sent", "sum_received"]) {
+                let report = client.report().unwrap_or_default();
+                let bytes = report["end"][sum]["bytes"].as_u64().filter(|it| *it > 0);
+                let none = || no_load(format!("`{}` moved no payload", client.name()));
+                // The receiver's stays. Only that is sure to have crossed the port: sent bytes may be queued.
+                payload.rx_bytes = bytes.ok_or_else(none)?;
+            }
+        }
+        Ok(payload)
+    }
+
+    fn await_idle(&self) -> Outcome<Mark> {
+        let (asked, started) = (self.flow.asked, Instant::now());
+        let mut last = Mark::of(&self.witness)?;
+        loop {
+            pause(asked.window(started.elapsed()))?;
+            let mark = Mark::of(&self.witness)?;
+            let rise = mark.rates_since(&last).well_above(self.idle);
+            if !asked.any_flows(rise) {
+                return Ok(mark);
+            }
+            if started.elapsed() >= self.dut.delivery_deadline() {
+                return Err(Stop::blocked(
+                    Layer::Rig,
+                    format!(
+                        "the port still carries {:.1} Mbit/s more than before its load",
+                        rise.total()
+                    ),
+                    "look for a generator that is left on the peer; its `via` must pass input on, which `ssh -n` does not",
+                ));
+            }
+            last = mark;
+        }
+    }
+
+    fn end_the_watch(&mut self) {
+        if let Some((alive, thread)) = self.watch.take() {
+            drop(alive);
+            let _ = thread.join();
+        }
+    }
 }
 
 impl Drop for Traffic {
     fn drop(&mut self) {
-        if let Flow::Simulated(simulator, port) = &self.flow {
-            // It also ends with this process.
-            let _ = simulator.set_traffic(port, 0, 0, 0, 0);
-        }
+        self.end_the_watch();
+        locked(&self.generators).stop();
+        FLOWING.fetch_sub(1, Ordering::Relaxed);
     }
+}
+
+fn start(dut: &Dut, errand: &Errand, seconds: u64) -> Outcome<Guarded> {
+    dut.start_guarded(errand, seconds, None)?.map_err(no_load)
+}
+
+pub(super) fn pause(time: Duration) -> Outcome {
+    wait_until(time, || Ok(None::<()>)).map(drop)
+}
+
+fn too_little(rates: &str) -> String {
+    format!(
+        "the generator runs, but the port's witness sees none of its traffic, or too little: {rates}"
+    )
+}
+
+fn over_the_cap(excess: String) -> Stop {
+    Stop::blocked(
+        Layer::Rig,
+        format!("the load was stopped: {excess}"),
+        "make the generator keep to `max_mbps`, as with {mbps}; or rerun when the port's other traffic is steady",
+    )
 }
 
 fn no_load(cause: impl std::fmt::Display) -> Stop {
@@ -167,92 +324,4 @@ fn no_load(cause: impl std::fmt::Display) -> Stop {
         format!("no load: {cause}"),
         "check the link, the route to the peer, and the port's `peer` and `load` in the rig",
     )
-}
-
-/// One end of a generator.
-struct Process {
-    command: Vec<String>,
-    child: Child,
-    started: Instant,
-    log: PathBuf,
-    earlier_failure: Option<String>,
-}
-
-impl Process {
-    fn start(dut: &Dut, command: Vec<String>) -> Outcome<Self> {
-        static STARTED: AtomicU32 = AtomicU32::new(1);
-        let number = STARTED.fetch_add(1, Ordering::Relaxed);
-        let log = dut.scratch("load")?.join(format!("generator-{number}.log"));
-        let output = appending(&log)?;
-        let (program, arguments) = command.split_first().ok_or_else(|| no_load("no command"))?;
-        let mut process = dut.command(program);
-        process.args(arguments).stdin(Stdio::null());
-        let child = process.stdout(output.try_clone()?).stderr(output).spawn();
-        Ok(Self {
-            child: child.map_err(|error| no_load(format!("cannot start {program}: {error}")))?,
-            command,
-            started: Instant::now(),
-            log,
-            earlier_failure: None,
-        })
-    }
-
-    /// Starts a failed client again, since its server may not have been listening yet.
-    fn has_settled(&mut self, dut: &Dut) -> Outcome<bool> {
-        if self.started.elapsed() < SETTLING {
-            return Ok(false);
-        }
-        let Some(failure) = self.failure() else {
-            return Ok(true);
-        };
-        *self = Self::start(dut, self.command.clone())?;
-        self.earlier_failure = Some(failure);
-        Ok(false)
-    }
-
-    /// Why it has ended, if it has and should not have. With `--json`, iperf3 exits 0 on an error.
-    fn failure(&mut self) -> Option<String> {
-        let status = self.child.try_wait().ok()??;
-        let error = self
-            .report()
-            .and_then(|report| Some(report["error"].as_str()?.to_owned()));
-        if status.success() && error.is_none() {
-            return None;
-        }
-        let said = error.or_else(|| Some(format!("{:.300}", self.output().lines().last()?)));
-        let (command, said) = (self.command.join(" "), said.unwrap_or_default());
-        Some(format!("`{command}` ended with {status}: {said}"))
-    }
-
-    fn output(&self) -> String {
-        log::read(&self.log).unwrap_or_default()
-    }
-
-    /// What `iperf3 --json` prints when it ends.
-    fn report(&self) -> Option<serde_json::Value> {
-        let output = self.output();
-        serde_json::Deserializer::from_str(&output)
-            .into_iter()
-            .next()?
-            .ok()
-    }
-
-    fn bytes_received(&self) -> Option<u64> {
-        self.report()?["end"]["sum_received"]["bytes"].as_u64()
-    }
-
-    fn stop(&mut self) {
-        if let Ok(None) = self.child.try_wait() {
-            let _ = kill_process(Pid::from_child(&self.child), Signal::TERM);
-            let _ = wait_until(STOPPING, || Ok(self.child.try_wait()?));
-            let _ = self.child.kill();
-            let _ = self.child.wait();
-        }
-    }
-}
-
-impl Drop for Process {
-    fn drop(&mut self) {
-        self.stop();
-    }
 }

@@ -1,24 +1,43 @@
 //! A second reading of the traffic through one physical port.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
-use std::process::Command;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use doca_hil_ffi::Simulator;
 use doca_hil_reports::Layer;
 
-use super::commands::on_peer;
 use super::{Bracket, Quantity, Totals};
+use crate::lab::outside::{Errand, Outside, Place, kernel_text};
 use crate::lab::rig::{PciAddress, WitnessKind};
-use crate::lab::{sysfs_text, tool};
+use crate::lab::tool;
 use crate::{Dut, Lab, Outcome, Stop};
 
+/// An uplink's statistics are a copy, which a read only asks the driver to renew.
+const RENEWAL: Duration = Duration::from_millis(10);
+/// InfiniBand counts data in units of so many bytes.
+const DATA_UNIT: u64 = 4;
+
+#[derive(Clone)]
 pub struct Witness(Kind);
 
+#[derive(Clone)]
 enum Kind {
-    Simulator(Simulator, String),
-    Sysfs(PathBuf),
-    Ethtool { command: Vec<String>, at_peer: bool },
+    Interface(Kernel),
+    InfiniBand(Kernel),
+    Ethtool(Box<Outside>, Errand),
+}
+
+/// A folder of counts.
+#[derive(Clone)]
+struct Kernel(Option<Simulator>, PathBuf);
+
+impl Kernel {
+    fn count(&self, name: &str) -> Result<u64, String> {
+        let file = self.1.join(name);
+        let count = kernel_text(self.0, &file).and_then(|text| text.parse().ok());
+        count.ok_or_else(|| format!("cannot read {}", file.display()))
+    }
 }
 
 impl Witness {
@@ -27,47 +46,51 @@ impl Witness {
             port: Some(port),
             ..dut.lab()
         };
-        let named = lab.rig_port();
-        let chosen = named.and_then(|port| port.witness);
-        if let (None, Some(simulator)) = (chosen, dut.doca()?.simulator()) {
-            return Ok(Self(Kind::Simulator(simulator, port.to_string())));
-        }
-        let statistics = |interface: &str| ["ethtool", "-S", interface].map(String::from).to_vec();
-        let peer = named.and_then(|port| port.peer.as_ref());
-        Ok(Self(match (chosen, peer) {
-            (Some(WitnessKind::Peer), Some(peer)) => Kind::Ethtool {
-                command: on_peer(
-                    peer,
-                    statistics(peer.interface.as_deref().unwrap_or_default()),
-                ),
-                at_peer: true,
-            },
-            (Some(WitnessKind::Sysfs), _) => {
-                Kind::Sysfs(format!("/sys/class/net/{}/statistics", interface(&lab)?).into())
+        let (simulator, outside) = (dut.doca()?.simulator(), dut.outside_of(port));
+        let rdma_port = lab.rdma_device().map(rdma_port);
+        let infiniband = rdma_port.filter(|dir| {
+            kernel_text(simulator, dir.join("link_layer")).is_some_and(|it| it == "InfiniBand")
+        });
+        let ethtool = |place: Place, interface: &str| {
+            let errand = place.runs(["ethtool", "-S", interface]);
+            Kind::Ethtool(Box::new(outside.clone()), errand)
+        };
+        let chosen = lab.rig_port().and_then(|port| port.witness);
+        Ok(Self(match (chosen, infiniband) {
+            (Some(WitnessKind::Peer), _) => {
+                let named = outside.peer.as_ref().and_then(|it| it.interface.as_deref());
+                ethtool(Place::Peer, named.unwrap_or_default())
             }
-            _ => Kind::Ethtool {
-                command: statistics(&interface(&lab)?),
-                at_peer: false,
-            },
+            // Its IP interface does not see RDMA.
+            (None | Some(WitnessKind::Sysfs), Some(dir)) => {
+                Kind::InfiniBand(Kernel(simulator, dir.join("counters")))
+            }
+            (Some(WitnessKind::Sysfs), None) => {
+                let dir = format!("/sys/class/net/{}/statistics", interface(&lab)?);
+                Kind::Interface(Kernel(simulator, dir.into()))
+            }
+            _ => ethtool(Place::Here, interface(&lab)?),
         }))
     }
 
     /// Cumulative counts. Only their differences mean anything.
     pub fn read(&self) -> Outcome<Totals> {
         let totals = match &self.0 {
-            Kind::Simulator(simulator, port) => Totals::try_from_fn(|quantity| {
-                simulator
-                    .witness(port, quantity.name())
-                    .map_err(|error| error.to_string())
+            Kind::Interface(kernel) => kernel.count("rx_bytes").and_then(|_| {
+                std::thread::sleep(RENEWAL);
+                Totals::try_from_fn(|quantity| kernel.count(quantity.name()))
             }),
-            Kind::Sysfs(dir) => Totals::try_from_fn(|quantity| {
-                let file = dir.join(quantity.name());
-                let count = sysfs_text(&file).and_then(|text| text.parse().ok());
-                count.ok_or_else(|| format!("cannot read {}", file.display()))
+            Kind::InfiniBand(kernel) => Totals::try_from_fn(|quantity| {
+                let (file, unit) = match quantity {
+                    Quantity::RxBytes => ("port_rcv_data", DATA_UNIT),
+                    Quantity::RxPackets => ("port_rcv_packets", 1),
+                    Quantity::TxBytes => ("port_xmit_data", DATA_UNIT),
+                    Quantity::TxPackets => ("port_xmit_packets", 1),
+                };
+                Ok(kernel.count(file)?.wrapping_mul(unit))
             }),
-            Kind::Ethtool { command, at_peer } => {
-                output_of(command).and_then(|text| physical_totals(&text, *at_peer))
-            }
+            Kind::Ethtool(outside, errand) => output_of(outside, errand)
+                .and_then(|text| physical_totals(&text, errand.place == Place::Peer)),
         };
         totals.map_err(|cause| {
             Stop::blocked(
@@ -85,8 +108,15 @@ impl Witness {
     }
 }
 
-pub(super) fn interface(lab: &Lab) -> Outcome<String> {
-    lab.interface().map(String::from).ok_or_else(|| {
+/// An mlx5 function has one port.
+pub(super) fn rdma_port(device: &str) -> PathBuf {
+    Path::new("/sys/class/infiniband")
+        .join(device)
+        .join("ports/1")
+}
+
+fn interface<'a>(lab: &Lab<'a>) -> Outcome<&'a str> {
+    lab.interface().ok_or_else(|| {
         Stop::blocked(
             Layer::Rig,
             "DOCA names no network interface for the port",
@@ -96,10 +126,9 @@ pub(super) fn interface(lab: &Lab) -> Outcome<String> {
 }
 
 /// The standard output of a tool that must succeed.
-pub(super) fn output_of(command: &[String]) -> Result<String, String> {
-    let (program, arguments) = command.split_first().ok_or("the command is empty")?;
-    tool::output_of(Command::new(program).args(arguments))
-        .map_err(|error| format!("cannot run {program}: {error}"))
+pub(super) fn output_of(outside: &Outside, errand: &Errand) -> Result<String, String> {
+    let output = outside.run(errand).and_then(tool::output);
+    output.map_err(|error| format!("cannot run `{}`: {error}", errand.words.join(" ")))
 }
 
 /// The `name: number` lines of `ethtool -S`.

@@ -1,9 +1,11 @@
 //! Checks on the fields of a struct that a read has filled.
 
+use std::sync::OnceLock;
+
 use doca_hil_ffi::reader::Fill;
 use doca_hil_ffi::{LayoutError, Record};
 
-use crate::steps::load::second_reading;
+use crate::steps::load::read_elsewhere;
 use crate::{Dut, Outcome, Stop, expect_that};
 
 /// Names a variant of the `Feature` that is in scope.
@@ -66,6 +68,9 @@ pub fn error_rate(coefficient: u64, magnitude: u64) -> f64 {
     }
 }
 
+/// The first complaint of a tool in this case.
+static WHY_NO_WITNESS: OnceLock<String> = OnceLock::new();
+
 /// Expects `read` to lie between two readings of another tool. False if there is no such tool.
 pub fn expect_as_witnessed(
     dut: &Dut,
@@ -73,14 +78,14 @@ pub fn expect_as_witnessed(
     quantity: &str,
     read: impl FnOnce() -> Outcome<u64>,
 ) -> Outcome<bool> {
-    let (before, value, after) = (
-        second_reading(dut, quantity)?,
-        read()?,
-        second_reading(dut, quantity)?,
-    );
-    let (Some(before), Some(after)) = (before, after) else {
-        dut.note(format!("no other tool here reads {label}"));
-        return Ok(false);
+    let witness = || read_elsewhere(dut, quantity);
+    let (before, value, after) = match (witness()?, read()?, witness()?) {
+        (Ok(before), value, Ok(after)) => (before, value, after),
+        (Err(why), ..) | (.., Err(why)) => {
+            dut.note(format!("no other tool here reads {label}: {why}"));
+            WHY_NO_WITNESS.get_or_init(|| why);
+            return Ok(false);
+        }
     };
     if after < before {
         return Err(Stop::inconclusive(format!(
@@ -99,9 +104,16 @@ pub fn expect_as_witnessed(
 pub fn require_some_witness(witnessed: impl IntoIterator<Item = bool>) -> Outcome {
     match witnessed.into_iter().any(|compared| compared) {
         true => Ok(()),
-        false => Err(Stop::inconclusive("no other tool here reads these values")
-            .next_step("install ethtool and mlxlink")),
+        false => Err(no_witness(
+            WHY_NO_WITNESS.get().map_or("none was asked", |why| why),
+        )),
     }
+}
+
+/// Ends a case that has nothing to compare with, and quotes the tool's complaint.
+pub fn no_witness(why: &str) -> Stop {
+    Stop::inconclusive(format!("no other tool here reads these values: {why}"))
+        .next_step("mend what that says; `doca-hil doctor` tries each tool")
 }
 
 #[cfg(test)]

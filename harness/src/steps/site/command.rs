@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Stdio;
 use std::time::Duration;
 
-use crate::lab::rig::check::{PORT_PLACEHOLDERS, SiteCheck};
+use crate::lab::rig::check::SiteCheck;
 use crate::lab::worker::{appending, log};
 use crate::{Dut, Layer, Outcome, Stop, expect_that, wait_until};
 
@@ -19,7 +19,7 @@ pub(super) fn expect_success(dut: &Dut, check: &SiteCheck, folder: &Path, layer:
         .command
         .iter()
         .flatten()
-        .map(|word| filled_in(dut, word));
+        .map(|word| dut.filled_in(word));
     let words = words.collect::<Outcome<Vec<_>>>()?;
     let name = words.first().cloned().unwrap_or_default();
     let program = match name.contains('/') {
@@ -73,28 +73,4 @@ pub(super) fn expect_success(dut: &Dut, check: &SiteCheck, folder: &Path, layer:
                 ))
         }),
     }
-}
-
-fn filled_in(dut: &Dut, word: &str) -> Outcome<String> {
-    let (lab, port) = (dut.lab(), dut.port.map(String::from));
-    let found = dut
-        .port
-        .and_then(|port| lab.setup.platform.ports.get(&port));
-    let rdma_device = found.and_then(|found| found.rdma_device.as_deref());
-    let values = [port.as_deref(), lab.interface(), rdma_device];
-    let mut word = word.to_owned();
-    for (placeholder, value) in PORT_PLACEHOLDERS.into_iter().zip(values) {
-        if word.contains(placeholder) {
-            let unknown = || {
-                let reason = format!("the port has nothing to put in the place of {placeholder}");
-                Stop::blocked(
-                    Layer::Rig,
-                    reason,
-                    "check that the port's drivers are loaded",
-                )
-            };
-            word = word.replace(placeholder, value.ok_or_else(unknown)?);
-        }
-    }
-    Ok(word)
 }

@@ -37,7 +37,10 @@ fn row(item: &Item) -> Markup {
             td.tight { span class={ "badge " (tone) } { (item.state()) } }
             th.tight { (item.topic.name()) }
             td {
-                div.muted[!item.gaps.is_empty()] { (item.demands.join(" On other machines: ")) }
+                div.muted[!item.gaps.is_empty()] {
+                    @if !item.gaps.is_empty() { "Asked for: " }
+                    (item.demands.join(" On other machines: "))
+                }
                 (gaps(shown))
                 @if !folded.is_empty() {
                     details.fold { summary { (count(folded.len(), "more gap")) } (gaps(folded)) }

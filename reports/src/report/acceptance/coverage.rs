@@ -7,7 +7,10 @@ use serde::Serialize;
 use super::{Check, Gap, Topic};
 use crate::group::group_by;
 use crate::text::{count, some_of};
-use crate::{Allowance, CaseKey, Standing, Verdict, Weight};
+use crate::{Allowance, CaseKey, Evidence, Standing, Verdict, Weight};
+
+/// Frozen counters pass every case that does not move them.
+const NEVER_MOVED: &str = "never moved";
 
 /// The required cases of one suite on one card, or on one machine if they need no card.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -63,7 +66,7 @@ impl Check<'_> {
                 .push(key);
         }
         let mut allowed: Vec<&Allowance> = Vec::new();
-        let mut shares = Vec::new();
+        let (mut shares, mut still) = (Vec::new(), Vec::new());
         for ((suite, card), keys) in suites {
             let mut share = Share {
                 site: site.name(),
@@ -87,6 +90,22 @@ impl Check<'_> {
                     }
                 }
             }
+            if share.checked > 0 && suite.starts_with("reader::") && !self.saw_movement(&keys) {
+                let place = card.map(|card| format!(" on {card}")).unwrap_or_default();
+                let text = format!("the counters of {suite}{place} {NEVER_MOVED}");
+                let whole_domain = |key: &&CaseKey| CaseKey {
+                    id: format!("{suite}::"),
+                    device: key.device.clone(),
+                };
+                let covers = |it: &&Allowance| {
+                    let mut keys = keys.iter().map(whole_domain);
+                    keys.any(|key| it.fits_case(&key, NEVER_MOVED))
+                };
+                still.push(Gap {
+                    allowed: allowances.iter().find(covers).cloned(),
+                    ..Gap::new(Topic::Coverage, Weight::Scope, text)
+                });
+            }
             share.unchecked = causes.len();
             let commonest = group_by(causes, |cause| *cause)
                 .into_iter()
@@ -98,6 +117,10 @@ impl Check<'_> {
             shares.push(share);
         }
         self.add_shortfalls(&shares);
+        // A record without terms is older than the note.
+        if !site.terms.required.is_empty() {
+            self.gaps.extend(still);
+        }
         for same in group_by(allowed, |allowance| *allowance) {
             let (cases, part) = (count(same.len(), "required case"), same[0].case.as_deref());
             let text = format!("{cases} of \"{}\" went unchecked", part.unwrap_or_default());
@@ -108,6 +131,13 @@ impl Check<'_> {
         }
         self.exclusions();
         shares
+    }
+
+    fn saw_movement(&self, keys: &[&CaseKey]) -> bool {
+        let cases = keys.iter().filter_map(|key| self.site.case(key));
+        let attempts = cases.filter_map(|case| case.attempt());
+        let mut notes = attempts.flat_map(|attempt| &attempt.evidence.notes);
+        notes.any(|note| note == Evidence::COUNTERS_MOVED)
     }
 
     /// A record without terms does not say which of the cases that it left out are required.

@@ -11,28 +11,46 @@ use serde::{Deserialize, Serialize};
 use super::{faults, quirks};
 use crate::abi::{Answer, require};
 use crate::card::clock::{MICROSECOND, MILLISECOND, SECOND};
-use crate::card::{Feature, Port, Shared};
+use crate::card::{self, Feature, Port, Shared};
 use crate::catalogue::conditions;
 use crate::reader::{Stimulus, Witness};
 
 const BACKGROUND: usize = 0;
 const WORKLOAD: usize = 1;
+const VISITOR: usize = 2;
 const BACKGROUND_INTERVAL: u64 = 2 * MILLISECOND;
 const LONGEST_EXECUTION: u64 = 20 * MICROSECOND;
 const REMEMBERED_RUNS: usize = 256;
 
-pub static STIMULI: &[Stimulus] = &[("dpa_work", |port, amount| {
-    require(
-        !running(port).is_empty(),
-        DOCA_ERROR_NOT_FOUND,
-        "no DPA process runs",
-    )?;
-    with(port, |dpa, now| {
-        dpa.work = dpa.work.wrapping_add(amount);
-        dpa.counters[WORKLOAD].work(amount, now);
-        Ok(())
-    })
-})];
+pub static STIMULI: &[Stimulus] = &[
+    ("dpa_work", |port, amount| {
+        require(
+            !running(port).is_empty(),
+            DOCA_ERROR_NOT_FOUND,
+            "no DPA process runs",
+        )?;
+        with(port, |dpa, now| {
+            dpa.work = dpa.work.wrapping_add(amount);
+            dpa.counters[WORKLOAD].work(amount, now);
+            Ok(())
+        })
+    }),
+    ("dpa_process", |port, _| {
+        require(
+            port.has(Feature::Dpa),
+            DOCA_ERROR_NOT_FOUND,
+            "the card has no DPA",
+        )?;
+        with(port, |dpa, now| {
+            dpa.visitor = Counters {
+                counted_until: now,
+                ..Counters::default()
+            };
+            dpa.visitor_of = Some(card::Process::current());
+            Ok(())
+        })
+    }),
+];
 
 pub static WITNESSES: &[Witness] = &[
     ("dpa_processes", |port| Ok(running(port).len() as u64)),
@@ -43,8 +61,9 @@ pub static WITNESSES: &[Witness] = &[
             .sum())
     }),
     ("dpa_armed", |port| {
+        let running = running(port);
         with(port, |dpa, _| {
-            Ok(running(port)
+            Ok(running
                 .iter()
                 .filter(|process| dpa.of(process).state == ACTIVE)
                 .count() as u64)
@@ -70,7 +89,7 @@ pub struct Thread {
     pub unit: Option<u16>,
 }
 
-static PROCESSES: [Process; 2] = [
+static PROCESSES: [Process; 3] = [
     Process {
         index: BACKGROUND,
         id: 0x11,
@@ -103,14 +122,25 @@ static PROCESSES: [Process; 2] = [
             unit: Some(17),
         }],
     },
+    Process {
+        index: VISITOR,
+        id: 0x31,
+        name: "sample",
+        threads: &[Thread {
+            id: 0x301,
+            name: "loop",
+            unit: Some(9),
+        }],
+    },
 ];
 
 pub fn running(port: &Port) -> &'static [Process] {
-    if port.has(Feature::Dpa) && !conditions::QUIET_CARD.active() {
-        &PROCESSES
-    } else {
-        &[]
-    }
+    let has_residents = port.has(Feature::Dpa) && !conditions::QUIET_CARD.active();
+    let has_visitor = port
+        .card()
+        .shared(|dpa: &mut Accelerator, _| Ok(dpa.visitor_of.is_some_and(card::Process::is_alive)));
+    let first = if has_residents { 0 } else { VISITOR };
+    &PROCESSES[first..VISITOR + usize::from(has_visitor == Ok(true))]
 }
 
 /// Executions at a steady pace.
@@ -271,6 +301,11 @@ impl Counters {
 #[derive(Default, Serialize, Deserialize)]
 pub struct Accelerator {
     counters: [Counters; 2],
+    /// Of the DPA process that lives as long as the program that started it.
+    #[serde(default)]
+    visitor: Counters,
+    #[serde(default)]
+    visitor_of: Option<card::Process>,
     /// Every execution of the workload, counted or not.
     work: u64,
 }
@@ -281,14 +316,17 @@ impl Shared for Accelerator {
 
 impl Accelerator {
     pub fn of(&mut self, process: &Process) -> &mut Counters {
-        &mut self.counters[process.index]
+        let resident = self.counters.get_mut(process.index);
+        resident.unwrap_or(&mut self.visitor)
     }
 }
 
 pub fn with<R>(port: &Port, change: impl FnOnce(&mut Accelerator, u64) -> Answer<R>) -> Answer<R> {
     port.card().shared(|dpa: &mut Accelerator, now| {
         dpa.counters[BACKGROUND].run_in_background(now);
+        dpa.visitor.run_in_background(now);
         dpa.counters.iter_mut().for_each(|it| it.refresh(now));
+        dpa.visitor.refresh(now);
         change(dpa, now)
     })
 }

@@ -18,10 +18,17 @@ pub fn mlxlink(port: &Port) -> Answer<Value> {
         0 => "No FEC",
         _ => "Standard_RS-FEC - (544,514)",
     };
+    let when_up = |text: String| if port.has_cable() { text } else { "N/A".into() };
     let [raw, effective] = link::error_rates(port);
     Ok(json!({ "result": { "output": {
-        "Operational Info": { "FEC": fec },
+        "Operational Info": { "FEC": fec, "Width": when_up(format!("{}x", link::width(port))) },
         "Physical Counters and BER Info": {
+            "Effective Physical Errors": when_up(errors.effective.to_string()),
+            "Link Down Counter": when_up(errors.link_downs.to_string()),
+            "Raw Physical Errors Per Lane": { "values": match port.has_cable() {
+                true => json!(errors.raw.map(|count| count.to_string())),
+                false => json!(["N/A"]),
+            } },
             "Raw Physical BER": ber(errors.corrected(), raw),
             "Effective Physical BER": ber(errors.effective, effective),
         },

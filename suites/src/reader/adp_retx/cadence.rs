@@ -1,9 +1,9 @@
 //! How the values evolve over many reads.
 
-use doca_hil_harness::load::STIMULI;
+use doca_hil_harness::load::RETRANSMISSIONS;
 use doca_hil_harness::prelude::*;
 use doca_hil_harness::reader::Cadence;
-use doca_hil_harness::reader::adp_retx::{HISTOGRAM, RETX, Shape, with_histogram};
+use doca_hil_harness::reader::adp_retx::{HISTOGRAM, RETX, with_histogram};
 
 const CADENCE: Cadence = Cadence {
     reads: 100,
@@ -21,6 +21,7 @@ const CADENCE: Cadence = Cadence {
 fn bins_never_fall(dut: &Dut) -> Outcome {
     with_histogram(dut, |histogram| {
         let recording = histogram.record(histogram.limits.usual())?;
+        recording.fill_if_possible()?;
         CADENCE
             .expect_consistent_reads(dut, |turn| recording.reading(turn))
             .map(drop)
@@ -32,15 +33,9 @@ fn bins_never_fall(dut: &Dut) -> Outcome {
     clause = "ADP-RETX-CADENCE-002",
     standing = Required,
     source = Source::Function("doca_telemetry_adp_retx_set_hist_clear_on_read"),
-    needs = [RETX, HISTOGRAM, Need::Reserved, STIMULI],
+    needs = [RETX, HISTOGRAM, Need::Reserved, RETRANSMISSIONS],
     catches = ["adp-retx-clear-ignored", "adp-retx-clear-loses-counts"],
 )]
 fn cleared_pieces_add_up(dut: &Dut) -> Outcome {
-    with_histogram(dut, |histogram| {
-        let recording = histogram.record(Shape {
-            clear_on_read: true,
-            ..histogram.limits.usual()
-        })?;
-        recording.expect_pieces_to_add_up()
-    })
+    with_histogram(dut, |histogram| histogram.expect_cleared_pieces_to_add_up())
 }

@@ -318,9 +318,17 @@ fn a_reconfiguration_is_detected(dut: &Dut) -> Outcome {
 )]
 fn recording_after_a_kill(dut: &Dut) -> Outcome {
     with_histogram(dut, |histogram| {
+        // Only a context that was started before the other's can ask the device for its settings.
+        let idle = Shape {
+            counting: false,
+            ..histogram.limits.usual()
+        };
+        let onlooker = histogram.record(idle)?;
         drop(dut.start_helper(&RETX_RIVAL, "")?.holding()?);
-        if let Some(records) = adp_retx::is_recording(dut)? {
-            dut.observe("still recording", records);
+        if onlooker.retx.detect_hist_conf_change().value.is_some()
+            && let Some(setting) = onlooker.retx.current(Setting::Counting(0)).value
+        {
+            dut.observe("still recording", setting != Setting::Counting(0));
         }
         let retx = histogram.ready()?;
         dut.observe_call("start after the kill", retx.start())?;

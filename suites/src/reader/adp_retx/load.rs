@@ -1,9 +1,9 @@
 //! The histogram while traffic flows.
 
-use doca_hil_harness::load::{STIMULI, TRAFFIC, Traffic};
+use doca_hil_harness::load::{RETRANSMISSIONS, TRAFFIC, Traffic};
 use doca_hil_harness::prelude::*;
 use doca_hil_harness::reader::Cadence;
-use doca_hil_harness::reader::adp_retx::{HISTOGRAM, RETX, Shape, with_histogram};
+use doca_hil_harness::reader::adp_retx::{HISTOGRAM, RETX, with_histogram};
 
 const CADENCE: Cadence = Cadence {
     reads: 100,
@@ -21,6 +21,7 @@ const CADENCE: Cadence = Cadence {
 fn cadence_holds(dut: &Dut) -> Outcome {
     with_histogram(dut, |histogram| {
         let recording = histogram.record(histogram.limits.usual())?;
+        recording.fill_if_possible()?;
         CADENCE.expect_consistent_reads_under_load(dut, |turn| recording.reading(turn))
     })
 }
@@ -30,17 +31,13 @@ fn cadence_holds(dut: &Dut) -> Outcome {
     clause = "ADP-RETX-LOAD-002",
     standing = Required,
     source = Source::MeaningOfData,
-    needs = [RETX, HISTOGRAM, Need::Reserved, STIMULI, TRAFFIC],
+    needs = [RETX, HISTOGRAM, Need::Reserved, RETRANSMISSIONS, TRAFFIC],
     catches = ["adp-retx-clear-loses-counts"],
 )]
 fn cleared_pieces_add_up(dut: &Dut) -> Outcome {
     with_histogram(dut, |histogram| {
-        let recording = histogram.record(Shape {
-            clear_on_read: true,
-            ..histogram.limits.usual()
-        })?;
         let traffic = Traffic::start(dut)?;
-        recording.expect_pieces_to_add_up()?;
+        histogram.expect_cleared_pieces_to_add_up()?;
         traffic.stop().map(drop)
     })
 }

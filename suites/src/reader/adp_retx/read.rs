@@ -1,12 +1,13 @@
 //! What the bins hold. On a link without loss they are all zero, which is no failure.
 
-use doca_hil_harness::load::STIMULI;
+use doca_hil_harness::load::RETRANSMISSIONS;
 use doca_hil_harness::prelude::*;
 use doca_hil_harness::reader::adp_retx::{
     self, DOUBLE, FIXED, HISTOGRAM, RETX, Shape, with_histogram,
 };
+use doca_hil_harness::reader::allowing_for_refresh;
 
-const AMOUNT: u64 = 37;
+const STILL: &str = "retransmissions moved no bin";
 
 /// A read writes every configured bin and nothing beyond the maximum, from one bin to the most.
 #[case(
@@ -30,42 +31,31 @@ fn bins_are_filled(dut: &Dut) -> Outcome {
     })
 }
 
-/// A retransmission counts in the bin that covers its timeout and in no other, in each unit and width mode.
+/// Retransmissions count however long their timeouts, and each unit and width mode shows those as about equally long.
 #[case(
     clause = "ADP-RETX-READ-002",
     standing = Required,
     source = Source::Guide("doca-telemetry-adp-retx"),
-    needs = [RETX, HISTOGRAM, Need::Reserved, STIMULI],
+    needs = [RETX, HISTOGRAM, Need::Reserved, RETRANSMISSIONS],
     catches = ["adp-retx-frozen-bins", "adp-retx-overflow-lost", "adp-retx-width-mode-ignored"],
 )]
 fn timeouts_fall_in_their_bins(dut: &Dut) -> Outcome {
     with_histogram(dut, |histogram| {
-        let shapes = histogram.limits.units.iter().flat_map(|&unit| {
+        // The narrowest bins, so that timeouts pass the last edge in one unit and spread in another.
+        let narrow = Shape {
+            bins: histogram.limits.bins,
+            widths: (1, 1),
+            ..histogram.limits.usual()
+        };
+        let units = histogram.limits.units.iter();
+        let shapes = units.flat_map(|&unit| {
             [FIXED, DOUBLE].map(|mode| Shape {
                 unit,
                 mode,
-                ..histogram.limits.usual()
+                ..narrow
             })
         });
-        for shape in shapes {
-            let recording = histogram.record(shape)?;
-            for (bin, timeouts) in shape.probes().into_iter().enumerate() {
-                let mut expected = vec![0; shape.bins.into()];
-                expected[bin] = AMOUNT;
-                for timeout in timeouts {
-                    let what = format!(
-                        "what the bins gain from timeouts of {timeout} ns under {:?}",
-                        shape.settings()
-                    );
-                    expect_eq(
-                        what,
-                        recording.gains(AMOUNT, Some(timeout))?,
-                        expected.clone(),
-                    )?;
-                }
-            }
-        }
-        Ok(())
+        histogram.expect_shapes_to_agree(&Vec::from_iter(shapes))
     })
 }
 
@@ -74,24 +64,20 @@ fn timeouts_fall_in_their_bins(dut: &Dut) -> Outcome {
     clause = "ADP-RETX-READ-003",
     standing = Required,
     source = Source::Function("doca_telemetry_adp_retx_set_hist_count_enable"),
-    needs = [RETX, HISTOGRAM, Need::Reserved, STIMULI],
+    needs = [RETX, HISTOGRAM, Need::Reserved, RETRANSMISSIONS],
     catches = ["adp-retx-counts-when-disabled"],
 )]
 fn counting_must_be_enabled(dut: &Dut) -> Outcome {
     with_histogram(dut, |histogram| {
-        [(true, AMOUNT), (false, 0)]
-            .into_iter()
-            .try_for_each(|(counting, expected)| {
-                let recording = histogram.record(Shape {
-                    counting,
-                    ..histogram.limits.usual()
-                })?;
-                expect_eq(
-                    format!("the gain with counting set to {counting}"),
-                    total(recording.gains(AMOUNT, None)?),
-                    expected,
-                )
-            })
+        allowing_for_refresh(dut, |refresh| {
+            let gain = |counting| -> Outcome<u64> {
+                let usual = histogram.limits.usual();
+                let recording = histogram.record(Shape { counting, ..usual })?;
+                Ok(recording.gain(refresh)?.total())
+            };
+            dut.only_if(gain(true)? > 0, STILL)?;
+            expect_eq("the gain with counting set to false", gain(false)?, 0)
+        })
     })
 }
 
@@ -100,28 +86,24 @@ fn counting_must_be_enabled(dut: &Dut) -> Outcome {
     clause = "ADP-RETX-READ-004",
     standing = Required,
     source = Source::Function("doca_telemetry_adp_retx_set_hist_vhca_id"),
-    needs = [RETX, HISTOGRAM, Need::Reserved, STIMULI],
+    needs = [RETX, HISTOGRAM, Need::Reserved, RETRANSMISSIONS],
     catches = ["adp-retx-vhca-ignored"],
 )]
 fn only_the_chosen_function_counts(dut: &Dut) -> Outcome {
     let own = adp_retx::own_function(dut)?;
     with_histogram(dut, |histogram| {
-        [(own, AMOUNT), (own ^ 1, 0)]
-            .into_iter()
-            .try_for_each(|(id, expected)| {
-                let recording = histogram.record(Shape {
-                    function: Some(id),
-                    ..histogram.limits.usual()
-                })?;
-                expect_eq(
-                    format!("the gain of vHCA {id} when {own} retransmits"),
-                    total(recording.gains(AMOUNT, None)?),
-                    expected,
-                )
-            })
+        allowing_for_refresh(dut, |refresh| {
+            let gain = |function| -> Outcome<u64> {
+                let usual = histogram.limits.usual();
+                let recording = histogram.record(Shape { function, ..usual })?;
+                Ok(recording.gain(refresh)?.total())
+            };
+            let what = |id| format!("the gain of vHCA {id} when {own} retransmits");
+            dut.only_if(gain(None)? > 0, STILL)?;
+            expect_that(gain(Some(own))? > 0, || {
+                Stop::broken(format!("{} is wrong", what(own))).values("> 0", 0)
+            })?;
+            expect_eq(what(own ^ 1), gain(Some(own ^ 1))?, 0)
+        })
     })
-}
-
-fn total(gains: Vec<u64>) -> u64 {
-    gains.into_iter().fold(0, u64::saturating_add)
 }

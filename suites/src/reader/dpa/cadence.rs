@@ -37,7 +37,7 @@ fn every_read_succeeds(dut: &Dut) -> Outcome {
 fn counters_never_fall(dut: &Dut) -> Outcome {
     profile(dut, CUMULATIVE, 1, |profile| {
         profile.counter_start()?;
-        profile.work(1000)?;
+        profile.let_work()?;
         CADENCE
             .expect_consistent_reads(dut, |_| profile.reading())
             .map(drop)

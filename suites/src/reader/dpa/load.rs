@@ -36,7 +36,7 @@ fn cadence_holds(dut: &Dut) -> Outcome {
 fn counters_hold(dut: &Dut) -> Outcome {
     profile(dut, CUMULATIVE, 1, |profile| {
         profile.counter_start()?;
-        profile.work(1000)?;
+        profile.let_work()?;
         CADENCE.expect_consistent_reads_under_load(dut, |_| profile.reading())
     })
 }

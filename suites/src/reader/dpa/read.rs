@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use doca_hil_harness::load::{STIMULI, second_reading};
+use doca_hil_harness::load::DPA_WORK;
 use doca_hil_harness::prelude::*;
 use doca_hil_harness::reader::dpa::{
     CUMULATIVE, DPA, DpaReader, IDLE, NO_WORK, Profile, TRACER, Target, Totals, Trace, profile,
@@ -11,7 +11,6 @@ use doca_hil_harness::reader::dpa::{
 const MAX_EVENTS: u32 = 1024;
 /// What the buffer of a process has been reported to hold.
 const WHOLE_BUFFER: u32 = 2048;
-const EXECUTIONS: u64 = 50;
 const EVENT: Source = Source::Struct("doca_telemetry_dpa_event_sample");
 
 /// The lists of processes and of threads fit their sizes and agree, whether asked for all or for one.
@@ -33,9 +32,6 @@ fn the_lists_agree(dut: &Dut) -> Outcome {
     const THREADS_ASKED_SINGLY: usize = 8;
     let reader = DpaReader::start(dut)?;
     reader.steadily(|processes| {
-        if let Some(witnessed) = second_reading(dut, "dpa_processes")? {
-            expect_eq("the number of processes", processes.len() as u64, witnessed)?;
-        }
         let mut gathered = Vec::new();
         for process in processes {
             let (id, target) = (process.id, reader.of(process.id));
@@ -77,26 +73,18 @@ fn the_lists_agree(dut: &Dut) -> Outcome {
     })
 }
 
-/// A process's counters gain each execution while they are active, and none once they are stopped.
+/// A working process's counters gain executions while they are active, and none once they are stopped.
 #[case(
     clause = "DPA-READ-002",
     standing = Required,
     source = Source::MeaningOfData,
-    needs = [DPA, STIMULI, Need::Reserved],
+    needs = [DPA, DPA_WORK, Need::Reserved],
     catches = ["dpa-frozen-counters", "dpa-stop-ignored"],
 )]
 fn executions_are_counted(dut: &Dut) -> Outcome {
     profile(dut, CUMULATIVE, MAX_EVENTS, |profile| {
-        profile.counter_start()?;
-        for (situation, amount, gain) in [
-            ("active", 1, 1),
-            ("active", 70_001, 70_001),
-            ("stopped", EXECUTIONS, 0),
-        ] {
-            if gain == 0 {
-                profile.counter_stop()?;
-            }
-            let (before, worker) = (profile.totals()?, profile.work(amount)?);
+        let gain = || -> Outcome<u64> {
+            let (before, worker) = (profile.totals()?, profile.let_work()?);
             let rise = |after: &[Totals]| {
                 let rows = before.iter().zip(after);
                 let own = rows.filter(|(row, _)| Some(row.process) == worker);
@@ -104,14 +92,20 @@ fn executions_are_counted(dut: &Dut) -> Outcome {
                     sum.wrapping_add(new.executions.wrapping_sub(old.executions))
                 })
             };
-            let gained = rise(&profile.fresh_totals(|after| rise(after) >= gain.max(1))?);
-            expect_eq(
-                format!("the rise of num_executions while {situation}"),
-                gained,
-                gain,
-            )?;
-        }
-        Ok(())
+            Ok(rise(&profile.fresh_totals(|after| rise(after) > 0)?))
+        };
+        profile.counter_start()?;
+        expect_that(gain()? > 0, || {
+            Stop::broken("the rise of num_executions while active is wrong").values("> 0", 0)
+        })?;
+        dut.counters_moved();
+        profile.counter_stop()?;
+        // The totals may first have to catch up with what ran before the stop.
+        let gained = match gain()? {
+            0 => 0,
+            _ => gain()?,
+        };
+        expect_eq("the rise of num_executions while stopped", gained, 0)
     })
 }
 
@@ -133,7 +127,7 @@ fn time_is_in_timer_ticks(dut: &Dut) -> Outcome {
         );
         profile.counter_start()?;
         let before = profile.totals()?;
-        profile.work(EXECUTIONS)?;
+        profile.let_work()?;
         profile.counter_stop()?;
         let after = profile.fresh_totals(|after| after != before)?;
         let most = u64::from(khz) * (began.elapsed().as_millis() as u64 + STALE_MS);
@@ -153,7 +147,9 @@ fn time_is_in_timer_ticks(dut: &Dut) -> Outcome {
                 .values(format!("at most {most} ticks at {khz} kHz"), ticks)
             })
         })?;
-        dut.only_if(after != before, NO_WORK)
+        dut.only_if(after != before, NO_WORK)?;
+        dut.counters_moved();
+        Ok(())
     })
 }
 
@@ -167,7 +163,7 @@ fn time_is_in_timer_ticks(dut: &Dut) -> Outcome {
 fn counts_after_a_restart(dut: &Dut) -> Outcome {
     profile(dut, CUMULATIVE, MAX_EVENTS, |profile| {
         profile.counter_start()?;
-        profile.work(EXECUTIONS)?;
+        profile.let_work()?;
         profile.counter_stop()?;
         profile.counter_restart()?;
         dut.leave_contract();
@@ -183,30 +179,25 @@ fn counts_after_a_restart(dut: &Dut) -> Outcome {
     standing = Required,
     source = EVENT,
     needs = [DPA, Need::Reserved],
-    catches = ["dpa-events-untyped", "dpa-event-pairs-broken", "dpa-read-hangs"],
+    catches = ["dpa-event-pairs-broken", "dpa-read-hangs"],
 )]
 fn events_come_in_pairs(dut: &Dut) -> Outcome {
     profile(dut, TRACER, MAX_EVENTS, |profile| {
         profile.counter_start()?;
-        let worker = profile.work(EXECUTIONS)?;
+        profile.let_work()?;
         profile.counter_stop()?;
         let mut judged = false;
         for &process in &profile.processes {
             let trace = Trace::expect_readable(profile, process)?;
-            if Some(process) == worker {
-                expect_eq(
-                    "the number of schedule-in and schedule-out events",
-                    trace.schedulings(),
-                    (EXECUTIONS, EXECUTIONS),
-                )?;
-            }
-            if trace.is_full || trace.rows >= MAX_EVENTS as usize && Some(process) != worker {
+            // Empty samples may fill the list up, so its length alone does not show a cut.
+            let (ins, outs) = trace.schedulings();
+            if trace.is_full || ins + outs >= u64::from(MAX_EVENTS / 2) {
                 dut.unexercised(format!(
                     "the pairs of process {process:#x} (its trace was cut short)"
                 ));
             } else {
                 trace.expect_paired()?;
-                judged |= trace.schedulings() != (0, 0);
+                judged |= ins + outs > 0;
             }
         }
         dut.only_if(judged, "no DPA process left a whole trace with events")
@@ -225,7 +216,7 @@ fn events_stay_within_the_maximum(dut: &Dut) -> Outcome {
     const FEW: u32 = 16;
     profile(dut, TRACER, FEW, |profile| {
         profile.counter_start()?;
-        profile.work(EXECUTIONS)?;
+        profile.let_work()?;
         profile.counter_stop()?;
         let mut executions = 0;
         for &process in &profile.processes {

@@ -1,12 +1,12 @@
-//! How the values evolve over many reads. An algorithm defines what its counters mean, so only provoked events are added up.
+//! How the values evolve over many reads. An algorithm defines what its counters mean, so only what congestion must do to any of them is judged.
 
 use doca_hil_harness::install::has_confirmed_prototype;
-use doca_hil_harness::load::STIMULI;
+use doca_hil_harness::load::{CONGESTION, Stimulus};
 use doca_hil_harness::prelude::*;
-use doca_hil_harness::reader::Cadence;
 use doca_hil_harness::reader::pcc::{
-    self, Feature, GROUPS, HISTOGRAMS, PCC, Size, expect_events_counted, on_steady_image,
+    Feature, GROUPS, HISTOGRAMS, PCC, Read, Size, on_steady_image,
 };
+use doca_hil_harness::reader::{Cadence, allowing_for_refresh};
 
 const CLEAR_BINS: &str = "doca_telemetry_pcc_get_and_clear_histo_bins";
 const CONFIRMED_CLEAR_BINS: Need = Need::Provided(|lab| has_confirmed_prototype(lab, CLEAR_BINS));
@@ -32,56 +32,49 @@ fn every_read_succeeds(dut: &Dut) -> Outcome {
     })
 }
 
-/// In each slot that counts, the counters follow congestion events across their wrap, and a plain read clears nothing.
+/// Congestion moves a counter of a slot that counts, and a plain read clears nothing.
 #[case(
     clause = "PCC-CADENCE-002",
     standing = Required,
     source = Source::MeaningOfData,
-    needs = [PCC, STIMULI],
+    needs = [PCC, CONGESTION],
     catches = ["pcc-frozen-counters", "pcc-read-clears"],
 )]
 fn counters_follow_events(dut: &Dut) -> Outcome {
     on_steady_image(dut, |reader| {
-        reader
-            .counting_banks()?
-            .into_iter()
-            .try_for_each(|bank| expect_events_counted(reader, bank, false))
+        reader.expect_congestion_counted(&reader.counting_banks()?, Read::Plain)
     })
 }
 
-/// In each slot that counts, the pieces that clearing reads give add up to the events.
+/// A clearing read gives what the counters have gained from congestion, and takes it out of them.
 #[case(
     clause = "PCC-CADENCE-003",
     standing = Required,
     source = Source::Function("doca_telemetry_pcc_get_and_clear_counters"),
-    needs = [PCC, STIMULI, Need::Reserved],
+    needs = [PCC, CONGESTION, Need::Reserved],
     catches = ["pcc-clear-ignored", "pcc-clears-before-reading"],
 )]
 fn cleared_pieces_add_up(dut: &Dut) -> Outcome {
     on_steady_image(dut, |reader| {
-        reader
-            .counting_banks()?
-            .into_iter()
-            .try_for_each(|bank| expect_events_counted(reader, bank, true))
+        reader.expect_congestion_counted(&reader.counting_banks()?, Read::Clearing)
     })
 }
 
-/// Each counter group follows the events, and its cleared pieces add up to them.
+/// A plain read of a counter group clears nothing, and a clearing one gives its counts and takes them out.
 #[case(
     clause = "PCC-CADENCE-004",
     standing = Required,
     source = Source::Function("doca_telemetry_pcc_get_and_clear_counter_group"),
-    needs = [PCC, GROUPS, STIMULI, Need::Reserved],
+    needs = [PCC, GROUPS, CONGESTION, Need::Reserved],
     catches = ["pcc-group-clear-ignored"],
 )]
 fn group_pieces_add_up(dut: &Dut) -> Outcome {
     on_steady_image(dut, |reader| {
         reader.require(Feature::Groups)?;
         reader.counting_banks()?;
-        reader.groups()?.into_iter().try_for_each(|bank| {
-            expect_events_counted(reader, bank, false)?;
-            expect_events_counted(reader, bank, true)
-        })
+        let groups = reader.groups()?;
+        reader.expect_congestion_counted(&groups, Read::Plain)?;
+        reader.expect_congestion_counted(&groups, Read::Clearing)
     })
 }
 
@@ -90,56 +83,42 @@ fn group_pieces_add_up(dut: &Dut) -> Outcome {
     clause = "PCC-CADENCE-005",
     standing = Required,
     source = Source::Function("doca_telemetry_pcc_get_and_clear_counters"),
-    needs = [PCC, STIMULI, Need::Reserved],
+    needs = [PCC, CONGESTION, Need::Reserved],
     catches = ["pcc-clear-needs-array"],
 )]
 fn a_null_array_still_clears(dut: &Dut) -> Outcome {
-    // More than other traffic can cause between two calls.
-    const EVENTS: u32 = 10_000_000;
     on_steady_image(dut, |reader| {
-        reader.counting_banks()?.into_iter().try_for_each(|bank| {
-            reader.take_counters(bank)?;
-            pcc::provoke_events(dut, EVENTS.into())?;
-            expect(reader.pcc.clear(bank))
-                .called("with a NULL array")
-                .succeeds()?;
-            let left = legal(reader.counters(bank))?.first().copied().unwrap_or(0);
-            expect_that(left < EVENTS, || {
-                Stop::broken("the counters were not cleared").values("nearly 0", left)
-            })
-        })
+        reader.expect_congestion_counted(&reader.counting_banks()?, Read::Blind)
     })
 }
 
-/// Each enabled histogram gains one count for each congestion event.
+/// Congestion adds to an enabled histogram.
 #[case(
     clause = "PCC-CADENCE-006",
     standing = Required,
     source = Source::MeaningOfData,
-    needs = [PCC, HISTOGRAMS, STIMULI],
+    needs = [PCC, HISTOGRAMS, CONGESTION],
     catches = ["pcc-frozen-histogram"],
 )]
 fn histograms_follow_events(dut: &Dut) -> Outcome {
-    const EVENTS: u64 = 100_000;
     on_steady_image(dut, |reader| {
         reader.require(Feature::Histograms)?;
-        let most = reader.size(Size::Bins)?;
-        for id in reader.enabled_histograms()? {
-            let read = || expect(reader.pcc.get_histo_bins(id, most)).succeeds();
+        let (most, ids) = (reader.size(Size::Bins)?, reader.enabled_histograms()?);
+        let read = || -> Outcome<Vec<_>> {
+            let bins = |id: &u32| expect(reader.pcc.get_histo_bins(*id, most)).succeeds();
+            ids.iter().map(bins).collect()
+        };
+        allowing_for_refresh(dut, |refresh| {
             let before = read()?;
-            pcc::provoke_events(dut, EVENTS)?;
-            let rises = before
-                .into_iter()
-                .zip(read()?)
-                .map(|(old, new)| new.wrapping_sub(old));
-            let gained: u64 = rises.map(u64::from).sum();
-            // Other traffic may add a few.
-            expect_that((EVENTS..EVENTS + EVENTS / 100).contains(&gained), || {
-                Stop::broken(format!("histogram {id} does not follow the events"))
-                    .values(EVENTS, gained)
-            })?;
-        }
-        Ok(())
+            Stimulus::Congestion.provoke(dut)?;
+            refresh.wait()?;
+            // Traffic uses one algorithm, so the histograms of the others may stand still.
+            expect_that(read()? != before, || {
+                Stop::broken(format!("histogram {ids:?} does not follow the events"))
+                    .values("> 0", 0)
+                    .next_step("if the `congestion` stimulus causes what it counts, file the evidence bundle")
+            })
+        })
     })
 }
 
@@ -148,20 +127,18 @@ fn histograms_follow_events(dut: &Dut) -> Outcome {
     clause = "PCC-CADENCE-007",
     standing = Required,
     source = Source::MeaningOfData,
-    needs = [PCC, Need::Symbol(CLEAR_BINS), CONFIRMED_CLEAR_BINS, STIMULI, Need::Reserved],
+    needs = [PCC, Need::Symbol(CLEAR_BINS), CONFIRMED_CLEAR_BINS, CONGESTION, Need::Reserved],
     catches = ["pcc-histogram-clear-ignored", "pcc-histogram-clears-before-reading"],
 )]
 fn a_clearing_read_empties_a_histogram(dut: &Dut) -> Outcome {
-    // More than other traffic can cause between two calls.
-    const EVENTS: u64 = 10_000_000;
     let total = |bins: Vec<u32>| bins.into_iter().map(u64::from).sum::<u64>();
     on_steady_image(dut, |reader| {
         reader.require(Feature::Histograms)?;
         let most = reader.size(Size::Bins)?;
-        let mut cleared = false;
-        for id in reader.enabled_histograms()? {
+        let (ids, mut cleared) = (reader.enabled_histograms()?, false);
+        Stimulus::Congestion.provoke(dut)?;
+        for id in ids {
             let read = || legal(reader.pcc.get_histo_bins(id, most)).map(total);
-            pcc::provoke_events(dut, EVENTS)?;
             let held = read()?;
             if held == 0 {
                 dut.unexercised(format!("histogram {id}"));

@@ -1,9 +1,9 @@
 //! The counters while traffic flows.
 
-use doca_hil_harness::load::{STIMULI, TRAFFIC, Traffic};
+use doca_hil_harness::load::{CONGESTION, TRAFFIC, Traffic};
 use doca_hil_harness::prelude::*;
 use doca_hil_harness::reader::Cadence;
-use doca_hil_harness::reader::pcc::{PCC, expect_events_counted, on_steady_image};
+use doca_hil_harness::reader::pcc::{PCC, Read, on_steady_image};
 
 /// Under load every read of a slot that counts succeeds.
 #[case(
@@ -24,20 +24,18 @@ fn cadence_holds(dut: &Dut) -> Outcome {
     })
 }
 
-/// While traffic causes congestion events, clearing reads lose none of them.
+/// Under load a clearing read gives what the counters have gained from congestion, and takes it out of them.
 #[case(
     clause = "PCC-LOAD-002",
     standing = Required,
     source = Source::MeaningOfData,
-    needs = [PCC, TRAFFIC, STIMULI, Need::Reserved],
+    needs = [PCC, TRAFFIC, CONGESTION, Need::Reserved],
     catches = ["pcc-clears-before-reading"],
 )]
 fn cleared_pieces_add_up(dut: &Dut) -> Outcome {
     on_steady_image(dut, |reader| {
-        let traffic = Traffic::start(dut)?;
-        for bank in reader.counting_banks()? {
-            expect_events_counted(reader, bank, true)?;
-        }
+        let (banks, traffic) = (reader.counting_banks()?, Traffic::start(dut)?);
+        reader.expect_congestion_counted(&banks, Read::Clearing)?;
         traffic.stop().map(drop)
     })
 }

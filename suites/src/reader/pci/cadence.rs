@@ -1,8 +1,9 @@
 //! How the values evolve over many reads.
 
 use doca_hil_harness::ffi::reader::Fill;
-use doca_hil_harness::load::{STIMULI, second_reading, stimulate};
+use doca_hil_harness::load::{PCIE_ERRORS, Rise, Stimulus};
 use doca_hil_harness::prelude::*;
+use doca_hil_harness::reader::fields::no_witness;
 use doca_hil_harness::reader::pci::{self, COUNTERS, PciReader};
 use doca_hil_harness::reader::{Cadence, advance, allowing_for_refresh};
 
@@ -31,33 +32,41 @@ fn counters_never_fall(dut: &Dut) -> Outcome {
     })
 }
 
-/// Link recoveries show in their own counter, across its wrap, and not in its neighbour.
+/// Link recoveries show in the counter of their direction as the kernel counts them, also across its wrap.
 #[case(
     clause = "PCI-CADENCE-002",
     standing = Required,
     source = Source::MeaningOfData,
-    needs = [COUNTERS, STIMULI],
+    needs = [COUNTERS, PCIE_ERRORS],
     catches = ["pci-frozen-errors", "pci-errors-swapped"],
 )]
 fn link_errors_are_counted(dut: &Dut) -> Outcome {
-    const ERRORS: u64 = 1000;
     let reader = PciReader::start(dut)?;
-    let truth = || -> Outcome<u64> { Ok(second_reading(dut, "pci_rx_errors")?.unwrap_or(0)) };
     let counted = allowing_for_refresh(dut, |refresh| {
-        let read = || {
-            refresh.wait()?;
-            expect(reader.pci.read_perf_counters_1(reader.link(), Fill::Usual)).succeeds()
-        };
-        let (first, before) = (truth()?, read()?);
-        stimulate(dut, "pci_errors", ERRORS)?;
-        let (after, last) = (read()?, truth()?);
-        let rise = |path| -> Outcome<u64> { Ok(advance(before.get(path)?, after.get(path)?, 32)) };
-        let (counted, most) = (rise("rx_errors")?, advance(first, last, 32));
-        expect_that((ERRORS..=most).contains(&counted), || {
-            Stop::broken("rx_errors did not count the errors")
-                .values(format!("{ERRORS} to {most}"), counted)
-        })?;
-        expect_eq("the rise of tx_errors", rise("tx_errors")?, 0)
+        let mut has_risen = false;
+        for path in ["rx_errors", "tx_errors"] {
+            let read = || -> Outcome<u64> {
+                refresh.wait()?;
+                let call = reader.pci.read_perf_counters_1(reader.link(), Fill::Usual);
+                Ok(expect(call).succeeds()?.get(path)?)
+            };
+            let provoke = || Stimulus::PcieErrors.provoke(dut);
+            let rise = Rise::across(dut, (&format!("pci_{path}"), 32), read, provoke)?;
+            let witnessed = rise.witnessed.map_err(|why| no_witness(&why))?;
+            let (least, most) = witnessed.clone().into_inner();
+            let counted = advance(rise.before, rise.after, 32);
+            expect_that(witnessed.contains(&counted), || {
+                Stop::broken(format!("{path} did not count the errors"))
+                    .values(format!("{least} to {most}"), counted)
+            })?;
+            has_risen |= least > 0;
+        }
+        match has_risen {
+            true => Ok(()),
+            false => Err(Stimulus::PcieErrors.failed("the kernel counted no error")),
+        }
     });
-    reader.if_link_is_the_ports(dut, counted)
+    reader.if_link_is_the_ports(dut, counted)?;
+    dut.counters_moved();
+    Ok(())
 }

@@ -62,5 +62,7 @@ fn traffic_shows_in_the_latency_histogram(dut: &Dut) -> Outcome {
         Stop::broken("the latency histogram stood still under traffic")
             .next_step("check that `pcie_link` in the rig lists the link that carries the traffic")
     });
-    reader.if_link_is_the_ports(dut, moved)
+    reader.if_link_is_the_ports(dut, moved)?;
+    dut.counters_moved();
+    Ok(())
 }

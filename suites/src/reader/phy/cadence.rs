@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use doca_hil_harness::load::{STIMULI, stimulate};
+use doca_hil_harness::load::{Rise, Stimulus};
 use doca_hil_harness::prelude::*;
 use doca_hil_harness::reader::phy::{
     self, Area, COUNTERS, Counters, FEC_HISTOGRAM, NO_LINK, OPERATION, PHY,
@@ -95,35 +95,53 @@ fn clear_time_counts_milliseconds(dut: &Dut) -> Outcome {
     )
 }
 
-/// Bit errors on a lane show in that lane's counter.
+/// The lanes' raw errors rise as `mlxlink` sees them rise.
 #[case(
     clause = "PHY-CADENCE-004",
     standing = Required,
     source = Source::MeaningOfData,
-    needs = [PHY, OPERATION, COUNTERS, STIMULI],
+    needs = [PHY, OPERATION, COUNTERS],
     catches = ["phy-frozen-errors"],
 )]
 fn raw_errors_are_counted(dut: &Dut) -> Outcome {
-    const LANE: &str = "raw_errors.raw_errors_per_lane[0]";
-    const ERRORS: u64 = 1_000_000;
+    const LANES: &str = "raw_errors.raw_errors_per_lane";
+    // A link with FEC makes raw errors of its own all the time.
+    const WATCH: Duration = Duration::from_millis(200);
     let phy = phy::started(dut)?;
+    let operation = legal(phy.get_operation_info())?;
+    dut.only_if(phy::is_up(dut, &operation)?, NO_LINK)?;
+    let width = operation.get("link_width")?;
+    let provoke = || match Stimulus::LinkErrors.is_offered(dut) {
+        true => Stimulus::LinkErrors.provoke(dut),
+        false => wait_until(WATCH, || Ok(None::<()>)).map(drop),
+    };
     allowing_for_refresh(dut, |refresh| {
         let read = || {
             refresh.wait()?;
             expect(phy.get_counter_and_ber_info()).succeeds()
         };
-        let before = read()?;
-        dut.only_if(phy::is_up(dut, &legal(phy.get_operation_info())?)?, NO_LINK)?;
-        let provoked = stimulate(dut, "phy_errors", ERRORS)?;
-        dut.only_if(provoked, "the lab could not provoke bit errors")?;
-        let after = read()?;
+        // The two tools may number the lanes differently, so their sums are compared.
+        let Rise {
+            before,
+            after,
+            witnessed,
+            ..
+        } = Rise::across(dut, ("phy_raw_errors_of_all_lanes", 64), read, provoke)?;
         if after.get("time_since_last_clear")? < before.get("time_since_last_clear")? {
             return Err(Stop::inconclusive("another program cleared the counters"));
         }
-        // A live link adds a few errors of its own.
-        let rise = advance(before.get(LANE)?, after.get(LANE)?, 64);
-        expect_that((ERRORS..ERRORS + ERRORS / 100).contains(&rise), || {
-            Stop::broken(format!("{LANE} did not count the errors")).values(ERRORS, rise)
-        })
+        let witnessed = witnessed
+            .map_err(|why| Stop::untested(format!("nothing else counts raw errors: {why}")))?;
+        dut.only_if(*witnessed.start() > 0, "the link made no raw error")?;
+        let mut rise = 0_u64;
+        for lane in (0..width).map(|lane| format!("{LANES}[{lane}]")) {
+            rise = rise.wrapping_add(advance(before.get(&lane)?, after.get(&lane)?, 64));
+        }
+        expect_that(witnessed.contains(&rise), || {
+            Stop::broken(format!("{LANES}[..{width}] did not count the errors"))
+                .values(format!("{}–{}", witnessed.start(), witnessed.end()), rise)
+        })?;
+        dut.counters_moved();
+        Ok(())
     })
 }

@@ -1,5 +1,6 @@
 //! What the adaptive-retransmission domain supplies to the reader verbs.
 
+mod provoked;
 mod recording;
 mod shape;
 
@@ -7,9 +8,12 @@ use doca_hil_ffi::reader::adp_retx as ask;
 pub use doca_hil_ffi::reader::adp_retx::{DOUBLE, FIXED, Retx, Setting, UNITS};
 
 use super::cap::{Limit, Questions};
+#[allow(deprecated)]
+pub use crate::compat::stimuli::is_recording;
 use crate::lab::rig::Domain;
 use crate::{Capability, Dut, Need, Outcome, legal};
-pub use recording::{Histogram, Recording, is_recording, with_histogram};
+pub use provoked::Gain;
+pub use recording::{Histogram, Recording, with_histogram};
 pub use shape::{Limits, Shape};
 
 const DOMAIN: Capability = Capability {

@@ -3,43 +3,23 @@
 use doca_hil_ffi::Status;
 
 use super::{Limits, Retx, Shape};
-use crate::steps::load::{second_reading, stimulate};
-use crate::steps::reader::{Reading, Turn, advance};
-use crate::{Dut, Layer, Outcome, Stop, expect, expect_eq, expect_that, helper, legal};
+use crate::steps::reader::{Reading, Turn};
+use crate::{Dut, Outcome, Stop, expect, expect_that, helper, legal};
 
 /// More than a port can send packets in a second.
 const FASTEST_RISE: f64 = 2e9;
-/// Unequal, so that a piece is never taken for a total, and beyond 16 and 32 bits.
-const BURSTS: [u64; 6] = [1, 300, 0, 70_001, 60_000_000_007, 2];
-
-/// Whether the device records, where a tool other than DOCA can tell.
-pub fn is_recording(dut: &Dut) -> Outcome<Option<bool>> {
-    Ok(second_reading(dut, "retx_recording")?.map(|flag| flag != 0))
-}
 
 /// Leave to start contexts.
 pub struct Histogram<'a> {
     pub limits: Limits,
-    dut: &'a Dut,
+    pub(super) dut: &'a Dut,
 }
 
-/// Runs `measure`, and sees that the device no longer records afterwards. The case needs `Need::Reserved`.
+/// Runs `measure`. If that does not end well, the supervisor stops the device. The case needs `Need::Reserved`.
 pub fn with_histogram(dut: &Dut, measure: impl FnOnce(&Histogram) -> Outcome) -> Outcome {
-    if is_recording(dut)? == Some(true) {
-        return Err(Stop::blocked(
-            Layer::Device,
-            "another program is recording retransmissions",
-            "stop that program, and rerun",
-        ));
-    }
     let limits = Limits::of(dut)?;
     let armed = dut.about_to_arm(&END_RETX_RECORDING, "")?;
     measure(&Histogram { limits, dut })?;
-    if is_recording(dut)? == Some(true) {
-        return Err(Stop::inconclusive(
-            "the histogram still records after the case stopped it",
-        ));
-    }
     armed.undone()
 }
 
@@ -47,11 +27,9 @@ helper!(END_RETX_RECORDING = end_recording);
 
 /// Only a started context can stop the device.
 fn end_recording(dut: &Dut, _: &str) -> Outcome<String> {
-    if is_recording(dut)? != Some(false) {
-        let retx = Limits::of(dut)?.usual().context(dut)?;
-        legal(retx.start())?;
-        legal(retx.stop())?;
-    }
+    let retx = Limits::of(dut)?.usual().context(dut)?;
+    legal(retx.start())?;
+    legal(retx.stop())?;
     Ok(String::new())
 }
 
@@ -78,7 +56,7 @@ pub struct Recording<'a> {
     pub retx: Retx,
     shape: Shape,
     most: u16,
-    dut: &'a Dut,
+    pub(crate) dut: &'a Dut,
 }
 
 impl Recording<'_> {
@@ -107,9 +85,7 @@ impl Recording<'_> {
         Ok(bins)
     }
 
-    /// Provokes a few retransmissions first, where the lab can.
     pub fn reading(&self, turn: &Turn) -> Outcome<Reading> {
-        stimulate(self.dut, "retransmissions", 3)?;
         let bins = self.vetted(turn.call(|| self.retx.read_hist_bins(self.most)))?;
         let mut reading = Reading::default();
         for (index, count) in bins.into_iter().enumerate() {
@@ -121,52 +97,5 @@ impl Recording<'_> {
             );
         }
         Ok(reading)
-    }
-
-    /// What each bin gains from so many retransmissions. The case needs `load::STIMULI`.
-    ///
-    /// Without a timeout they are spread over many.
-    pub fn gains(&self, amount: u64, timeout_ns: Option<u64>) -> Outcome<Vec<u64>> {
-        let before = self.expect_bins()?;
-        self.provoke(amount, timeout_ns)?;
-        let pairs = before.into_iter().zip(self.expect_bins()?);
-        Ok(pairs.map(|(old, new)| advance(old, new, 64)).collect())
-    }
-
-    /// Expects the pieces that clear-on-read gives to add up to the retransmissions. The case needs `load::STIMULI`.
-    pub fn expect_pieces_to_add_up(&self) -> Outcome {
-        let witness = || -> Outcome<u64> {
-            let total = second_reading(self.dut, "retransmissions")?;
-            total.ok_or_else(|| Stop::inconclusive("no other tool here counts retransmissions"))
-        };
-        self.expect_bins()?;
-        let (first, mut sum) = (witness()?, 0);
-        for burst in BURSTS {
-            self.provoke(burst, None)?;
-            sum = self
-                .expect_bins()?
-                .into_iter()
-                .fold(sum, u64::saturating_add);
-            expect_eq(
-                "the sum of the cleared pieces",
-                sum,
-                advance(first, witness()?, 64),
-            )?;
-        }
-        Ok(())
-    }
-
-    fn provoke(&self, amount: u64, timeout_ns: Option<u64>) -> Outcome {
-        let provoked = stimulate(
-            self.dut,
-            "retransmission_timeout_ns",
-            timeout_ns.unwrap_or(0),
-        )? && stimulate(self.dut, "retransmissions", amount)?;
-        match provoked {
-            true => Ok(()),
-            false => Err(Stop::inconclusive(
-                "the lab could not provoke retransmissions",
-            )),
-        }
     }
 }

@@ -90,6 +90,17 @@ impl Shape {
         Ok(retx)
     }
 
+    /// The shortest timeout in nanoseconds that a bin covers.
+    pub(super) fn lower_edge(&self, bin: usize) -> f64 {
+        let (first, second) = (f64::from(self.widths.0), f64::from(self.widths.1));
+        let widths = match bin {
+            0 => return 0.0,
+            _ if self.mode == DOUBLE => ((bin - 1) as f64).exp2() - 1.0,
+            _ => (bin - 1) as f64,
+        };
+        (first + second * widths) * self.unit.1 as f64
+    }
+
     /// For each bin, a timeout in nanoseconds just inside each of its ends. The last has no upper end.
     pub fn probes(&self) -> Vec<[u64; 2]> {
         let mut lower = 0;

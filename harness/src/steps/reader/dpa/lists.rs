@@ -1,10 +1,13 @@
 //! The lists of processes, threads and cumulative counters, read by field name.
 
+use std::sync::Mutex;
 use std::time::Duration;
 
 use doca_hil_ffi::{RecordView, Status};
 
+use super::workload::Workload;
 use super::{Dpa, List, Target, create, everyone};
+use crate::steps::load::Provocation;
 use crate::steps::reader::Reading;
 use crate::{Call, DocaError, Dut, Outcome, Stop, legal, read_patiently};
 
@@ -48,7 +51,9 @@ pub fn or_nothing<T>(call: Call<T>) -> Call<Option<T>> {
 pub struct DpaReader<'a> {
     pub dpa: Dpa,
     pub all: Target,
-    pub(super) dut: &'a Dut,
+    pub(crate) dut: &'a Dut,
+    /// While the lab's stimulus runs.
+    pub(super) workload: Mutex<Option<Workload>>,
 }
 
 impl<'a> DpaReader<'a> {
@@ -62,6 +67,7 @@ impl<'a> DpaReader<'a> {
             dpa,
             all: everyone(dut)?,
             dut,
+            workload: Mutex::default(),
         })
     }
 
@@ -74,17 +80,21 @@ impl<'a> DpaReader<'a> {
     }
 
     /// Gives `measure` the processes, and voids its result if they change meanwhile.
+    ///
+    /// If the lab can start a DPA process, that is among them.
     pub fn steadily(&self, measure: impl FnOnce(&[Process]) -> Outcome) -> Outcome {
-        let before = self.processes(self.all)?;
+        let (provocation, before) = self.start_workload()?;
         if before.is_empty() {
             self.dut
                 .unexercised("DPA processes and their counters (the DPA is idle)");
         }
         let outcome = measure(&before);
-        match self.processes(self.all) {
+        let outcome = match self.processes(self.all) {
             Ok(after) if after != before => Err(changed()),
             after => outcome.and(after.map(drop)),
-        }
+        };
+        // A stimulus that failed explains whatever the case found.
+        provocation.map_or(Ok(()), Provocation::finish).and(outcome)
     }
 
     pub fn processes(&self, target: Target) -> Outcome<Vec<Process>> {

@@ -3,6 +3,7 @@
 mod events;
 mod lists;
 mod profile;
+mod workload;
 
 use doca_hil_ffi::reader::dpa as ask;
 pub use doca_hil_ffi::reader::dpa::{

@@ -7,7 +7,6 @@ use doca_hil_ffi::Status;
 use super::{
     ACTIVE, Control, Dpa, DpaReader, IDLE, INACTIVE, RESET, TRACER, Thread, Totals, create,
 };
-use crate::steps::load::{second_reading, stimulate};
 use crate::steps::reader::Reading;
 use crate::{DocaError, Dut, Layer, Outcome, Stop, expect, helper, legal, wait_until};
 
@@ -104,13 +103,11 @@ impl Profile<'_> {
         })
     }
 
-    /// Has one process execute so many times, and gives its id. Where the lab cannot, it watches for a moment.
-    pub fn work(&self, executions: u64) -> Outcome<Option<u32>> {
-        let dut = self.reader.dut;
-        if stimulate(dut, "dpa_work", executions)? {
-            return Ok(second_reading(dut, "dpa_work_process")?.map(|id| id as u32));
-        }
-        self.watch(WATCH).map(|()| None)
+    /// Leaves the processes to run, and gives the id of the one that the lab's stimulus keeps at work.
+    pub fn let_work(&self) -> Outcome<Option<u32>> {
+        let workload = self.reader.workload();
+        self.watch(workload.map_or(WATCH, |it| it.hold))?;
+        Ok(workload.map(|it| it.process))
     }
 
     /// Leaves the threads of other programs to run for this long.

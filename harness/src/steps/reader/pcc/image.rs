@@ -36,7 +36,7 @@ pub struct PccReader<'a> {
     pub pcc: Pcc,
     pub algorithms: Vec<Algorithm>,
     pub empty_slots: Vec<u8>,
-    pub(super) dut: &'a Dut,
+    pub(crate) dut: &'a Dut,
     most_counters: usize,
 }
 

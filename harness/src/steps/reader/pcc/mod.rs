@@ -10,9 +10,11 @@ use doca_hil_ffi::{Representor, RepresentorFilter, Status};
 
 use super::cap::says_yes;
 use super::cap::{Limit, Questions};
+#[allow(deprecated)]
+pub use crate::compat::stimuli::{expect_events_counted, provoke_events};
 use crate::lab::rig::Domain;
 use crate::{Call, Capability, DocaError, Dut, Layer, Need, Outcome, Stop, legal};
-pub use events::{expect_events_counted, provoke_events};
+pub use events::Read;
 pub(crate) use image::missing_image;
 pub use image::{Algorithm, PccReader, on_steady_image};
 pub use neighbours::expect_domains_to_coexist;
