@@ -36,7 +36,7 @@ fn a_healthy_machine_exits_0_and_nothing_is_written() {
         .doca_hil("doctor --sim --sim-condition quiet-card --out new/run")
         .exits(0)
         .says("simulated DOCA 3.6")
-        .says("down, no cable");
+        .says("03:00.1 is 1: DOWN");
     assert_eq!(fs::read_dir(bench.path("")).unwrap().count(), 0);
 }
 

@@ -30,6 +30,11 @@ fn compare_with_another_model(record: &mut Record) {
     record.run.plan.environment.cards[0].part = Some("ConnectX-8".into());
 }
 
+fn keep_the_counters_still(record: &mut Record) {
+    let attempts = record.run.attempts.iter_mut();
+    attempts.for_each(|attempt| attempt.evidence.notes.clear());
+}
+
 fn hide_the_serial(record: &mut Record) {
     record.run.plan.environment.cards[0].serial = None;
 }
@@ -52,6 +57,11 @@ fn a_whole_run_on_healthy_cards_is_accepted() {
     find_nothing,
     "reader::diag on 0000:03:00 (7 of 8)",
     "case = 'reader::'\nbecause = 'idle'"
+)]
+#[case::still_counters(
+    keep_the_counters_still,
+    "the counters of reader::diag on 0000:03:00 never moved",
+    "case = 'reader::diag'\nbecause = 'never moved'"
 )]
 #[case::no_traffic(|r: &mut Record| attempt_at(r, LOAD).verdict = Verdict::Observed, "no load case sent traffic through port 0000:03:00.0", "gap = 'traffic'")]
 #[case::short_soak(|r: &mut Record| attempt_at(r, LOAD).evidence.measurements[0].value = 1.0, "the soak is 1 s", "gap = 'soak'")]

@@ -16,7 +16,13 @@ type Flaw = fn(&mut Record);
 type Removal = fn(&mut Record, Index);
 
 /// What a record may have against it, which a removal must not hide.
-const FLAWS: [Flaw; 14] = [
+const FLAWS: [Flaw; 15] = [
+    |r| {
+        r.run
+            .attempts
+            .iter_mut()
+            .for_each(|it| it.evidence.notes.clear())
+    },
     |r| attempt_at(r, FLOWS).verdict = Verdict::Fail,
     |r| attempt_at(r, READ).verdict = Verdict::Blocked,
     |r| attempt_at(r, VERSIONS).verdict = Verdict::Unsupported,

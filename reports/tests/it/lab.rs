@@ -121,6 +121,10 @@ pub fn attempt(key: &CaseKey, verdict: Verdict, message: &str) -> Attempt {
             measurements: Vec::from_iter(
                 (key.id == LOAD).then(|| measured(Measurement::SOAK, 600.0)),
             ),
+            notes: Vec::from_iter(
+                (verdict == Verdict::Pass && key.id == READ)
+                    .then(|| Evidence::COUNTERS_MOVED.into()),
+            ),
             ..Evidence::default()
         },
     }

@@ -39,8 +39,7 @@ pub(super) fn stimuli(checks: &mut Checks, setup: &Setup, rig: &RigFile) {
     }
 }
 
-pub(super) fn tools_and_peers(checks: &mut Checks, rig: &Rig, setup: Option<&Setup>) {
-    let simulated = setup.is_some_and(|setup| setup.platform.is_simulated());
+pub(super) fn tools_and_peers(checks: &mut Checks, rig: &Rig, simulated: bool) {
     let loaded: Vec<&Port> = rig
         .cards
         .iter()
@@ -57,27 +56,24 @@ pub(super) fn tools_and_peers(checks: &mut Checks, rig: &Rig, setup: Option<&Set
         );
     }
     for port in loaded {
-        port_tools(checks, port, setup.map(|it| Outside::of(it, port.pci)));
+        port_tools(checks, port, simulated);
     }
 }
 
-fn port_tools(checks: &mut Checks, port: &Port, outside: Option<Outside>) {
+fn port_tools(checks: &mut Checks, port: &Port, simulated: bool) {
     let Some(load) = &port.load else { return };
-    let is_stand_in = |place: Place, program: &str| {
-        (outside.as_ref()).is_some_and(|it| it.is_stand_in(&place.runs([program])))
-    };
     let preset = match load.generator {
         Generator::Iperf3 => Some("iperf3"),
         Generator::IbWriteBw => Some("ib_write_bw"),
         Generator::Command => None,
     };
     let witness = port.witness.unwrap_or(WitnessKind::Ethtool);
-    let ethtool_if = |kind| (witness == kind).then_some("ethtool");
+    let ethtool_if = |kind| (witness == kind && !simulated).then_some("ethtool");
     let generator = preset.or(load.command.first().map(String::as_str));
-    let here = generator
+    for program in generator
         .into_iter()
-        .chain(ethtool_if(WitnessKind::Ethtool));
-    for program in here.filter(|program| !is_stand_in(Place::Here, program)) {
+        .chain(ethtool_if(WitnessKind::Ethtool))
+    {
         match tool::on_path(program) {
             Some(_) => checks.ok("load", format!("{program} is installed")),
             None => checks.problem(
@@ -93,11 +89,13 @@ fn port_tools(checks: &mut Checks, port: &Port, outside: Option<Outside>) {
             checks.advice("peer", message, "keep its servers running, or set `via`");
         }
         // A command of the user's own could do anything, so only the presets are tried there.
-        Some(peer) => {
-            let there = preset.into_iter().chain(ethtool_if(WitnessKind::Peer));
-            let real = there.filter(|program| !is_stand_in(Place::Peer, program));
-            peer_tools(checks, peer, real.chain(["timeout"]));
-        }
+        Some(peer) => peer_tools(
+            checks,
+            peer,
+            [preset, ethtool_if(WitnessKind::Peer), Some("timeout")]
+                .into_iter()
+                .flatten(),
+        ),
         None => {}
     }
 }

@@ -86,10 +86,10 @@ pub fn examine(patient: &Patient) -> Vec<Check> {
     if !library_answered && !simulated {
         machine.fwctl(&mut checks);
     }
-    let setup = patient.setup.as_ref().ok().copied();
-    load::tools_and_peers(&mut checks, rig, setup);
+    load::tools_and_peers(&mut checks, rig, simulated);
     receivers::docker(&mut checks, &rig.receivers, simulated);
     receivers::prometheus_service(&mut checks, &rig.receivers);
+    let setup = patient.setup.as_ref().ok().copied();
     receivers::dts(&mut checks, &rig.receivers, setup, &machine);
     machine::disk(&mut checks, patient.out);
     machine::disk(&mut checks, &std::env::temp_dir());

@@ -9,6 +9,7 @@ use crate::group::group_by;
 use crate::text::{count, some_of};
 use crate::{Allowance, CaseKey, Evidence, Standing, Verdict, Weight};
 
+const UNSUPPORTED: &str = "unsupported";
 /// Frozen counters pass every case that does not move them.
 const NEVER_MOVED: &str = "never moved";
 
@@ -75,7 +76,11 @@ impl Check<'_> {
                 ..Share::default()
             };
             let mut causes = Vec::new();
-            for (key, state) in self.states(&keys, &left_out) {
+            let states = self.states(&keys, &left_out);
+            let is_absent = states
+                .iter()
+                .any(|it| matches!(it.1, State::Unchecked(UNSUPPORTED)));
+            for (key, state) in states {
                 match state {
                     State::Checked => share.checked += 1,
                     State::Unsupported => share.unsupported += 1,
@@ -90,22 +95,6 @@ impl Check<'_> {
                     }
                 }
             }
-            if share.checked > 0 && suite.starts_with("reader::") && !self.saw_movement(&keys) {
-                let place = card.map(|card| format!(" on {card}")).unwrap_or_default();
-                let text = format!("the counters of {suite}{place} {NEVER_MOVED}");
-                let whole_domain = |key: &&CaseKey| CaseKey {
-                    id: format!("{suite}::"),
-                    device: key.device.clone(),
-                };
-                let covers = |it: &&Allowance| {
-                    let mut keys = keys.iter().map(whole_domain);
-                    keys.any(|key| it.fits_case(&key, NEVER_MOVED))
-                };
-                still.push(Gap {
-                    allowed: allowances.iter().find(covers).cloned(),
-                    ..Gap::new(Topic::Coverage, Weight::Scope, text)
-                });
-            }
             share.unchecked = causes.len();
             let commonest = group_by(causes, |cause| *cause)
                 .into_iter()
@@ -114,13 +103,14 @@ impl Check<'_> {
             let least =
                 site.terms.acceptance.least_share * (share.checked + share.unchecked) as f64;
             share.met = 100.0 * share.checked as f64 >= least;
+            still.extend(
+                self.stillness(&share, &keys, &allowances)
+                    .filter(|_| !is_absent),
+            );
             shares.push(share);
         }
         self.add_shortfalls(&shares);
-        // A record without terms is older than the note.
-        if !site.terms.required.is_empty() {
-            self.gaps.extend(still);
-        }
+        self.gaps.extend(still);
         for same in group_by(allowed, |allowance| *allowance) {
             let (cases, part) = (count(same.len(), "required case"), same[0].case.as_deref());
             let text = format!("{cases} of \"{}\" went unchecked", part.unwrap_or_default());
@@ -133,11 +123,31 @@ impl Check<'_> {
         shares
     }
 
-    fn saw_movement(&self, keys: &[&CaseKey]) -> bool {
+    /// The gap of a reader domain whose counters no case saw move.
+    fn stillness(&self, share: &Share, keys: &[&CaseKey], allowances: &[Allowance]) -> Option<Gap> {
         let cases = keys.iter().filter_map(|key| self.site.case(key));
         let attempts = cases.filter_map(|case| case.attempt());
         let mut notes = attempts.flat_map(|attempt| &attempt.evidence.notes);
-        notes.any(|note| note == Evidence::COUNTERS_MOVED)
+        // Where nothing was checked or allowed, the share says enough. A record without terms is older than the note.
+        let is_judged = share.suite.starts_with("reader::")
+            && (share.checked > 0 || share.met)
+            && !self.site.terms.required.is_empty();
+        if !is_judged || notes.any(|note| note == Evidence::COUNTERS_MOVED) {
+            return None;
+        }
+        let covers_the_domain = |allowance: &&Allowance| {
+            keys.iter().any(|key| {
+                let (id, device) = (format!("{}::", share.suite), key.device.clone());
+                allowance.fits_case(&CaseKey { id, device }, NEVER_MOVED)
+            })
+        };
+        let place = share.card.as_ref().map(|card| format!(" on {card}"));
+        let (suite, place) = (&share.suite, place.unwrap_or_default());
+        let text = format!("the counters of {suite}{place} {NEVER_MOVED}");
+        Some(Gap {
+            allowed: allowances.iter().find(covers_the_domain).cloned(),
+            ..Gap::new(Topic::Coverage, Weight::Scope, text)
+        })
     }
 
     /// A record without terms does not say which of the cases that it left out are required.
@@ -178,7 +188,7 @@ impl Check<'_> {
         if !states.iter().any(shows_it_works) {
             for (_, state) in &mut states {
                 if matches!(state, State::Unsupported) {
-                    *state = State::Unchecked("unsupported");
+                    *state = State::Unchecked(UNSUPPORTED);
                 }
             }
         }
