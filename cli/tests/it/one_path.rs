@@ -61,6 +61,20 @@ fn load_must_flow_and_keep_to_its_cap(#[case] keys: &str, #[case] code: i32, #[c
 }
 
 #[test]
+fn a_low_cap_does_not_hide_a_frozen_counter() {
+    let (bench, case) = (Bench::new(), case_that_catches("diag-frozen-rx"));
+    bench.write(
+        "rig.toml",
+        format!("{PORT}load = {{ generator = 'iperf3', max_mbps = 4 }}"),
+    );
+    let ran = bench.run(
+        "out",
+        &format!("--sim --rig rig.toml --fault diag-frozen-rx {case}"),
+    );
+    ran.exits(1).says("rx_bytes");
+}
+
+#[test]
 fn cards_that_share_a_peer_have_servers_of_their_own() {
     let (bench, card) = (
         Bench::new(),

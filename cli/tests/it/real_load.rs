@@ -53,7 +53,7 @@ fn netns_a_counter_in_the_wrong_unit_fails() {
 
 #[rstest]
 #[case::streams("generator = 'iperf3'\nmax_mbps = 20\ncommand = ['-P', '8']", "")]
-#[case::the_least_cap("generator = 'iperf3'\nmax_mbps = 1", "")]
+#[case::a_low_cap("generator = 'iperf3'\nmax_mbps = 4", "")]
 #[case::a_day(IPERF3, "--soak 86400 ")]
 #[case::own_commands(OWN_COMMANDS, "")]
 #[ignore = "needs root, iperf3 and sshd"]

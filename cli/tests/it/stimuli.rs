@@ -46,6 +46,18 @@ fn frozen_counters_fail_with_what_a_lab_can_set_up(
     run(&bench, true, keys, &format!("{arguments} --fault {fault}")).exits(1);
 }
 
+#[test]
+fn the_peer_can_fall_silent_beside_load_at_the_lines_rate() {
+    let keys = "load.generator = 'ib_write_bw'\nstimuli.retransmissions.recipe = 'silent_peer'";
+    let ran = run(
+        &Bench::new(),
+        true,
+        keys,
+        "--allow-destructive adp_retx::load::cleared",
+    );
+    assert_eq!(ran.exits(0).cases("")[0]["verdict"], "pass");
+}
+
 #[rstest]
 #[case("pcc", "pcc-frozen-counters")]
 #[case("dpa", "dpa-frozen-counters")]

@@ -16,6 +16,7 @@ const PAYLOAD_SHARE: f64 = 0.9;
 /// Above this rate one stream may not be enough, and there are so many.
 const FASTEST_STREAM_MBPS: f64 = 20_000.0;
 const STREAMS: u32 = 4;
+const SLOWEST_HOST_MBPS: f64 = 400.0;
 const LONGEST_IPERF3_TEST: u64 = 86_400;
 /// Two for each of a card's eight functions.
 const SERVER_PORTS_OF_A_CARD: u16 = 16;
@@ -60,6 +61,8 @@ pub(super) enum Asked {
     },
     /// A command of the rig may send either way.
     EitherWay(f64),
+    /// It is too slow to be seen beside the port's load, so its clients need only keep running.
+    Unseen,
 }
 
 impl Flow {
@@ -70,7 +73,7 @@ impl Flow {
     }
 
     /// Slow RDMA writes, to a server of their own.
-    pub fn trickle(lab: &Lab) -> Option<Self> {
+    pub fn trickle(lab: &Lab, is_beside_load: bool) -> Option<Self> {
         let outside = lab.outside()?;
         let cap = outside.load.as_ref().and_then(|load| load.max_mbps);
         let share = cap.map_or(TRICKLE_MBPS, |cap| (cap.get() / 20).clamp(1, TRICKLE_MBPS));
@@ -87,7 +90,11 @@ impl Flow {
         };
         let mut end = End::of(lab, &load, outside.peer.as_ref())?;
         end.first_port = end.first_port.saturating_add(1);
-        Some(end.flow())
+        let mut flow = end.flow();
+        if is_beside_load {
+            (flow.asked, flow.cap) = (Asked::Unseen, None);
+        }
+        Some(flow)
     }
 }
 
@@ -249,20 +256,20 @@ impl<'a> End<'a> {
 
     fn flow(&self) -> Flow {
         let (sent, received) = self.rates();
+        // With no cap it goes as fast as the hosts can, which nobody knows.
+        let asked = |mbps: f64| self.cap().map_or(mbps.min(SLOWEST_HOST_MBPS), |_| mbps);
+        let each = |sent, received| Asked::Each {
+            sent: asked(sent),
+            received: asked(received),
+        };
         let ([servers, clients], asked) = match self.load.generator {
-            Generator::Iperf3 => (self.iperf3(), Asked::Each { sent, received }),
-            Generator::IbWriteBw => (
-                self.ib_write_bw(),
-                Asked::Each {
-                    sent,
-                    received: 0.0,
-                },
-            ),
+            Generator::Iperf3 => (self.iperf3(), each(sent, received)),
+            Generator::IbWriteBw => (self.ib_write_bw(), each(sent, 0.0)),
             Generator::Command => (
                 [vec![String::new()], vec![String::new()]],
                 Asked::EitherWay(match self.load.peer_command.is_empty() {
-                    true => sent,
-                    false => received,
+                    true => asked(sent),
+                    false => asked(received),
                 }),
             ),
         };

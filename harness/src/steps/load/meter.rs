@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::commands::Asked;
+use super::tolerance::TELLING_BYTES;
 use super::{Totals, Witness};
 use crate::Outcome;
 
@@ -85,6 +86,7 @@ impl Asked {
         let streams = match self {
             Self::Each { sent, received } => [(sent, seen.sent), (received, seen.received)],
             Self::EitherWay(rate) => [(rate, seen.total()), (0.0, 0.0)],
+            Self::Unseen => Default::default(),
         };
         streams.into_iter().filter(|(asked, _)| *asked > 0.0)
     }
@@ -102,6 +104,13 @@ impl Asked {
         self.flowing(rise).any(|flows| flows)
     }
 
+    /// Whether each stream has moved so much that a wrong count could not pass for a right one.
+    pub fn has_moved_enough(self, moved: &Totals) -> bool {
+        let (sent, received) = (moved.tx_bytes as f64, moved.rx_bytes as f64);
+        let mut streams = self.streams(Rates { sent, received });
+        streams.all(|(_, bytes)| bytes >= TELLING_BYTES as f64)
+    }
+
     /// Says how far the traffic falls short.
     pub fn compared_with(self, rise: Rates) -> String {
         let streams = self.streams(rise);
@@ -111,6 +120,9 @@ impl Asked {
 
     /// How long to watch. It grows with the time `spent`, for a witness that is refreshed seldom.
     pub fn window(self, spent: Duration) -> Duration {
+        if self == Self::Unseen {
+            return LONGEST_WINDOW / 2;
+        }
         let rates = self.streams(Rates::default()).map(|(asked, _)| asked);
         let slowest = rates.fold(f64::INFINITY, f64::min) * BYTES_IN_A_MEGABIT;
         let needed = Duration::try_from_secs_f64(WINDOW_BYTES / slowest).unwrap_or(LONGEST_WINDOW);

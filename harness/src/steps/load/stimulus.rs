@@ -78,7 +78,8 @@ impl Stimulus {
         let armed = armed.transpose()?;
         let traffic = match method.recipe {
             Some(Recipe::SilentPeer) => {
-                let flow = Flow::trickle(&dut.lab()).ok_or_else(|| self.failed("no peer"))?;
+                let flow = Flow::trickle(&dut.lab(), Traffic::is_flowing())
+                    .ok_or_else(|| self.failed("no peer"))?;
                 Some(Traffic::of(dut, flow)?)
             }
             None if method.with_load && !Traffic::is_flowing() => Some(Traffic::start(dut)?),

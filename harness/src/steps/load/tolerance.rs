@@ -12,6 +12,10 @@ const SLACK_PER_MILLE: u64 = 2;
 /// Link-level frames, such as pauses, that only one of the two may count.
 const STRAY_PACKETS: u64 = 8;
 const LONGEST_FRAME: u64 = 9216;
+/// Well beyond the slack. With less load, a counter that stands still would be admitted.
+pub(super) const TELLING_BYTES: u64 = 4 * STRAY_PACKETS * LONGEST_FRAME;
+/// A port with no more packets than this is idle. Asking the peer over the same cable takes some.
+const IDLE_PACKETS: u64 = 128;
 /// Factors by which a counter in the wrong unit is off.
 const UNIT_FACTORS: [u64; 6] = [2, 4, 8, 64, 1000, 1024];
 
@@ -28,6 +32,7 @@ struct Allowance {
     outer: u64,
     framing: u64,
     slack: u64,
+    is_idle: bool,
 }
 
 impl Allowance {
@@ -46,6 +51,7 @@ impl Allowance {
             outer: outer[quantity],
             framing,
             slack: outer[quantity] / 1000 * SLACK_PER_MILLE + stray,
+            is_idle: outer.rx_packets.saturating_add(outer.tx_packets) <= IDLE_PACKETS,
         })
     }
 
@@ -72,7 +78,7 @@ impl Allowance {
 
     /// Edges this vague would admit a counter that is off by a large part.
     fn is_vague(&self) -> bool {
-        self.outer.saturating_sub(self.inner) > self.inner / 4 + self.slack
+        !self.is_idle && self.outer.saturating_sub(self.inner) > self.inner / 4 + self.slack
     }
 }
 
@@ -216,7 +222,7 @@ mod tests {
         assert!(!is_tight(&edge(0, 100_000), &edge(300_000, 300_100)));
         assert!(!is_tight(&edge(300_000, 300_100), &edge(0, 100)));
         assert!(
-            is_tight(&edge(0, 1), &edge(1, 2)),
+            is_tight(&edge(0, 16), &edge(24, 40)),
             "an idle port is sharp enough"
         );
     }

@@ -210,7 +210,7 @@ impl Traffic {
 
     /// Gives the payload that the generator says it moved, a lower bound; zero where it says none.
     pub fn stop(mut self) -> Outcome<Totals> {
-        let (asked, last) = (self.flow.asked, self.mark()?);
+        let (asked, last) = (self.flow.asked, self.await_enough()?);
         self.end_the_watch();
         let payload = self.stop_generators()?;
         let rise = last.rates_since(&self.flowing_since).above(self.idle);
@@ -232,6 +232,21 @@ impl Traffic {
             )));
         }
         Ok(payload)
+    }
+
+    /// Under a low cap that takes seconds. It also ends when the traffic does, which `stop` then reports.
+    fn await_enough(&self) -> Outcome<Mark> {
+        let asked = self.flow.asked;
+        loop {
+            let mark = self.mark()?;
+            let moved = mark.totals.since(&self.before.totals).unwrap_or_default();
+            let rise = mark.rates_since(&self.flowing_since).above(self.idle);
+            if asked.has_moved_enough(&moved) || !asked.all_flows(rise) {
+                return Ok(mark);
+            }
+            self.dut.extend_deadline(WATCH.0);
+            pause(WATCH.0)?;
+        }
     }
 
     fn stop_generators(&self) -> Outcome<Totals> {
