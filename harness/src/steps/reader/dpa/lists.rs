@@ -11,6 +11,7 @@ use crate::steps::load::Provocation;
 use crate::steps::reader::Reading;
 use crate::{Call, DocaError, Dut, Outcome, Stop, legal, read_patiently};
 
+pub(super) const CHANGED: &str = "a DPA process or thread began or ended during the measurement";
 const RETRY_WINDOW: Duration = Duration::from_millis(500);
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -190,8 +191,7 @@ impl<'a> DpaReader<'a> {
 }
 
 fn changed() -> Stop {
-    Stop::inconclusive("a DPA process or thread began or ended during the measurement")
-        .next_step("rerun when nobody else is changing the card")
+    Stop::inconclusive(CHANGED).next_step("rerun when nobody else is changing the card")
 }
 
 fn name(row: &RecordView, path: &str) -> Outcome<String> {

@@ -3,6 +3,7 @@
 use std::sync::PoisonError;
 use std::time::Duration;
 
+use super::lists::CHANGED;
 use super::{DpaReader, Process};
 use crate::steps::load::{Provocation, Stimulus};
 use crate::{Outcome, wait_until};
@@ -27,7 +28,11 @@ impl<'a> DpaReader<'a> {
         // A program creates its threads one by one, so two lists must agree.
         let later_list = || {
             wait_until(hold / 4, || Ok(None::<()>))?;
-            self.processes(self.all)
+            match self.processes(self.all) {
+                // It began between the question for the list's size and the read.
+                Err(stop) if stop.finding().message == CHANGED => Ok(Vec::new()),
+                listed => listed,
+            }
         };
         let found = wait_until(deadline, || {
             if provocation.has_ended()? {
