@@ -1,5 +1,6 @@
 //! Starts and stops the traffic through the port under test, and sees that it is real, capped and gone afterwards.
 
+use std::panic::AssertUnwindSafe;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -43,7 +44,8 @@ pub struct Traffic {
     before: Mark,
     flowing_since: Mark,
     generators: Arc<Mutex<Generators>>,
-    watch: Option<(Sender<()>, JoinHandle<()>)>,
+    /// The released type is unwind safe. The thread is only ever joined.
+    watch: Option<(Sender<()>, AssertUnwindSafe<JoinHandle<()>>)>,
 }
 
 struct Generators {
@@ -142,7 +144,7 @@ impl Traffic {
                 }
             }
         })?;
-        self.watch = Some((alive, thread));
+        self.watch = Some((alive, AssertUnwindSafe(thread)));
         Ok(())
     }
 
@@ -298,7 +300,7 @@ impl Traffic {
     fn end_the_watch(&mut self) {
         if let Some((alive, thread)) = self.watch.take() {
             drop(alive);
-            let _ = thread.join();
+            let _ = thread.0.join();
         }
     }
 }
