@@ -191,7 +191,8 @@ fn events_come_in_pairs(dut: &Dut) -> Outcome {
             let trace = Trace::expect_readable(profile, process)?;
             // Empty samples may fill the list up, so its length alone does not show a cut.
             let (ins, outs) = trace.schedulings();
-            if trace.is_full || ins + outs >= u64::from(MAX_EVENTS / 2) {
+            let is_long = trace.rows >= MAX_EVENTS as usize;
+            if trace.is_full || is_long && ins + outs >= u64::from(MAX_EVENTS / 2) {
                 dut.unexercised(format!(
                     "the pairs of process {process:#x} (its trace was cut short)"
                 ));
