@@ -101,6 +101,11 @@ pub fn wait_until<T>(
     }
 }
 
+/// Lets time pass, unless the run is interrupted.
+pub(crate) fn pause(time: Duration) -> Outcome {
+    wait_until(time, || Ok(None::<()>)).map(drop)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -34,8 +34,11 @@ pub(crate) fn kernel_file(simulator: Option<Simulator>, path: &Path) -> Option<V
 
 /// Its text without the white space around it, if it can be read and says anything.
 pub(crate) fn kernel_text(simulator: Option<Simulator>, path: impl AsRef<Path>) -> Option<String> {
-    let bytes = kernel_file(simulator, path.as_ref())?;
-    Some(String::from_utf8_lossy(&bytes).trim().to_owned()).filter(|text| !text.is_empty())
+    trimmed(&kernel_file(simulator, path.as_ref())?)
+}
+
+pub(super) fn trimmed(bytes: &[u8]) -> Option<String> {
+    Some(String::from_utf8_lossy(bytes).trim().to_owned()).filter(|text| !text.is_empty())
 }
 
 /// What a simulated lab has where the rig is silent.

@@ -7,7 +7,7 @@ use doca_hil_ffi::Release;
 use doca_hil_reports::{CardFacts, Side};
 use serde::{Deserialize, Serialize};
 
-use crate::lab::outside::{kernel_file, kernel_text};
+use crate::lab::outside::{kernel_file, kernel_text, trimmed};
 use crate::lab::rig::{CardAddress, PciAddress};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -92,10 +92,7 @@ pub(crate) fn sysfs_fact(
     key: &str,
 ) -> Option<String> {
     let device = address.sysfs();
-    let text = |path: PathBuf| {
-        let text = String::from_utf8_lossy(&read(&path)?).trim().to_owned();
-        (!text.is_empty()).then_some(text)
-    };
+    let text = |path: PathBuf| trimmed(&read(&path)?);
     let rdma_devices = Path::new("/sys/class/infiniband");
     let rdma = |file| text(rdma_devices.join(port.rdma_device.as_ref()?).join(file));
     let vpd = |keyword| vpd_field(&read(&device.join("vpd"))?, keyword);

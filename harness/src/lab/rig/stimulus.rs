@@ -71,6 +71,10 @@ impl Method {
         Duration::try_from_secs_f64(self.hold_seconds?).ok()
     }
 
+    pub fn has_undo(&self) -> bool {
+        !(self.undo.is_empty() && self.peer_undo.is_empty())
+    }
+
     /// The key at fault and the reason, if it cannot run as it is written.
     pub(super) fn check(&self, kind: Stimulus, port: &Port) -> Result<(), (&'static str, String)> {
         let commands = [
@@ -159,12 +163,17 @@ impl Stimuli {
 }
 
 impl RigFile {
+    fn ports_with_rules(&self) -> impl Iterator<Item = (&Port, &PortRules)> {
+        let ports = self.rig.cards.iter().flat_map(|card| &card.ports);
+        ports.zip(self.rules.card.iter().flat_map(|card| &card.port))
+    }
+
     /// Gives the runs on `target` this rig's stimuli. Call it before planning.
     pub fn equip(&self, target: &mut Target) {
         target.variables.retain(|(name, _)| name != VARIABLE);
-        let ports = self.rig.cards.iter().flat_map(|card| &card.ports);
-        let rules = self.rules.card.iter().flat_map(|card| &card.port);
-        let equipped = ports.zip(rules).filter(|(_, it)| !it.stimuli.is_empty());
+        let equipped = self
+            .ports_with_rules()
+            .filter(|(_, it)| !it.stimuli.is_empty());
         let ports = BTreeMap::from_iter(equipped.map(|(port, it)| (port.pci, it.stimuli.clone())));
         if !ports.is_empty() {
             let folder = Some(self.folder());
@@ -176,10 +185,8 @@ impl RigFile {
 
     /// Each stimulus command of a port, as the rig has it. One that runs on the peer follows its `via`.
     pub fn stimulus_commands(&self, port: PciAddress) -> Vec<Vec<String>> {
-        let ports = self.rig.cards.iter().flat_map(|card| &card.ports);
-        let rules = self.rules.card.iter().flat_map(|card| &card.port);
         let mut commands = Vec::new();
-        for (named, rules) in ports.zip(rules).filter(|(it, _)| it.pci == port) {
+        for (named, rules) in self.ports_with_rules().filter(|(it, _)| it.pci == port) {
             let via = named.peer.as_ref().map_or(&[][..], |peer| &peer.via);
             for it in rules.stimuli.values() {
                 let all = [

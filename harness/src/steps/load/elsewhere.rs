@@ -4,8 +4,8 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use super::traffic::pause;
 use super::witness::{output_of, rdma_port, statistics};
+use crate::case::pause;
 use crate::lab::mlxlink::{self, COUNTERS, OPERATION};
 use crate::lab::outside::Place;
 use crate::steps::reader::advance;

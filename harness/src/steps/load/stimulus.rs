@@ -5,8 +5,8 @@
 use std::time::Duration;
 
 use super::commands::Flow;
-use super::traffic::pause;
 use super::{Stimulus, Traffic};
+use crate::case::pause;
 use crate::lab::guarded::Guarded;
 use crate::lab::outside::Place;
 use crate::lab::rig::Generator;
@@ -73,8 +73,9 @@ impl Stimulus {
     pub fn start(self, dut: &Dut) -> Outcome<Provocation<'_>> {
         let method = self.method(&dut.lab()).map_err(|it| self.failed(it))?;
         dut.extend_deadline(2 * method.deadline());
-        let has_undo = !(method.undo.is_empty() && method.peer_undo.is_empty());
-        let armed = has_undo.then(|| dut.record_undo(&UNDO_STIMULUS, self.name()));
+        let armed = method
+            .has_undo()
+            .then(|| dut.record_undo(&UNDO_STIMULUS, self.name()));
         let armed = armed.transpose()?;
         let traffic = match method.recipe {
             Some(Recipe::SilentPeer) => {
@@ -228,9 +229,8 @@ helper!(UNDO_STIMULUS = undo_stimulus);
 /// Anybody can write a card's record, so it holds only the name, and the commands come from this run's rig.
 fn undo_stimulus(dut: &Dut, name: &str) -> Outcome<String> {
     let mut stimuli = dut.outside()?.stimuli.into_iter();
-    let can_undo = |it: &Method| !(it.undo.is_empty() && it.peer_undo.is_empty());
     let (stimulus, method) = stimuli
-        .find(|(stimulus, method)| stimulus.name() == name && can_undo(method))
+        .find(|(stimulus, method)| stimulus.name() == name && method.has_undo())
         .ok_or_else(|| Stop::inconclusive(format!("this run's rig cannot undo `{name}`")))?;
     stimulus.undo(dut, &method).map(|()| String::new())
 }

@@ -12,6 +12,7 @@ use doca_hil_reports::Layer;
 use super::commands::Flow;
 use super::meter::{Cap, Mark, Rates};
 use super::{Totals, Witness};
+use crate::case::pause;
 use crate::lab::guarded::Guarded;
 use crate::lab::outside::Errand;
 use crate::lab::rig::Generator;
@@ -315,10 +316,6 @@ impl Drop for Traffic {
 
 fn start(dut: &Dut, errand: &Errand, seconds: u64) -> Outcome<Guarded> {
     dut.start_guarded(errand, seconds, None)?.map_err(no_load)
-}
-
-pub(super) fn pause(time: Duration) -> Outcome {
-    wait_until(time, || Ok(None::<()>)).map(drop)
 }
 
 fn too_little(rates: &str) -> String {

@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use crate::{Dut, Outcome, wait_until};
+use crate::case::pause;
+use crate::{Dut, Outcome};
 
 /// How old such a copy may be. No source gives a rate, and once a second is usual.
 pub(super) const STALENESS: Duration = Duration::from_secs(2);
@@ -17,7 +18,7 @@ impl Refresh {
 
     /// Afterwards a read shows all that happened before.
     pub fn wait(self) -> Outcome {
-        wait_until(self.0, || Ok(None::<()>)).map(drop)
+        pause(self.0)
     }
 }
 

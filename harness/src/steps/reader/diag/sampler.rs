@@ -7,6 +7,7 @@ use doca_hil_ffi::reader::diag::{Batch, Decoder};
 use super::owner::{Claim, is_taken};
 use super::stamps::SPACING_TOLERANCE;
 use super::{Config, Diag, Mode, Setting, State, Stream};
+use crate::case::pause;
 use crate::steps::reader::{Cadence, Reading, Turn};
 use crate::{Dut, Outcome, Stop, expect_that, legal, read_patiently, wait_until};
 
@@ -99,10 +100,6 @@ pub fn sample<T>(
     }
     let value = result.map_err(|stop| stop.during(config))?;
     found.and(ended).map(|()| value)
-}
-
-fn pause(time: Duration) -> Outcome {
-    wait_until(time, || Ok(None::<()>)).map(drop)
 }
 
 fn sized(unpadded: &Decoder, size: u32) -> Outcome<Decoder> {

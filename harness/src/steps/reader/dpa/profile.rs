@@ -7,6 +7,7 @@ use doca_hil_ffi::Status;
 use super::{
     ACTIVE, Control, Dpa, DpaReader, IDLE, INACTIVE, RESET, TRACER, Thread, Totals, create,
 };
+use crate::case::pause;
 use crate::steps::reader::Reading;
 use crate::{DocaError, Dut, Layer, Outcome, Stop, expect, helper, legal, wait_until};
 
@@ -112,7 +113,7 @@ impl Profile<'_> {
 
     /// Leaves the threads of other programs to run for this long.
     pub fn watch(&self, time: Duration) -> Outcome {
-        wait_until(time, || Ok(None::<()>)).map(drop)
+        pause(time)
     }
 
     /// The totals as soon as `are_fresh` holds of them, or else once any update must have come.

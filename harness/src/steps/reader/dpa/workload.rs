@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::lists::CHANGED;
 use super::{DpaReader, Process};
+use crate::case::pause;
 use crate::steps::load::{Provocation, Stimulus};
 use crate::{Outcome, wait_until};
 
@@ -27,7 +28,7 @@ impl<'a> DpaReader<'a> {
         let is_new = |it: &&Process| it.threads > 0 && earlier.iter().all(|old| old.id != it.id);
         // A program creates its threads one by one, so two lists must agree.
         let later_list = || {
-            wait_until(hold / 4, || Ok(None::<()>))?;
+            pause(hold / 4)?;
             match self.processes(self.all) {
                 // It began between the question for the list's size and the read.
                 Err(stop) if stop.finding().message == CHANGED => Ok(Vec::new()),
