@@ -40,6 +40,14 @@ fn is_all(bytes: &[u8], fill: u8) -> bool {
         .is_none_or(|&first| first == fill && bytes[1..] == bytes[..bytes.len() - 1])
 }
 
+/// Whether each number of `size` bytes holds the fill in its upper half, as after too narrow a store.
+///
+/// Fewer than four bytes could do so by chance.
+fn lacks_upper_halves(numbers: &[u8], size: usize, fill: u8) -> bool {
+    let is_lacking = |number: &[u8]| is_all(&number[size / 2..], fill);
+    size >= 4 && numbers.len() >= 8 && numbers.chunks_exact(size).all(is_lacking)
+}
+
 fn overrun(promised: usize, after: &[u8], fill: u8) -> Option<String> {
     if is_all(after, fill) {
         return None;
@@ -137,6 +145,17 @@ impl Guarded {
             .is_some_and(|bytes| !bytes.is_empty() && is_all(bytes, self.fill))
     }
 
+    /// Whether these eight bytes are a number whose upper half still holds the fill.
+    pub(crate) fn is_half_written(&self, range: Range<usize>) -> bool {
+        let number = self.bytes().get(range);
+        number.is_some_and(|number| lacks_upper_halves(number, number.len(), self.fill))
+    }
+
+    /// Whether the byte at `offset` of the promised ones holds the fill.
+    pub fn holds_fill(&self, offset: usize) -> bool {
+        self.bytes().get(offset) == Some(&self.fill)
+    }
+
     /// The number of promised bytes up to the last one that was written.
     pub fn written_len(&self) -> usize {
         self.bytes()
@@ -154,12 +173,17 @@ impl Guarded {
                 "it claims {count} entries in an output with room for {room}"
             ));
         }
-        let items = self.bytes().chunks_exact(size).take(count).enumerate();
+        let all = &self.bytes()[..count * size];
+        let are_all_halves = lacks_upper_halves(all, size, self.fill);
+        let items = all.chunks_exact(size).enumerate();
         items
             .map(|(index, bytes)| {
                 // An item of one or two bytes may really equal the fill.
                 if size >= 4 && is_all(bytes, self.fill) {
                     return Err(format!("it left entry {index} of {count} unwritten"));
+                }
+                if are_all_halves || lacks_upper_halves(bytes, size, self.fill) {
+                    return Err(format!("it wrote only half of entry {index} of {count}"));
                 }
                 // SAFETY: `bytes` has the size of `S`, for which any bits are valid.
                 Ok(unsafe { bytes.as_ptr().cast::<S>().read_unaligned() })
@@ -220,10 +244,14 @@ impl<S: Scalar> Out<S> {
         unsafe { self.words.as_ptr().cast::<S>().read() }
     }
 
-    /// The value, or the defect that it was left unwritten.
+    /// The value, or the defect that it was left unwritten, wholly or by half.
     pub fn written(&self) -> Result<S, String> {
-        if is_all(&bytes_of(&self.words)[..size_of::<S>()], self.fill) {
+        let bytes = &bytes_of(&self.words)[..size_of::<S>()];
+        if is_all(bytes, self.fill) {
             return Err("it left its output unwritten".to_owned());
+        }
+        if lacks_upper_halves(bytes, bytes.len(), self.fill) {
+            return Err("it wrote only half of its output".to_owned());
         }
         Ok(self.get())
     }

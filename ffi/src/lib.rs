@@ -41,7 +41,7 @@ pub use layout::{
     RecordView, Subject, c_compiler,
 };
 pub use load::{Install, LoadError, exported_functions, tool};
-pub use raw::Raw;
+pub use raw::{Raw, call_from_other_threads};
 pub use release::Release;
 pub use simulator::{Simulator, SimulatorError};
 pub use trace::{Argument, Trace, TraceLog, TracedCall, Value};

@@ -3,6 +3,7 @@
 use std::ffi::{CStr, c_char, c_void};
 use std::ptr::NonNull;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use libc::FILE;
 
@@ -14,6 +15,13 @@ use crate::{Call, DocaError, FUNCTIONS, Function, Status, Trace, signatures};
 pub struct Raw {
     entries: Box<[Entry]>,
     trace: Trace,
+}
+
+static FROM_OTHER_THREADS: AtomicBool = AtomicBool::new(false);
+
+/// From now on, each call into DOCA is made by a new thread while the caller waits for it.
+pub fn call_from_other_threads() {
+    FROM_OTHER_THREADS.store(true, Ordering::Relaxed);
 }
 
 struct Entry {
@@ -85,7 +93,14 @@ impl Raw {
             (Some(_), Some(reason)) => Call::incompatible(function, reason),
             (Some(symbol), None) => {
                 self.trace.note_called(index);
-                let (code, value) = invoke(symbol);
+                let (mut invoke, mut result) = (Some(invoke), None);
+                let mut once = || result = invoke.take().map(|invoke| invoke(symbol));
+                match FROM_OTHER_THREADS.load(Ordering::Relaxed) {
+                    // SAFETY: `invoke` holds only the arguments of a C function, and gives its result.
+                    true => unsafe { on_another_thread(&mut once) },
+                    false => once(),
+                }
+                let (code, value) = result.expect("the call was made");
                 let value = code.has_output().then_some(value);
                 Call {
                     function,
@@ -98,6 +113,18 @@ impl Raw {
         record.end(call.status, &before, &outputs());
         call
     }
+}
+
+/// # Safety
+/// `work` must hold nothing that is bound to this thread.
+#[cold]
+unsafe fn on_another_thread(work: &mut dyn FnMut()) {
+    struct Lent<'a>(&'a mut dyn FnMut());
+    // SAFETY: the caller guarantees the content, and this thread waits until the other has ended.
+    unsafe impl Send for Lent<'_> {}
+
+    let lent = Lent(work);
+    std::thread::scope(|scope| _ = scope.spawn(|| { lent }.0()));
 }
 
 /// # Safety

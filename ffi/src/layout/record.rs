@@ -100,8 +100,8 @@ pub struct RecordView<'a> {
 impl<'a> RecordView<'a> {
     /// An integer or enum of any width.
     ///
-    /// A field of four or more bytes that still holds the fill gives [`LayoutError::Unwritten`]. A shorter
-    /// one may hold it by chance; see [`Self::unwritten`].
+    /// A field of four or more bytes that still holds the fill gives [`LayoutError::Unwritten`], as does
+    /// one of eight whose upper half does. A shorter one may hold it by chance; see [`Self::unwritten`].
     pub fn get(&self, path: &str) -> Result<u64, LayoutError> {
         u64::try_from(self.integer(path)?)
             .map_err(|_| self.layout.unsuitable(path, "is signed, and negative"))
@@ -203,6 +203,9 @@ impl<'a> RecordView<'a> {
     fn bits(&self, path: &str, place: Place<'_>) -> Result<u64, LayoutError> {
         if place.field.size >= 4 && self.buffer.is_unwritten(place.range(self.start)) {
             return Err(self.left_unwritten(path));
+        }
+        if self.buffer.is_half_written(place.range(self.start)) {
+            return Err(self.left_unwritten(&format!("the upper half of {path}")));
         }
         let bits = self
             .buffer

@@ -11,7 +11,7 @@ use crate::snapshot::{Entry, Section, Slot, Timing};
 use crate::text::number;
 
 pub const PLATFORM_FACTS: [&str; 4] = ["DOCA", "card", "firmware", "side"];
-const ABSENT: &str = "not recorded";
+pub const ABSENT: &str = "not recorded";
 /// Two runs differ by more than one run's spread, so a move must also be this share of the value.
 const LEAST_MOVE: f64 = 0.1;
 

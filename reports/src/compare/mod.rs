@@ -4,6 +4,7 @@ mod diff;
 mod health;
 mod neighbours;
 mod pairing;
+mod worse;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::ptr;
@@ -61,7 +62,7 @@ impl ChangeKind {
         matches!(self, Self::NewFailure | Self::NewDeviation)
     }
 
-    /// What no source requires gates only a strict run, and what the lab causes never does.
+    /// Whatever the values. What no source requires gates only a strict run, and what the lab causes never does.
     fn is_regression(self, strict: bool) -> bool {
         matches!(
             self,
@@ -182,16 +183,17 @@ impl Collector {
 }
 
 fn judge(found: diff::Found, unit: &Unit) -> Change {
+    let (site, key) = (unit.site, unit.key(found.slot));
+    let strict = site.runs.iter().any(|run| run.plan.strict);
+    let evidence = site.case(&key).and_then(|case| case.evidence());
+    let worse = found.kind.is_regression(strict) || worse::is_worse(&found, evidence);
     let diff::Found {
         kind,
-        slot,
         subject,
         before,
         after,
+        ..
     } = found;
-    let site = unit.site;
-    let key = unit.key(slot);
-    let worse = kind.is_regression(site.runs.iter().any(|run| run.plan.strict));
     let signature = match kind {
         _ if kind.is_a_verdict() => site.case(&key).and_then(|case| case.signature()),
         _ => worse.then(|| sign("change", &format!("{kind:?}\n{subject}\n{after}"))),

@@ -4,12 +4,14 @@ mod attempt;
 mod environment;
 mod health;
 mod plan;
+mod ranking;
 mod verdict;
 
 pub use attempt::{Attempt, Evidence, Finding, Measurement, Plot, PlotKind, Series};
 pub use environment::{CardFacts, Environment, Expectations, ExpectedCard, LoadedLibrary, Side};
 pub use health::{Gauge, Limit, PortHealth, Reading};
 pub use plan::{CaseKey, Clause, Plan, PlannedCase, Profile, Untested};
+pub use ranking::Better;
 pub use verdict::{Layer, Standing, Verdict};
 
 /// The version of the run record that this build writes.

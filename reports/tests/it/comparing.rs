@@ -25,6 +25,24 @@ fn seeing(value: &str) -> Run {
     })
 }
 
+fn clause(value: &str) -> Run {
+    healthy().edit_case(READ, |attempt| {
+        attempt.evidence.observations = [("clause".into(), value.into())].into();
+    })
+}
+
+fn ranking(run: Run, name: &str, better: Better) -> Run {
+    run.edit_case(READ, |it| it.evidence.notes.push(better.note(name)))
+}
+
+fn behind(value: &str, better: &str) -> Run {
+    ranking(
+        seeing(value),
+        "second start",
+        Better::OneOf(vec![better.into()]),
+    )
+}
+
 fn taking(value: f64) -> Run {
     let measured = Measurement {
         name: "latency".into(),
@@ -66,11 +84,40 @@ fn against(golden: &Path, run: Run) -> Report {
 #[case(reading(Unsupported), healthy(), Some(CapabilityGained), 0)]
 #[case(healthy(), reading(Blocked), Some(Unanswered), 3)]
 #[case(reading(Blocked), reading(Pass), Some(NewCase), 0)]
-#[case(healthy(), reading(Deviation), Some(NewDeviation), 0)]
+#[case(healthy(), reading(Deviation), Some(NewDeviation), 1)]
+#[case(reading(Blocked), reading(Deviation), Some(NewDeviation), 0)]
 #[case(healthy(), lab("lab-1", 1, &[VERSIONS, CAP, LOAD, READ]), Some(Missing), 1)]
 #[case(healthy().able("sync", "yes"), healthy().able("sync", "no"), Some(CapabilityLost), 1)]
 #[case(healthy().able("sync", "yes"), healthy(), Some(CapabilityLost), 1)]
-#[case(healthy().able("ids", "8"), healthy().able("ids", "4"), Some(Limit), 0)]
+#[case(healthy().able("ids", "8"), healthy().able("ids", "4"), Some(Limit), 1)]
+#[case(healthy().able("ids", "8"), healthy().able("ids", "16"), Some(Limit), 0)]
+#[case(healthy().able("khz", "250"), healthy().able("khz", "250000"), Some(Limit), 1)]
+#[case(healthy().able("ids", "8"), ranking(healthy().able("ids", "800"), "ids", Better::AHigherNumber), Some(Limit), 0)]
+#[case(seeing("3600"), seeing("3600000"), Some(Behaviour), 1)]
+#[case(seeing("1048576"), seeing("1000000"), Some(Behaviour), 0)]
+#[case(seeing("0"), seeing("1"), Some(Behaviour), 0)]
+#[case(
+    seeing("6"),
+    ranking(seeing("5"), "second start", Better::AHigherNumber),
+    Some(Behaviour),
+    1
+)]
+#[case(
+    seeing("6"),
+    ranking(seeing("17"), "second start", Better::AHigherNumber),
+    Some(Behaviour),
+    0
+)]
+#[case(seeing("kept"), behind("late", "kept"), Some(Behaviour), 1)]
+#[case(seeing("lost"), behind("late", "kept"), Some(Behaviour), 0)]
+#[case(clause("holds"), clause("does not hold"), Some(Behaviour), 1)]
+#[case(
+    clause("DOCA_SUCCESS"),
+    clause("a crash (SIGSEGV)"),
+    Some(Behaviour),
+    1
+)]
+#[case(clause("a hang"), clause("holds"), Some(Behaviour), 0)]
 #[case(seeing("AGAIN"), seeing("SUCCESS"), Some(Behaviour), 0)]
 #[case(seeing("AGAIN"), seeing("SUCCESS").edit(|run| run.plan.strict = true), Some(Behaviour), 1)]
 #[case(seeing("holds").edit_case(READ, |a| a.verdict = Verdict::Observed), healthy(), Some(NewCase), 0)]
