@@ -53,7 +53,9 @@ pub use doca_hil_reports::{Layer, Plot, PlotKind, Profile, Series, Standing};
 pub use inventory;
 pub use lab::{Outcome, Stop, rig};
 pub use runner::doctor;
-pub use steps::{delivery, exporter, install, ledger, load, reader, sequences, throughput};
+pub use steps::{
+    climb, delivery, exporter, install, ledger, load, program, reader, sequences, soak, throughput,
+};
 
 /// The released name of [`Helper`].
 pub use case::Helper as Role;

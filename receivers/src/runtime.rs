@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
+use nix::sys::signal::{SigSet, Signal};
 use tokio::runtime::{Builder, Runtime};
 
 use crate::{Error, ErrorKind, Result};
@@ -11,6 +12,8 @@ static RUNTIME: LazyLock<std::io::Result<Runtime>> = LazyLock::new(|| {
     Builder::new_multi_thread()
         .worker_threads(1)
         .thread_name("receivers")
+        // A process may leave SIGPIPE fatal, and a peer that hangs up on us must not end it.
+        .on_thread_start(|| _ = SigSet::from(Signal::SIGPIPE).thread_block())
         .enable_all()
         .build()
 });

@@ -116,8 +116,9 @@ impl Dut {
         &self.options().rig
     }
 
-    /// For a case that measures the library, and not the rig's receivers. DTS stays as it is.
-    pub(crate) fn with_embedded_listeners(&self) -> Self {
+    /// For a case that measures or floods the library's output, which the rig's receivers must not get.
+    /// DTS stays as it is.
+    pub fn with_embedded_listeners(&self) -> Self {
         let mut dut = self.clone();
         let receivers = &mut dut.setup.options.rig.receivers;
         *receivers = Settings {

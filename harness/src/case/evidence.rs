@@ -3,10 +3,10 @@
 use std::fmt::Display;
 
 use doca_hil_ffi::{Call, DocaError};
-use doca_hil_reports::{Evidence, Measurement, Plot};
+use doca_hil_reports::{Better, Evidence, Measurement, Plot};
 
 use super::{Dut, Outcome, expect};
-use crate::lab::worker::{Event, emit};
+use crate::lab::worker::{self, Event, emit};
 
 impl Dut {
     /// Records behaviour for the snapshot, so it must be the same in every run of one platform.
@@ -14,14 +14,52 @@ impl Dut {
         emit(&Event::Observation(name.to_string(), value.to_string()));
     }
 
-    /// Records the code that a call returns, without judging it.
+    /// As [`Self::observe`], for behaviour that can be better or worse. Against a baseline that
+    /// has an earlier value of `best_first`, it is a regression. A value that is not listed is the worst.
+    pub fn observe_ranked(&self, name: impl Display, value: impl Display, best_first: &[&str]) {
+        let value = value.to_string();
+        let better = best_first.iter().take_while(|it| **it != value);
+        let better = Vec::from_iter(better.map(ToString::to_string));
+        if !better.is_empty() {
+            emit(&Event::Ranking(name.to_string(), Better::OneOf(better)));
+        }
+        self.observe(name, value);
+    }
+
+    /// Records whether something desirable holds. Ceasing to is a regression.
+    pub fn observe_whether(&self, name: impl Display, holds: bool) {
+        self.observe_ranked(name, holds, &["true"]);
+    }
+
+    /// Records the worst that can be. It is a regression against any baseline that lacks this very line.
+    pub fn observe_loss(&self, name: impl Display, value: impl Display) {
+        emit(&Event::Ranking(name.to_string(), Better::AnythingElse));
+        self.observe(name, value);
+    }
+
+    /// Records a number of which less is a regression.
+    pub fn observe_amount(&self, name: impl Display, amount: u64) {
+        emit(&Event::Ranking(name.to_string(), Better::AHigherNumber));
+        self.observe(name, amount);
+    }
+
+    /// Records a limit that trial has found. A lower one is a regression, and any higher one is not.
+    pub fn found_limit(&self, name: impl Display, limit: u64) {
+        emit(&Event::Ranking(name.to_string(), Better::AHigherNumber));
+        self.capability(name, limit);
+    }
+
+    /// Records the code that a call returns, without judging it. Within the contract, success is the best.
     pub fn observe_call<T>(&self, name: impl Display, call: Call<T>) -> Outcome<DocaError> {
         let code = expect(call).code()?;
-        self.observe(name, code);
+        match worker::has_left_contract() {
+            true => self.observe(name, code),
+            false => self.observe_ranked(name, code, &["DOCA_SUCCESS"]),
+        }
         Ok(code)
     }
 
-    /// Records `yes`, `no` or a limit for the snapshot. One that is lost is a regression.
+    /// Records `yes`, `no` or a limit for the snapshot. One that is lost or lowered is a regression.
     pub fn capability(&self, name: impl Display, answer: impl Display) {
         emit(&Event::Capability(name.to_string(), answer.to_string()));
     }

@@ -11,6 +11,7 @@ mod iteration;
 mod library;
 mod obstacle;
 mod outside;
+mod replay;
 mod user;
 
 pub use armed::Armed;

@@ -58,12 +58,39 @@ pub fn is_ignored(signal: libc::c_int) -> bool {
     }
 }
 
+/// Gives SIGPIPE the action that it has in a C program. Rust's start-up ignores it.
+pub fn die_of_broken_pipes() {
+    // SAFETY: the default action needs no handler.
+    unsafe { libc::signal(libc::SIGPIPE, libc::SIG_DFL) };
+}
+
+/// Takes the form of numbers from the environment, as `setlocale` does, and gives the decimal sign.
+pub fn adopt_numeric_locale() -> io::Result<u8> {
+    require_one_thread()?;
+    // SAFETY: no other thread uses the locale, and `localeconv` gives valid C strings.
+    unsafe {
+        libc::setlocale(libc::LC_NUMERIC, c"".as_ptr());
+        Ok(*(*libc::localeconv()).decimal_point.cast::<u8>())
+    }
+}
+
+/// The bytes that `malloc` has handed out and not got back, in all threads.
+pub fn heap_in_use() -> u64 {
+    // SAFETY: it takes nothing. `mallinfo2` would count further, and is too new for our oldest glibc.
+    let heap = unsafe { libc::mallinfo() };
+    u64::from(heap.uordblks as u32) + u64::from(heap.hblkhd as u32)
+}
+
+fn require_one_thread() -> io::Result<()> {
+    match fs_err::read_dir("/proc/self/task")?.count() > threads_at_start() {
+        true => Err(io::Error::other("a thread is already running")),
+        false => Ok(()),
+    }
+}
+
 /// Sets or removes a variable of this process, which is sound only while it has one thread.
 pub fn change_variable(name: &str, value: Option<&OsStr>) -> io::Result<()> {
-    let own_threads = fs_err::read_dir("/proc/self/task")?.count();
-    if own_threads > threads_at_start() {
-        return Err(io::Error::other("a thread is already running"));
-    }
+    require_one_thread()?;
     // SAFETY: no other thread of this program exists to read the environment meanwhile.
     unsafe {
         match value {

@@ -134,6 +134,15 @@ impl Stop {
         self.cause == Cause::Unsupported
     }
 
+    /// Whether a call that should have worked told its caller that it had not.
+    pub(crate) fn is_a_refusal(&self) -> bool {
+        self.blames_product() && self.finding.expected.as_deref() == Some("DOCA_SUCCESS")
+    }
+
+    pub(crate) fn finds_nothing_to_check(&self) -> bool {
+        matches!(self.cause, Cause::Unsupported | Cause::Untested)
+    }
+
     pub fn finding(&self) -> &Finding {
         &self.finding
     }

@@ -71,12 +71,12 @@ pub fn plan(
 ) -> Result<(Vec<PlannedCase>, Vec<Untested>), RunError> {
     let ports = setup.ports();
     let (mut planned, mut untested) = (Vec::new(), Vec::new());
-    for (id, case) in selection.pick(catalogue)? {
+    for (_, case) in selection.pick(catalogue)? {
         for (key, port) in places(catalogue, case, &ports) {
             if !selection.matches(&key) {
                 continue;
             }
-            match reason_to_leave_out(id, case, &Lab { setup, port }) {
+            match case.reason_to_leave_out(&Lab { setup, port }) {
                 Some(reason) => untested.push(Untested { key, reason }),
                 None => {
                     let clause = case.clause_on(setup.platform.release());
@@ -156,15 +156,5 @@ impl RigFile {
             }
         }
         Ok(())
-    }
-}
-
-fn reason_to_leave_out(id: &str, case: &Case, lab: &Lab) -> Option<String> {
-    match lab.rig().exclusion(id, lab.port) {
-        Some(exclusion) => Some(format!("the rig excludes it: {}", exclusion.reason)),
-        None => case
-            .needs
-            .iter()
-            .find_map(|need| need.planned_in(lab).err()),
     }
 }

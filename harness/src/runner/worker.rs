@@ -29,6 +29,7 @@ pub fn worker_main(parent: u32, job: &str, linked: Linked) -> io::Result<std::co
         os::signal_at_death_of(parent, Signal::KILL)?;
     }
     interrupt::listen()?;
+    os::die_of_broken_pipes();
     // Crashes are routine here, and the trace names the call.
     let no_core = Rlimit {
         current: Some(0),
@@ -61,10 +62,14 @@ pub fn worker_main(parent: u32, job: &str, linked: Linked) -> io::Result<std::co
         // The signal may have ended a receiver or cut a call short, so the outcome means nothing.
         signal_hook::low_level::emulate_default_handler(libc::SIGTERM)?;
     }
+    let exits = worker::will_exit() && outcome.is_ok();
     emit(&Event::Finished {
         outcome,
         checks: worker::checks(),
     });
+    if exits {
+        std::process::exit(0);
+    }
     os::exit_now()
 }
 

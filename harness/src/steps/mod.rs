@@ -3,6 +3,7 @@
 //! `exporter`, `install` and `reader` serve the folders of `suites/` that have their names. The
 //! others serve several suites.
 
+pub mod climb;
 pub mod delivery;
 pub mod exporter;
 pub(crate) mod health;
@@ -10,7 +11,9 @@ pub mod install;
 mod leaks;
 pub mod ledger;
 pub mod load;
+pub mod program;
 pub mod reader;
 pub mod sequences;
 pub(crate) mod site;
+pub mod soak;
 pub mod throughput;

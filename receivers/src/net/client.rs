@@ -73,38 +73,31 @@ pub(crate) async fn request(
 }
 
 async fn exchange(
-    stream: impl AsyncRead + AsyncWrite + Unpin,
+    stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,
     request: http::Request<Full<Bytes>>,
 ) -> Result<Answer, Failure> {
     let handshake = hyper::client::conn::http1::handshake(TokioIo::new(stream));
     let (mut sender, connection) = handshake.await.map_err(no_answer)?;
-    let answer = async move {
-        let response = sender.send_request(request).await.map_err(|error| {
-            if error.is_parse() {
-                Failure::BadAnswer(
-                    FindingKind::Malformed.because(format!("an answer is not HTTP: {error}")),
-                )
-            } else {
-                no_answer(error)
-            }
-        })?;
-        Ok(Answer {
-            status: response.status(),
-            content_type: header(response.headers(), CONTENT_TYPE),
-            body: read_body(response.into_body())
-                .await
-                .map_err(Failure::BadAnswer)?,
-        })
-    };
-    // The connection's own errors reach the answer.
-    let drive = async {
-        let _ = connection.await;
-        std::future::pending().await
-    };
-    tokio::select! {
-        answer = answer => answer,
-        never = drive => never,
-    }
+    // Only the runtime's threads may write, since they block SIGPIPE. The connection's own errors
+    // reach the answer, and dropping the set ends it.
+    let mut driver = tokio::task::JoinSet::new();
+    driver.spawn(connection);
+    let response = sender.send_request(request).await.map_err(|error| {
+        if error.is_parse() {
+            Failure::BadAnswer(
+                FindingKind::Malformed.because(format!("an answer is not HTTP: {error}")),
+            )
+        } else {
+            no_answer(error)
+        }
+    })?;
+    Ok(Answer {
+        status: response.status(),
+        content_type: header(response.headers(), CONTENT_TYPE),
+        body: read_body(response.into_body())
+            .await
+            .map_err(Failure::BadAnswer)?,
+    })
 }
 
 #[expect(deprecated, reason = "ring is the one provider that we build")]

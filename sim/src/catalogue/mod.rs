@@ -143,6 +143,26 @@ pub fn leak(bytes: usize) {
     std::hint::black_box(vec![0xa5_u8; bytes].leak());
 }
 
+/// Loses a file descriptor.
+pub(crate) fn leak_descriptor() {
+    std::mem::forget(std::fs::File::open("/dev/null"));
+}
+
+/// Crashes when the process exits, as a library does whose destructor follows a bad pointer.
+pub(crate) fn crash_at_exit() {
+    extern "C" fn destructor() {
+        crash()
+    }
+    // SAFETY: the function takes nothing, and lives as long as the library that registers it.
+    unsafe { libc::atexit(destructor) };
+}
+
+/// Does what a plain write to a closed socket does.
+pub(crate) fn break_a_pipe() {
+    // SAFETY: it takes a plain integer.
+    unsafe { libc::raise(libc::SIGPIPE) };
+}
+
 macro_rules! declare_faults {
     ($($suite:literal blames $layer:literal {
         $($id:ident = $name:literal: $description:literal),* $(,)?

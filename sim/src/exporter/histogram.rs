@@ -29,6 +29,11 @@ impl Histogram {
     fn observe(&mut self, value: f64) {
         let exclusive = fault::BOUND_EXCLUSIVE.active();
         let bounds = &self.buckets.bounds;
+        let value = if fault::NEGATIVE_VALUE_COUNTED_AS_POSITIVE.active() {
+            value.abs()
+        } else {
+            value
+        };
         let bucket = bounds
             .iter()
             .position(|bound| value < *bound || (value == *bound && !exclusive));
@@ -183,7 +188,7 @@ impl Histograms {
         let key = if fault::BASE_HISTOGRAM_IGNORES_LABELS.active() {
             Vec::new()
         } else {
-            labels.clone()
+            super::metrics::key_of(&labels)
         };
         let id = if let Some(id) = base.children.get(&key) {
             *id

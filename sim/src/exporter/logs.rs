@@ -60,7 +60,14 @@ impl Logs {
             "there is no such resource",
         )?;
         attributes.retain(|other| other.key != key);
-        attributes.push(attribute(key, value));
+        let is_lost = fault::EMPTY_RESOURCE_ATTRIBUTE_LOST.active()
+            && value == Value::StringValue(String::new());
+        let mut pair = attribute(key, value);
+        pair.value.take_if(|_| is_lost);
+        if attributes.is_empty() && fault::RESOURCE_ATTRIBUTE_REPEATED.active() {
+            attributes.push(pair.clone());
+        }
+        attributes.push(pair);
         Ok(())
     }
 
@@ -78,6 +85,14 @@ impl Logs {
         severity: Option<String>,
         values: impl FnOnce(&[ValueType]) -> Answer<Vec<Value>>,
     ) -> Answer {
+        if fault::LOG_LEAKS.active() {
+            crate::catalogue::leak(64);
+        }
+        let scope = if fault::SCOPE_IDS_WRAP.active() {
+            scope % 256
+        } else {
+            scope
+        };
         let (Some(attributes), Some(scope)) =
             (self.resources.get(resource), self.scopes.get(scope))
         else {

@@ -29,6 +29,7 @@ struct Series {
     start_us: u64,
     /// When the last sample was kept.
     kept_us: Option<u64>,
+    samples: u64,
 }
 
 pub struct Metrics {
@@ -97,6 +98,9 @@ impl Metrics {
         if fault::LABEL_VALUES_REVERSED.active() {
             values.reverse();
         }
+        if fault::LABEL_CUT_AT_127.active() {
+            values.iter_mut().for_each(|value| cut(value, 127));
+        }
         let mut labels = Vec::new();
         add_labels(
             &mut labels,
@@ -120,19 +124,40 @@ impl Metrics {
         let time_us = if time_us == 0 { now_us() } else { time_us };
         let interval = if fault::MIN_INTERVAL_IGNORED.active() {
             0
+        } else if fault::MIN_INTERVAL_IN_MILLISECONDS.active() {
+            self.min_sample_interval_us.saturating_mul(1000)
+        } else if fault::MIN_INTERVAL_IN_NANOSECONDS.active() {
+            self.min_sample_interval_us / 1000
         } else {
             self.min_sample_interval_us
         };
         let shared = interval > 0 && fault::MIN_INTERVAL_SHARED.active();
         let key = (
             name.clone(),
-            if shared { Vec::new() } else { labels.clone() },
+            if shared { Vec::new() } else { key_of(&labels) },
         );
+        if fault::SERIES_PAST_2000_LOST.active()
+            && self.series.len() >= 2000
+            && !self.series.contains_key(&key)
+        {
+            return Ok(());
+        }
+        if fault::POINT_LEAKS.active() {
+            crate::catalogue::leak(32);
+        }
         let series = self.series.entry(key).or_insert(Series {
             total: 0,
             start_us: time_us,
             kept_us: None,
+            samples: 0,
         });
+        series.samples += 1;
+        if series.samples > 1500
+            && matches!(sample, Sample::Gauge(_))
+            && fault::GAUGE_FREEZES.active()
+        {
+            return Ok(());
+        }
         let reading = series.take(sample);
         let clock = if quirks::METRICS_INTERVAL_BY_OWN_CLOCK.active() {
             now_us()
@@ -160,6 +185,9 @@ impl Metrics {
     }
 
     fn publish(&self, stream: &mut Stream, mut point: Point) {
+        if fault::NAME_CUT_AT_63.active() {
+            cut(&mut point.name, 63);
+        }
         add_labels(&mut point.labels, self.constant_labels.iter().cloned());
         stream.push(Kind::Point, &[&point.encode_to_vec()]);
     }
@@ -199,6 +227,22 @@ impl Metrics {
             self.last_flush = Instant::now();
         }
     }
+}
+
+/// What tells the series of one name apart.
+pub fn key_of(labels: &[Label]) -> Vec<Label> {
+    match fault::LABEL_VALUES_RUN_TOGETHER.active() {
+        true => vec![Label::new(
+            "",
+            String::from_iter(labels.iter().map(|it| &*it.value)),
+        )],
+        false => labels.to_vec(),
+    }
+}
+
+/// As a fixed buffer does.
+pub fn cut(text: &mut String, bytes: usize) {
+    *text = String::from_utf8_lossy(&text.as_bytes()[..bytes.min(text.len())]).into();
 }
 
 impl Drop for Metrics {

@@ -41,3 +41,10 @@ pub fn since_boot() -> Duration {
     unsafe { libc::clock_gettime(libc::CLOCK_MONOTONIC, &mut time) };
     Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
 }
+
+/// That of the program's locale, which `printf` uses.
+pub fn decimal_sign() -> String {
+    // SAFETY: `nl_langinfo` gives a C string, which is copied at once.
+    let sign = unsafe { std::ffi::CStr::from_ptr(libc::nl_langinfo(libc::RADIXCHAR)) };
+    sign.to_string_lossy().into_owned()
+}

@@ -38,6 +38,9 @@ impl Started {
         settings: Settings,
         destinations: &Destinations,
     ) -> Answer<Arc<Self>> {
+        if fault::CRASHES_AT_EXIT.active() {
+            crate::catalogue::crash_at_exit();
+        }
         if let Err(error) = files::prepare_root(&description, &settings) {
             let why = format!("cannot write to {}: {error}", settings.data_root.lossy());
             if file::UNWRITABLE_ROOT_CRASHES.active() {

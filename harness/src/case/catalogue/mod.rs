@@ -57,6 +57,16 @@ impl Case {
         self.needs.iter().any(|need| matches!(need, Need::Alone))
     }
 
+    pub(crate) fn reason_to_leave_out(&self, lab: &Lab) -> Option<String> {
+        match lab.rig().exclusion(&self.id(), lab.port) {
+            Some(exclusion) => Some(format!("the rig excludes it: {}", exclusion.reason)),
+            None => self
+                .needs
+                .iter()
+                .find_map(|need| need.planned_in(lab).err()),
+        }
+    }
+
     pub fn standing_on(&self, release: Option<Release>) -> Standing {
         let documented = self.since.is_none_or(|since| {
             release.is_some_and(|release| (release.major, release.minor) >= since)

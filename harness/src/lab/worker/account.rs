@@ -1,8 +1,9 @@
 //! What a worker tells its parent, one JSON line at a time.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
-use doca_hil_reports::{Evidence, Measurement, Plot, abridged};
+use doca_hil_reports::{Better, Evidence, Measurement, Plot, abridged};
 use serde::{Deserialize, Serialize};
 
 use crate::lab::Platform;
@@ -18,6 +19,7 @@ const LONGEST_NOTE: usize = 8 << 10;
 pub(crate) enum Event {
     Observation(String, String),
     Capability(String, String),
+    Ranking(String, Better),
     Unexercised(String),
     Note(String),
     Measurement(Measurement),
@@ -27,6 +29,8 @@ pub(crate) enum Event {
     LeftSources,
     MoreTime(Duration),
     Holding,
+    /// The process calls `exit` once it has finished well.
+    WillExit,
     /// Sent before and after DOCA's constructors run, which the call trace cannot see.
     Loading(bool),
     Identified(Box<Platform>),
@@ -37,6 +41,22 @@ pub(crate) enum Event {
     },
 }
 
+impl Event {
+    /// Whether it tells what a case found, as opposed to how the worker is doing.
+    pub fn is_evidence(&self) -> bool {
+        matches!(
+            self,
+            Self::Observation(..)
+                | Self::Capability(..)
+                | Self::Ranking(..)
+                | Self::Unexercised(_)
+                | Self::Note(_)
+                | Self::Measurement(_)
+                | Self::Plot(_)
+        )
+    }
+}
+
 /// A worker's events, added up.
 #[derive(Debug, Default)]
 pub(crate) struct Account {
@@ -45,6 +65,8 @@ pub(crate) struct Account {
     pub left_sources: bool,
     pub more_time: Duration,
     pub holding: bool,
+    pub will_exit: bool,
+    pub rankings: BTreeMap<String, Better>,
     pub loading: bool,
     pub platform: Option<Platform>,
     pub unsupported: Vec<(String, Stop)>,
@@ -61,6 +83,9 @@ impl Account {
             account.add(event);
         }
         bound(&mut account.evidence);
+        let rankings = account.rankings.iter();
+        let notes = rankings.map(|(name, better)| better.note(name));
+        account.evidence.notes.extend(notes);
         account
     }
 
@@ -69,6 +94,7 @@ impl Account {
         match event {
             Event::Observation(name, value) => drop(evidence.observations.insert(name, value)),
             Event::Capability(name, answer) => drop(evidence.capabilities.insert(name, answer)),
+            Event::Ranking(name, better) => drop(self.rankings.insert(name, better)),
             Event::Receiver(name, version) => drop(evidence.receivers.insert(name, version)),
             Event::Unexercised(counter) => evidence.unexercised.push(counter),
             Event::Note(text) => evidence.notes.push(abridged(&text, LONGEST_NOTE).into()),
@@ -78,6 +104,7 @@ impl Account {
             Event::LeftSources => self.left_sources = true,
             Event::MoreTime(extra) => self.more_time = self.more_time.saturating_add(extra),
             Event::Holding => self.holding = true,
+            Event::WillExit => self.will_exit = true,
             Event::Loading(loading) => self.loading = loading,
             Event::Identified(platform) => self.platform = Some(*platform),
             Event::Unsupported(id, stop) => self.unsupported.push((id, stop)),

@@ -7,7 +7,7 @@ use crate::lab::{Cause, interrupt};
 use crate::{Outcome, Stop};
 
 /// Signals that a process brings on itself. Any other came from outside.
-const FAULTS: [(i32, &str); 8] = [
+const FAULTS: [(i32, &str); 9] = [
     (libc::SIGSEGV, "SIGSEGV"),
     (libc::SIGABRT, "SIGABRT"),
     (libc::SIGBUS, "SIGBUS"),
@@ -16,11 +16,14 @@ const FAULTS: [(i32, &str); 8] = [
     (libc::SIGTRAP, "SIGTRAP"),
     (libc::SIGSYS, "SIGSYS"),
     (libc::SIGALRM, "SIGALRM"),
+    (libc::SIGPIPE, "SIGPIPE"),
 ];
 
 /// The worker's own outcome, or else what its death means.
 pub(crate) fn outcome(ended: &Ended) -> Outcome<String> {
+    let has_failed_to_exit = ended.account.will_exit && ended.exit != Exit::Code(0);
     let outcome = ended.account.outcome.clone();
+    let outcome = outcome.filter(|outcome| outcome.is_err() || !has_failed_to_exit);
     outcome
         .unwrap_or_else(|| Err(death(ended)))
         .map_err(|mut stop| {
@@ -44,6 +47,8 @@ fn death(ended: &Ended) -> Stop {
         .map(|words| format!("; its last output: {words}"))
         .unwrap_or_default();
     let fault = |signal| FAULTS.iter().find(|(number, _)| *number == signal);
+    let is_exiting = ended.account.outcome.is_some();
+    let runs_its_own_code = ended.account.loading || is_exiting;
     let (event, observed) = match ended.exit {
         Exit::Signal(signal) => match fault(signal) {
             Some((_, name)) => ("crashed", format!("a crash ({name})")),
@@ -53,10 +58,10 @@ fn death(ended: &Ended) -> Stop {
             }
         },
         Exit::Hung(_) => ("hung", "a hang".into()),
-        Exit::Code(code) if in_flight.is_some() || ended.account.loading => {
+        Exit::Code(code) if in_flight.is_some() || runs_its_own_code => {
             ("ended the process", format!("exit status {code}"))
         }
-        Exit::OutOfTime(_) if ended.account.loading => ("hung", "a hang".into()),
+        Exit::OutOfTime(_) if runs_its_own_code => ("hung", "a hang".into()),
         Exit::Code(code) => {
             return Stop::inconclusive(format!("the worker exited with status {code}{said}"));
         }
@@ -72,6 +77,9 @@ fn death(ended: &Ended) -> Stop {
             Stop::malfunction(format!("DOCA {event} while it was being loaded{said}"))
                 .at(Layer::Install)
         }
+        _ if is_exiting => Stop::malfunction(format!(
+            "DOCA {event} in exit(), after all its objects had been destroyed{said}"
+        )),
         (Some(call), _) => {
             let detail = match ended.exit {
                 Exit::Hung(time) => format!(" for {} s", time.as_secs()),

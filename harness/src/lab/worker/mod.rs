@@ -17,8 +17,8 @@ pub(crate) use ending::outcome;
 pub use process::own_command;
 pub(crate) use process::{COLLECTX_LOG_LEVEL, Ended, Exit, Worker};
 pub(crate) use state::{
-    appending, become_worker, checks, count_check, count_checks, emit, load_doca_once, loaded_doca,
-    open_events,
+    appending, become_worker, checks, count_check, count_checks, emit, has_left_contract,
+    load_doca_once, loaded_doca, open_events, will_exit, without_evidence,
 };
 pub(crate) use work_dir::WorkDir;
 

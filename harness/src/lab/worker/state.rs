@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
 
 use doca_hil_ffi::Doca;
 
@@ -18,6 +18,9 @@ static EVENTS: OnceLock<File> = OnceLock::new();
 static DOCA: OnceLock<Outcome<&'static Doca>> = OnceLock::new();
 static CHECKS: AtomicU64 = AtomicU64::new(0);
 static IS_WORKER: AtomicBool = AtomicBool::new(false);
+static LEFT_CONTRACT: AtomicBool = AtomicBool::new(false);
+static WILL_EXIT: AtomicBool = AtomicBool::new(false);
+static MUTINGS: AtomicUsize = AtomicUsize::new(0);
 
 pub(crate) fn become_worker() {
     IS_WORKER.store(true, Ordering::Relaxed);
@@ -40,6 +43,12 @@ pub(crate) fn appending(path: &Path) -> io::Result<File> {
 
 /// A worker that cannot store an event stops: its verdict would rest on a part of the story.
 pub(crate) fn emit(event: &Event) {
+    match event {
+        Event::LeftContract => LEFT_CONTRACT.store(true, Ordering::Relaxed),
+        Event::WillExit => WILL_EXIT.store(true, Ordering::Relaxed),
+        _ if event.is_evidence() && MUTINGS.load(Ordering::Relaxed) > 0 => return,
+        _ => {}
+    }
     let Some(mut file) = EVENTS.get() else { return };
     let line = serde_json::to_string(event).map_err(io::Error::from);
     let stored = line.and_then(|line| {
@@ -54,6 +63,22 @@ pub(crate) fn emit(event: &Event) {
         eprintln!("cannot store the evidence: {error}");
         crate::lab::os::exit_now();
     }
+}
+
+/// Keeps no evidence of what `work` finds.
+pub(crate) fn without_evidence<T>(work: impl FnOnce() -> T) -> T {
+    MUTINGS.fetch_add(1, Ordering::Relaxed);
+    let result = work();
+    MUTINGS.fetch_sub(1, Ordering::Relaxed);
+    result
+}
+
+pub(crate) fn has_left_contract() -> bool {
+    LEFT_CONTRACT.load(Ordering::Relaxed)
+}
+
+pub(crate) fn will_exit() -> bool {
+    WILL_EXIT.load(Ordering::Relaxed)
 }
 
 pub(crate) fn count_check() {

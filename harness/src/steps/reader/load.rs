@@ -117,7 +117,11 @@ impl Cadence {
     ) -> Outcome {
         let phases = self.idle_load_idle(dut, read)?;
         let behind = phases.loaded.behind(&phases.before);
-        dut.observe("pace under load", behind.map_or("kept", |_| "lost"));
+        dut.observe_ranked(
+            "pace under load",
+            behind.map_or("kept", |_| "lost"),
+            &["kept"],
+        );
         Ok(())
     }
 

@@ -129,6 +129,9 @@ fn get<T: Copy>(out: Option<Out<T>>, value: T) -> Answer {
     if out.is_none() && fault::NULL_GETTER_OUTPUT_CRASHES.active() {
         crash();
     }
+    if fault::GETTER_LEAKS_DESCRIPTOR.active() {
+        crate::catalogue::leak_descriptor();
+    }
     present(out)?.set(value)
 }
 

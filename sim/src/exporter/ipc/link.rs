@@ -114,6 +114,9 @@ impl Link {
             .connection
             .take_if(|connection| !connection.is_open())
             .is_some();
+        if just_lost && fault::FLUSH_RAISES_SIGPIPE.active() {
+            crate::catalogue::break_a_pipe();
+        }
         self.connect(if just_lost { self.tries } else { 1 });
         let Some(connection) = &mut self.connection else {
             if self.was_connected && fault::CRASHES_WHEN_GONE.active() {

@@ -171,7 +171,12 @@ impl Netflow {
         if can_resume && quirks::NETFLOW_SHORT_SENDS.active() {
             records.truncate(SHORT_SEND);
         }
-        let packets = encoder.encode(template, &records);
+        let most = if fault::LARGE_BATCH_CUT_SHORT.active() {
+            1024
+        } else {
+            usize::MAX
+        };
+        let packets = encoder.encode(template, &records[..records.len().min(most)]);
         for packet in packets
             .iter()
             .filter(|_| !self.has_given_up && !fault::DROPS_RARE_PACKET.one_in(6))

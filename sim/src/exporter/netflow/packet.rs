@@ -267,6 +267,9 @@ impl Encoder {
             1
         };
         self.sequence = self.sequence.wrapping_add(step);
+        if fault::SEQUENCE_WRAPS_AT_16_BITS.active() {
+            self.sequence &= 0xffff;
+        }
         packet
     }
 }

@@ -48,7 +48,12 @@ impl Display for Number {
             Self::Integer(value) => write!(out, "{value}"),
             Self::Byte(value) => write!(out, "{value}"),
             Self::Float(_) if !quirks::PROMETHEUS_EXACT_DOUBLES.active() => {
-                out.write_str(&shortened(float))
+                match quirks::NUMBERS_FOLLOW_THE_LOCALE.active() {
+                    true => out.write_str(
+                        &shortened(float).replace('.', &crate::exporter::os::decimal_sign()),
+                    ),
+                    false => out.write_str(&shortened(float)),
+                }
             }
             Self::Float(_) if float != 0.0 && !(1e-6..1e21).contains(&float.abs()) => {
                 write!(out, "{float:e}")

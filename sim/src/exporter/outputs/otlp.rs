@@ -290,6 +290,9 @@ fn histogram(point: &Point, buckets: &Buckets) -> Histogram {
         explicit_bounds: buckets.bounds.clone(),
         ..HistogramDataPoint::default()
     };
+    if fault::HISTOGRAM_MAXIMUM_WRONG.active() {
+        data.max = buckets.bounds.first().copied();
+    }
     if fault::NO_OVERFLOW_BUCKET.active() {
         data.bucket_counts.pop();
     }

@@ -112,11 +112,15 @@ impl Source {
             return refuse(sys::DOCA_ERROR_BAD_STATE, "the schema is not started");
         };
         let text = |text: &Option<Text>| text.as_ref().map(Text::lossy).unwrap_or_default();
+        let mut tag = text(&self.tag);
+        if file::TAG_CUT_SHORT.active() {
+            super::metrics::cut(&mut tag, 63);
+        }
         let stream = Stream::open(
             schema.clone(),
             Origin {
                 id: text(&self.id),
-                tag: text(&self.tag),
+                tag,
             },
         );
         let state = Arc::new(Mutex::new(State {
@@ -197,6 +201,12 @@ impl Source {
         if file::BATCH_COUNT_WRAPS.active() {
             count %= 256;
         }
+        if file::BATCH_COUNT_WRAPS_AT_16_BITS.active() {
+            count %= 1 << 16;
+        }
+        if type_index > 127 && file::LATE_TYPES_LOST.active() {
+            count = 0;
+        }
         let stride = if file::BATCH_REPEATS_FIRST.active() {
             0
         } else {
@@ -218,6 +228,9 @@ impl Source {
             }
             let stored = stream.push(Kind::Event(type_index), &[record]);
             event_type.damage(stored);
+            if file::LARGE_RECORD_CUT_SHORT.active() {
+                stored[kept.min(8192)..].fill(0);
+            }
             if !std::mem::replace(has_reported, true) && file::FIRST_RECORD_LOST.active() {
                 stored.fill(0);
             }
@@ -267,6 +280,9 @@ impl Source {
             too_large,
             "the data is larger than an opaque event",
         )?;
+        if file::OPAQUE_REPORT_LEAKS.active() {
+            leak(64);
+        }
         let mut kept = size;
         if size == limit && file::OPAQUE_CUT_AT_LIMIT.active() {
             kept = size.saturating_sub(1);
@@ -338,6 +354,8 @@ impl Source {
         let spent = running
             .last_wake
             .map_or(Duration::ZERO, |wake| wake.elapsed());
+        let period =
+            period.saturating_mul(1 + u32::from(fault::SLEEP_TAKES_TWICE_AS_LONG.active()));
         if !fault::SLEEP_RETURNS_AT_ONCE.active() {
             std::thread::sleep(period.saturating_sub(spent));
         }

@@ -1,6 +1,9 @@
 //! The IPC status, and a DTS that is away.
 
+use std::time::{Duration, Instant};
+
 use doca_hil_harness::delivery::receiver::{DTS, PRIVATE_DTS, SCRAPER};
+use doca_hil_harness::delivery::signals::Delivery;
 use doca_hil_harness::delivery::signals::Route::{DtsScrape, Endpoint};
 use doca_hil_harness::delivery::signals::{Plan, Surface, expect_ipc_status};
 use doca_hil_harness::exporter::{IpcStatus, PrivateSchema, RecordType};
@@ -8,6 +11,9 @@ use doca_hil_harness::prelude::*;
 use doca_hil_harness::receivers::dts::SocketFolder;
 
 use crate::exporter::scenarios::outages;
+
+/// Far from the defaults of both the socket timeout and the reconnect time.
+const WAIT: Duration = Duration::from_millis(560);
 
 /// These cases are about the link, so it carries what any DTS of the release takes.
 fn link() -> Plan {
@@ -128,7 +134,7 @@ fn link_is_made_again_after_a_restart(dut: &Dut) -> Outcome {
     standing = Advised,
     source = Source::Workflow("doca-telemetry-exporter"),
     needs = [PRIVATE_DTS],
-    catches = ["dts-crashes-when-gone"],
+    catches = ["dts-crashes-when-gone", "dts-flush-raises-sigpipe"],
 )]
 fn calls_return_once_dts_has_gone(dut: &Dut) -> Outcome {
     let mut run = outages::after_one_has_arrived(dut, link())?;
@@ -204,4 +210,60 @@ fn delivery_after_an_outage_of_dts(dut: &Dut) -> Outcome {
     let batch = outages::expect_flush_to_return(dut, &mut run, "meanwhile")?;
     run.start_receiver()?;
     outages::observe_recovery(dut, run, batch)
+}
+
+/// Records how long a flush takes, against the setting that bounds it.
+fn observe_length_of_a_flush(dut: &Dut, mut run: Delivery, setting: &str) -> Outcome {
+    let began = Instant::now();
+    outages::expect_flush_to_return(dut, &mut run, "meanwhile")?;
+    let length = match began.elapsed().div_duration_f64(WAIT) {
+        ..0.25 => "far less",
+        ..5.0 => "about as long",
+        _ => "far longer",
+    };
+    dut.observe_ranked(
+        format_args!("a flush against the {setting}"),
+        length,
+        &["about as long"],
+    );
+    Ok(())
+}
+
+/// Whether a flush that DTS does not answer waits for about the socket timeout.
+#[case(
+    clause = "DTS-LINK-013",
+    standing = Unspecified,
+    source = Source::Silent,
+    needs = [PRIVATE_DTS],
+)]
+fn length_of_the_socket_timeout(dut: &Dut) -> Outcome {
+    let set =
+        |schema: &PrivateSchema| legal(schema.set_ipc_socket_timeout(WAIT.as_millis() as u32));
+    let (mut run, ()) = link().open_with(dut, set)?;
+    // The link itself may time out on a busy machine, so it gets more than one try.
+    run.allow_repeats();
+    dut.only_if(
+        run.delivery_resumes()?,
+        "DTS never answered within the short timeout",
+    )?;
+    run.pause_receiver()?;
+    observe_length_of_a_flush(dut, run, "socket timeout")
+}
+
+/// Whether a flush tries for about the reconnect time to reach a DTS that has gone.
+#[case(
+    clause = "DTS-LINK-014",
+    standing = Unspecified,
+    source = Source::Silent,
+    needs = [PRIVATE_DTS],
+)]
+fn length_of_the_reconnect_time(dut: &Dut) -> Outcome {
+    let set = |schema: &PrivateSchema| {
+        legal(schema.set_ipc_reconnect_time(WAIT.as_millis() as u32))?;
+        legal(schema.set_ipc_reconnect_tries(4))
+    };
+    let (mut run, ()) = link().open_with(dut, set)?;
+    run.expect_one_more_to_arrive()?;
+    run.stop_receiver()?;
+    observe_length_of_a_flush(dut, run, "reconnect time")
 }

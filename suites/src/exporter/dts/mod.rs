@@ -6,4 +6,5 @@
 mod files;
 mod link;
 mod outputs;
+mod sizes;
 mod throughput;

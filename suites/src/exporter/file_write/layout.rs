@@ -108,7 +108,9 @@ fn files_rotate_by_age(dut: &Dut) -> Outcome {
     let started = Instant::now();
     let (mut recording, typed, source) = recording.launch_plain()?;
     let files = recording.files();
+    let mut overdue_flushes = 0;
     wait_until(AGE + dut.delivery_deadline(), || {
+        overdue_flushes += u32::from(started.elapsed() > 3 * AGE);
         typed.publish(&source, &mut recording.ledger, 1)?;
         legal(source.flush())?;
         Ok((started.elapsed() >= AGE && files.data()?.len() > 1).then_some(()))
@@ -122,6 +124,11 @@ fn files_rotate_by_age(dut: &Dut) -> Outcome {
             "files did not rotate at an age limit of 1 s during {seconds} s of reports"
         ))
         .values(format!("2 to {most} files"), count)
+    })?;
+    // Flushes are counted, and not seconds, so that a stall of the machine is no finding.
+    expect_that(overdue_flushes < 40, || {
+        Stop::broken("a data file stayed open long after its age limit")
+            .values(format!("about {AGE:?}"), format!("{seconds} s"))
     })
 }
 
@@ -314,6 +321,6 @@ fn a_data_root_that_does_not_exist(dut: &Dut) -> Outcome {
     let recording = Recording::at(dut, &root)?;
     recording.schema.register(RecordType::plain("sample"))?;
     dut.observe_call("start", recording.schema.start())?;
-    dut.observe("the root exists afterwards", root.is_dir());
+    dut.observe_whether("the root exists afterwards", root.is_dir());
     Ok(())
 }

@@ -4,5 +4,6 @@ mod buffering;
 mod layout;
 mod opaque;
 mod settings;
+mod sizes;
 mod throughput;
 mod typed;

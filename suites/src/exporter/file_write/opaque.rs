@@ -173,7 +173,7 @@ fn opaque_app_id_and_user_values(dut: &Dut) -> Outcome {
             found if found == counts.len() => "stored as given",
             _ => "found for some events",
         };
-        dut.observe(what, found);
+        dut.observe_ranked(what, found, &["stored as given", "found for some events"]);
         Ok(())
     };
     let user = |stamp| OpaqueType::user_values(stamp).map(u64::to_ne_bytes);

@@ -210,11 +210,11 @@ fn the_ids_of_a_base_histogram(dut: &Dut) -> Outcome {
     )?;
     let id_for = |side| legal(source.metrics().base_histogram_observe(base, &[side], 2.0));
     let (north, south) = (id_for("north")?, id_for("south")?);
-    dut.observe(
+    dut.observe_whether(
         "the same labels give the same id",
         id_for("north")? == north,
     );
-    dut.observe("other labels give another id", south != north);
+    dut.observe_whether("other labels give another id", south != north);
     Ok(())
 }
 

@@ -6,6 +6,7 @@ mod netflow;
 mod nulls;
 mod options;
 mod order;
+mod program;
 mod repetition;
 mod sequences;
 mod time;

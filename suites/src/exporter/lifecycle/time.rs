@@ -50,7 +50,9 @@ fn the_unit_of_the_timestamp(dut: &Dut) -> Outcome {
     let unit = units
         .into_iter()
         .find(|(per_second, _)| (timestamp / per_second - seconds).abs() < 600.0);
-    dut.observe("since the Unix epoch", unit.map_or("no", |(_, name)| name));
+    // The metrics calls take microseconds, so any other unit stamps their samples wrongly.
+    let unit = unit.map_or("no", |(_, name)| name);
+    dut.observe_ranked("since the Unix epoch", unit, &["microseconds"]);
     Ok(())
 }
 
@@ -90,4 +92,44 @@ fn sleep_keeps_its_period(dut: &Dut) -> Outcome {
 fn sleep_refuses_null(dut: &Dut) -> Outcome {
     let (_recording, _, source) = Recording::of_plain_records(dut)?;
     expect_null_refused(&[Null::Handle], || source.sleep(100))
+}
+
+/// Sleeps keep their period from both sides: many take as long as they should, and the quickest
+/// takes no longer.
+#[case(
+    clause = "EXPORTER-LIFECYCLE-102",
+    standing = Required,
+    source = Source::Function("doca_telemetry_exporter_sleep"),
+    since = (3, 6),
+    needs = [Need::Symbol("doca_telemetry_exporter_sleep"), Need::Alone],
+    catches = ["exporter-sleep-takes-twice-as-long"],
+)]
+fn sleep_ends_with_its_period(dut: &Dut) -> Outcome {
+    const PERIOD: Duration = Duration::from_millis(10);
+    const SLEEPS: u32 = 20;
+    let (_recording, _, source) = Recording::of_plain_records(dut)?;
+    let sleep = || {
+        let began = Instant::now();
+        expect(source.sleep(PERIOD.as_micros() as u64))
+            .succeeds()
+            .map(|()| began.elapsed())
+    };
+    // The first has no earlier wake-up to count from.
+    let began = Instant::now();
+    sleep()?;
+    let lengths = (0..SLEEPS).map(|_| sleep()).collect::<Outcome<Vec<_>>>()?;
+    let (least, taken) = ((SLEEPS - 1) * PERIOD, began.elapsed());
+    expect_that(taken >= least, || {
+        Stop::broken(format!("{SLEEPS} sleeps of {PERIOD:?} ended too soon"))
+            .values(format!("at least {least:?}"), format!("{taken:?}"))
+    })?;
+    // A busy machine wakes a thread late, and hardly every time.
+    let (most, quickest) = (
+        PERIOD.mul_f64(1.75),
+        lengths.into_iter().min().unwrap_or_default(),
+    );
+    expect_that(quickest <= most, || {
+        Stop::broken(format!("each of {SLEEPS} sleeps of {PERIOD:?} ended late"))
+            .values(format!("at most {most:?}"), format!("{quickest:?}"))
+    })
 }

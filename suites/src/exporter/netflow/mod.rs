@@ -6,5 +6,6 @@ mod files;
 mod outages;
 mod packets;
 mod settings;
+mod sizes;
 mod templates;
 mod throughput;

@@ -12,8 +12,8 @@ fn calls_with_an_absent_collector(dut: &Dut) -> Outcome {
         // A socket learns that nobody listens only from an earlier datagram.
         for round in ["first", "second"] {
             let [send, flush] = run.send_flows_that_may_be_lost(10)?;
-            dut.observe(format_args!("{round} send"), send);
-            dut.observe(format_args!("{round} flush"), flush);
+            dut.observe_ranked(format_args!("{round} send"), send, &["DOCA_SUCCESS"]);
+            dut.observe_ranked(format_args!("{round} flush"), flush, &["DOCA_SUCCESS"]);
         }
     }
     run.destroy()
@@ -99,7 +99,7 @@ fn templates_after_a_collector_restart(dut: &Dut) -> Outcome {
     }
     run.destroy()?;
     run.expect_carried()?;
-    dut.observe(
+    dut.observe_whether(
         format_args!("decoding resumes within {PATIENCE} flushes"),
         decodes,
     );

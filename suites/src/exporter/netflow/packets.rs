@@ -168,12 +168,12 @@ fn flowsets_have_no_spare_bytes(dut: &Dut) -> Outcome {
 #[case(clause = "NETFLOW-PACKET-009", standing = Unspecified, source = Source::Rfc(3954, "5.3"))]
 fn flowset_padding(dut: &Dut) -> Outcome {
     let datagrams = survey(dut)?;
-    dut.observe(
+    dut.observe_whether(
         "aligned to four bytes",
         flowsets(&datagrams).all(|flowset| flowset.length % 4 == 0),
     );
     let mut padding = flowsets(&datagrams).flat_map(|flowset| flowset.padding.iter());
-    dut.observe("padded only with zeros", padding.all(|&byte| byte == 0));
+    dut.observe_whether("padded only with zeros", padding.all(|&byte| byte == 0));
     Ok(())
 }
 

@@ -149,3 +149,19 @@ fn places_of_a_logs_parts(dut: &Dut) -> Outcome {
     run.observe_places_of_log_parts();
     run.expect_clean_destroy()
 }
+
+/// No log record, resource or scope has two attributes with one key.
+#[case(
+    clause = "OTLP-LOGS-010",
+    standing = Required,
+    source = Source::Url("https://opentelemetry.io/docs/specs/otel/common/"),
+    needs = [OTLP],
+    catches = ["otlp-resource-attribute-repeated"],
+)]
+fn log_attribute_keys_are_unique(dut: &Dut) -> Outcome {
+    let mut run = OtlpHttp.logs().open(dut)?;
+    run.write_logs(12)?;
+    run.expect_arrival()?;
+    run.expect_consistent_messages()?;
+    run.expect_clean_destroy()
+}

@@ -237,6 +237,30 @@ fn unflushed_metric_at_destroy(dut: &Dut) -> Outcome {
     run.add(&mut series, 1)?;
     run.allow_loss(&series);
     run.expect_clean_destroy()?;
-    dut.observe("the sample", run.what_became_of(&series));
+    run.observe_what_became_of("the sample", &series);
     Ok(())
+}
+
+/// No point disagrees with itself: its keys are unique, a sum or a histogram has a temporality, and
+/// a minimum and a maximum fit the buckets.
+#[case(
+    clause = "OTLP-METRICS-017",
+    standing = Required,
+    source = Source::Url(DATA_MODEL),
+    needs = [OTLP],
+    catches = ["otlp-histogram-maximum-wrong"],
+)]
+fn points_agree_with_themselves(dut: &Dut) -> Outcome {
+    let mut run = OtlpHttp.open(dut)?;
+    for surface in run.available(&Surface::ALL)? {
+        let mut series = run.series(surface)?;
+        for _ in 0..3 {
+            run.add(&mut series, 5)?;
+            run.flush_histogram(&series)?;
+            run.flush()?;
+        }
+    }
+    run.expect_arrival()?;
+    run.expect_consistent_messages()?;
+    run.expect_clean_destroy()
 }

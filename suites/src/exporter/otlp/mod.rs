@@ -2,5 +2,6 @@
 
 mod logs;
 mod metrics;
+mod sizes;
 mod throughput;
 mod trouble;

@@ -267,7 +267,7 @@ fn unusual_metric_names(dut: &Dut) -> Outcome {
     let form = run
         .expect_well_formed_messages()
         .map_or("malformed", |()| "well formed");
-    dut.observe("the scrape", form);
+    dut.observe_ranked("the scrape", form, &["well formed"]);
     run.expect_clean_destroy()
 }
 

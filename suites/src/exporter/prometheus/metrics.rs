@@ -1,10 +1,14 @@
 //! The metrics calls, seen through the endpoint.
 
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
 use doca_hil_harness::delivery::receiver::SCRAPER;
 use doca_hil_harness::delivery::signals::{Route::Endpoint, Surface};
 use doca_hil_harness::prelude::*;
 
 use crate::exporter::scenarios::form;
+use crate::exporter::scenarios::sizes::METRICS;
 
 const HOUR_US: u64 = 3_600_000_000;
 
@@ -155,6 +159,75 @@ fn flush_interval_alone(dut: &Dut) -> Outcome {
     let mut series = run.series(Surface::Counter)?;
     run.add(&mut series, 1)?;
     run.await_unflushed(&series)?;
-    dut.observe("the sample", run.what_became_of(&series));
+    run.observe_what_became_of("the sample", &series);
+    run.expect_delivery()
+}
+
+/// A sample is skipped halfway through the minimum interval, and kept soon after its end.
+#[case(
+    clause = "PROM-METRICS-009",
+    standing = Required,
+    source = Source::Function("doca_telemetry_exporter_metrics_set_min_sample_interval_us"),
+    needs = [SCRAPER],
+    catches = ["prometheus-min-interval-in-milliseconds", "prometheus-min-interval-in-nanoseconds"],
+)]
+fn minimum_interval_has_its_length(dut: &Dut) -> Outcome {
+    const INTERVAL: Duration = Duration::from_millis(200);
+    let mut run = Endpoint.open(dut)?;
+    legal(
+        run.metrics()?
+            .set_min_sample_interval_us(INTERVAL.as_micros() as u64),
+    )?;
+    let (mut early, mut late) = (run.series(Surface::Gauge)?, run.series(Surface::Gauge)?);
+    let began = Instant::now();
+    run.add(&mut early, 1)?;
+    run.add(&mut late, 1)?;
+    sleep(INTERVAL / 2);
+    run.add_skipped_until(&mut early, began + INTERVAL.mul_f64(0.9))?;
+    sleep(INTERVAL.mul_f64(0.75));
+    run.add(&mut late, 1)?;
+    run.expect_delivery()
+}
+
+/// Whether a sample and a histogram are held back for flush intervals of half a minute, while a
+/// short interval of another histogram passes.
+#[case(
+    clause = "PROM-METRICS-010",
+    standing = Unspecified,
+    source = Source::Silent,
+    needs = [SCRAPER, METRICS],
+)]
+fn long_flush_intervals(dut: &Dut) -> Outcome {
+    const HALF_A_MINUTE_MS: u64 = 30_000;
+    let mut run = Endpoint.open(dut)?;
+    legal(run.metrics()?.set_flush_interval_ms(HALF_A_MINUTE_MS))?;
+    let mut all = vec![("the sample", run.series(Surface::Counter)?)];
+    if dut
+        .doca()?
+        .has("doca_telemetry_exporter_metrics_set_histogram_flush_interval_target")
+    {
+        all.push((
+            "the base histogram",
+            run.base_histogram_flushed_every(HALF_A_MINUTE_MS)?,
+        ));
+        all.push(("the histogram", run.series(Surface::Histogram)?));
+    }
+    for (_, series) in &mut all {
+        run.add(series, 1)?;
+        run.allow_loss(&*series);
+    }
+    if let Some((_, series)) = all.get(2) {
+        legal(
+            run.metrics()?
+                .set_histogram_flush_interval_target(series.histogram()?, HALF_A_MINUTE_MS),
+        )?;
+    }
+    run.watch_unflushed(Duration::from_millis(300))?;
+    for (name, series) in &all {
+        dut.observe_whether(
+            format_args!("{name} is held back"),
+            !run.has_arrived(series),
+        );
+    }
     run.expect_delivery()
 }

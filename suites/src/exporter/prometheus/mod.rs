@@ -4,6 +4,7 @@ mod endpoint;
 mod histograms;
 mod metrics;
 mod remote_write;
+mod sizes;
 mod throughput;
 
 pub(super) const EXPOSITION_FORMAT: &str =

@@ -37,7 +37,10 @@ pub fn observe_typed_events(dut: &Dut, route: Route) -> Outcome {
 
         ledger.allow_loss(0..earlier);
         let series = run.expect_only_published_values(&typed.layout, &ledger, step)?;
-        dut.observe(step, series);
+        match series.as_str() {
+            "not exported" => dut.observe_loss(step, series),
+            _ => dut.observe(step, series),
+        }
     }
     run.expect_clean_destroy()
 }

@@ -47,7 +47,10 @@ pub fn observe_digits(dut: &Dut, run: &mut Delivery) -> Outcome {
     legal(run.offer(&mut series, Value::Float(LONG))?)?;
     run.expect_arrival()?;
     for arrival in run.arrivals() {
-        dut.observe("significant digits of a double", arrival.digits_of(LONG));
+        dut.observe_amount(
+            "significant digits of a double",
+            arrival.digits_of(LONG) as u64,
+        );
     }
     Ok(())
 }

@@ -16,4 +16,5 @@ pub mod events;
 pub mod form;
 pub mod outages;
 pub mod replies;
+pub mod sizes;
 pub mod values;

@@ -50,9 +50,9 @@ pub fn observe_recovery(dut: &Dut, mut run: Delivery, meanwhile: Batch) -> Outco
         run.expect_delivery_to_resume("the receiver's return")?;
         dut.observe("delivery", "resumes");
     } else {
-        dut.observe("delivery", "does not resume");
+        dut.observe_ranked("delivery", "does not resume", &["resumes"]);
     }
-    dut.observe("published meanwhile", run.what_became_of(meanwhile));
+    run.observe_what_became_of("published meanwhile", meanwhile);
     expect_returned(dut, run.destroy_calls(), "afterwards")
 }
 

@@ -14,7 +14,7 @@ fn reply_once(dut: &Dut, run: &mut Delivery, name: &str, reply: Reply) -> Outcom
     let mut requests = run.expect_a_request(reply)?;
     run.expect_delivery_to_resume(name)?;
     requests.extend(run.take_requests()?);
-    dut.observe(format!("batch at {name}"), run.what_became_of(batch));
+    run.observe_what_became_of(format!("batch at {name}"), batch);
     Ok(requests)
 }
 
@@ -42,7 +42,7 @@ pub fn expect_no_resend(dut: &Dut, mut run: Delivery, replies: &[(&str, Reply)])
         true => "is logged",
         false => "is not logged",
     };
-    dut.observe("the receiver's reason", logged);
+    dut.observe_ranked("the receiver's reason", logged, &["is logged"]);
     Ok(())
 }
 
@@ -62,7 +62,7 @@ pub fn observe_retries(dut: &Dut, mut run: Delivery, replies: &[(&str, Reply)]) 
                 Some(retry) if retry.at - first.at >= asked => "waits as asked",
                 Some(_) => "comes sooner than asked",
             };
-            dut.observe(format!("retry after {name}"), retry);
+            dut.observe_ranked(format!("retry after {name}"), retry, &["waits as asked"]);
         }
     }
     run.expect_clean_destroy()

@@ -16,6 +16,7 @@ mod files;
 mod layout;
 mod run;
 mod seen;
+mod soak;
 
 use std::time::{Duration, Instant, SystemTime};
 

@@ -1,3 +1,4 @@
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -9,6 +10,7 @@ use super::layout::{seals, stamp_of};
 use super::seen::Seen;
 use super::{Layout, nothing_to_judge};
 use crate::lab::Cause;
+use crate::steps::climb;
 use crate::steps::delivery::{CaseReceiver, Hop, receiver};
 use crate::steps::exporter::{DataFiles, Netflow, Plugin, Template, new_data_root, path_text};
 use crate::steps::ledger::{Ledger, Stamp};
@@ -20,7 +22,7 @@ const RETRY_INTERVAL: Duration = Duration::from_millis(250);
 
 /// The library's one NetFlow exporter, a collector, and the account between them.
 pub struct FlowRun<'d> {
-    dut: &'d Dut,
+    pub(super) dut: &'d Dut,
     pub library: Netflow,
     pub collector: CaseReceiver<'d, Collector>,
     relay: Option<Relay<'d>>,
@@ -234,6 +236,28 @@ impl<'d> FlowRun<'d> {
         self.collector.control()?;
         self.seen.note(self.collector.take()?);
         Ok(())
+    }
+
+    /// Judges the flows so far, which have been flushed, and forgets them. Gives their datagrams.
+    pub(super) fn start_over(&mut self) -> Outcome<Vec<Datagram>> {
+        self.judge(self.seen.expect_delivery())?;
+        let next = Seen::new(Stamp::marker_after(self.carried().marker()));
+        Ok(std::mem::replace(&mut self.seen, next).datagrams)
+    }
+
+    /// Climbs a size with `send`, and expects the flows of each to arrive or to be refused.
+    pub fn expect_intact_or_refused(
+        &mut self,
+        limit: &str,
+        range: RangeInclusive<u64>,
+        mut send: impl FnMut(&mut Self, u64) -> Outcome,
+    ) -> Outcome {
+        climb::expect_intact_or_refused(self.dut, limit, range, |size| {
+            let first = self.carried().sent();
+            send(self, size).inspect_err(|_| self.allow_loss_from(first))?;
+            self.flush()?;
+            self.start_over().map(drop)
+        })
     }
 
     pub fn latest_datagram(&self) -> Option<&Datagram> {

@@ -1,9 +1,11 @@
 //! An open route: waiting for what was published.
 
+use std::fmt::Display;
 use std::ops::{Deref, DerefMut};
 use std::time::Duration;
 
 use super::dts::CaseDts;
+use super::published::FATES;
 use super::publisher::{Batch, Publisher, Series};
 use super::route::{Plan, Route};
 use super::sink::Sink;
@@ -103,6 +105,14 @@ impl<'d> Delivery<'d> {
         }
     }
 
+    /// Takes in what arrives for this long, with no flush.
+    pub fn watch_unflushed(&mut self, time: Duration) -> Outcome {
+        crate::case::pause(time)?;
+        let arrivals = self.sink.reader()()?;
+        self.published.note(&arrivals);
+        Ok(())
+    }
+
     pub fn has_arrived(&self, series: &Series) -> bool {
         self.published.has_any(Batch::from(series).places())
     }
@@ -110,6 +120,12 @@ impl<'d> Delivery<'d> {
     /// `delivered once`, `lost` and so on.
     pub fn what_became_of(&self, batch: impl Into<Batch>) -> &'static str {
         self.published.what_became_of(batch.into().places())
+    }
+
+    /// Records that under `name`, for records whose arrival is desirable.
+    pub fn observe_what_became_of(&self, name: impl Display, batch: impl Into<Batch>) {
+        self.dut
+            .observe_ranked(name, self.what_became_of(batch), &FATES);
     }
 
     /// Ends a case: flushes, expects all to arrive once and unchanged, watches for late repeats,

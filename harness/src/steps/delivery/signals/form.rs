@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use doca_hil_receivers::prometheus::{Lint, MetricType, Value};
 
@@ -16,6 +16,8 @@ use crate::{Outcome, Stop, expect_that};
 /// For a coarse clock, or one that is being stepped.
 const CLOCK_SLACK_NS: i128 = 5_000_000_000;
 const MILLISECOND_NS: i128 = 1_000_000;
+/// The times that a point can have, the better first.
+const TIMES: [&str; 2] = ["the caller's", "a later one"];
 
 fn nanoseconds(time: SystemTime) -> i128 {
     time.duration_since(SystemTime::UNIX_EPOCH)
@@ -37,6 +39,7 @@ pub struct Arrival {
     pub value: Value,
     /// A monotonic OTLP sum counts as a counter.
     pub declared_type: Option<MetricType>,
+    pub time: Option<SystemTime>,
 }
 
 impl Arrival {
@@ -93,6 +96,9 @@ impl Delivery<'_> {
             name: point.name.clone(),
             value: point.value,
             declared_type: point.declared,
+            time: point
+                .time_ns
+                .map(|ns| SystemTime::UNIX_EPOCH + Duration::from_nanos(ns as u64)),
         })
     }
 
@@ -116,7 +122,7 @@ impl Delivery<'_> {
             format!("the {}", series.surface),
         );
         let Some(time) = point.time_ns else {
-            self.dut.observe(name, "none");
+            self.dut.observe_ranked(name, "none", &TIMES);
             return Ok(());
         };
         expect_within(&what, time, window)?;
@@ -127,14 +133,8 @@ impl Delivery<'_> {
         })?;
         let given = i128::from(series.time_us) * 1000;
         let callers = given - MILLISECOND_NS..=given + MILLISECOND_NS;
-        self.dut.observe(
-            name,
-            if callers.contains(&time) {
-                "the caller's"
-            } else {
-                "a later one"
-            },
-        );
+        let whose = TIMES[usize::from(!callers.contains(&time))];
+        self.dut.observe_ranked(name, whose, &TIMES);
         // Only the endpoint is known to keep the caller's, and only that of a metrics call.
         if self.plan.route == Route::Endpoint && !series.surface.is_histogram() && !series.is_event
         {
@@ -150,7 +150,7 @@ impl Delivery<'_> {
             for (name, time) in ["time", "observed time"].into_iter().zip(times) {
                 // To OTLP, zero means that the time is unknown.
                 self.dut
-                    .observe(name, if time == 0 { "unset" } else { "set" });
+                    .observe_ranked(name, if time == 0 { "unset" } else { "set" }, &["set"]);
                 if time != 0 {
                     expect_within("a log record", time.into(), &window)?;
                 }
@@ -164,6 +164,21 @@ impl Delivery<'_> {
         self.sink
             .expect_well_formed()
             .map_err(|stop| self.blame_last_sender(stop))
+    }
+
+    /// Expects that no OTLP point or record so far has disagreed with itself, and records whether
+    /// cumulative series kept their start times.
+    pub fn expect_consistent_messages(&self) -> Outcome {
+        if self.arrived().any(|(_, point)| point.start_ns.is_some()) {
+            let has_moved = self.published.series().any(|it| it.has_moved_its_start);
+            self.dut
+                .observe_whether("a series keeps its start time", !has_moved);
+        }
+        let found = self.published.inconsistency;
+        expect_that(found.is_none(), || {
+            let stop = Stop::broken(format!("a point or a record {}", found.unwrap_or_default()));
+            self.blame_last_sender(stop)
+        })
     }
 
     /// Judges the clause that `promtool` can parse the endpoint's last scrape.
@@ -227,7 +242,10 @@ impl Delivery<'_> {
     /// Records where each part of a log record lands.
     pub fn observe_places_of_log_parts(&self) {
         for (part, places) in self.published.logs().flat_map(|log| log.placement()) {
-            self.dut.observe(part, places);
+            match places.as_str() {
+                "nowhere" => self.dut.observe_loss(part, places),
+                _ => self.dut.observe(part, places),
+            }
         }
     }
 }

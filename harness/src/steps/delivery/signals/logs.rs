@@ -10,10 +10,10 @@ use crate::steps::exporter::{
 };
 use crate::{Dut, Outcome, Stop, legal};
 
-type Pairs = Vec<(&'static str, Value)>;
+pub(super) type Pairs = Vec<(&'static str, Value)>;
 
 const RESOURCES: i64 = 3;
-const INTEGER_EDGES: [i64; 9] = [
+pub(super) const INTEGER_EDGES: [i64; 9] = [
     0,
     -1,
     1 << 31,
@@ -64,6 +64,30 @@ pub(super) struct LogContext {
     scopes: [Option<Scope>; SCOPES.len()],
 }
 
+/// A record under a resource and a scope of its own.
+#[derive(Default)]
+pub(super) struct UnusualLog {
+    /// Its attributes after the stamp.
+    pub own: Pairs,
+    pub resource: Pairs,
+    /// The scope's name, version and event name.
+    pub scope: Option<[&'static str; 3]>,
+}
+
+/// Gives the resource, and those of the attributes that this release can add.
+fn add_resource(logs: Logs, pairs: Pairs) -> Outcome<(Resource, Pairs)> {
+    let (id, mut added) = (legal(logs.add_resource())?, Pairs::new());
+    for (key, value) in pairs {
+        match legal(logs.add_resource_attribute(id, key, attribute(&value)?)) {
+            Ok(()) => added.push((key, value)),
+            // Doubles and flags came in a later release.
+            Err(stop) if stop.is_unsupported() => {}
+            Err(stop) => return Err(stop),
+        }
+    }
+    Ok((id, added))
+}
+
 fn attribute(value: &Value) -> Outcome<Attribute<'_>> {
     match value {
         Value::StringValue(text) => Ok(Attribute::String(text)),
@@ -80,9 +104,7 @@ impl LogContext {
     fn new(logs: Logs) -> Outcome<Self> {
         legal(logs.create_context())?;
         let resource = |number: i64| {
-            let id = legal(logs.add_resource())?;
-            let mut pairs = Pairs::new();
-            for (key, value) in [
+            let pairs = vec![
                 (
                     "hil.host",
                     Value::StringValue(format!("host \"{number}\" größe")),
@@ -90,15 +112,8 @@ impl LogContext {
                 ("hil.card", Value::IntValue(number - (1 << 53) - 3)),
                 ("hil.share", Value::DoubleValue(number as f64 + 0.1)),
                 ("hil.reserved", Value::BoolValue(number % 2 == 0)),
-            ] {
-                match legal(logs.add_resource_attribute(id, key, attribute(&value)?)) {
-                    Ok(()) => pairs.push((key, value)),
-                    // Doubles and flags came in a later release.
-                    Err(stop) if stop.is_unsupported() => {}
-                    Err(stop) => return Err(stop),
-                }
-            }
-            Ok((id, pairs))
+            ];
+            add_resource(logs, pairs)
         };
         Ok(Self {
             resources: (0..RESOURCES).map(resource).collect::<Outcome<_>>()?,
@@ -131,6 +146,45 @@ impl Publisher {
             ];
             self.write_log(SCOPE_OF_EVERY_TYPE, values)?;
         }
+        Ok(())
+    }
+
+    pub(super) fn write_unusual_log(&mut self, mut log: UnusualLog) -> Outcome {
+        let logs = self.sources[0].source.logs();
+        if self.log_context.is_none() {
+            self.log_context = Some(LogContext::new(logs)?);
+        }
+        let [name, version, event_name] = log.scope.unwrap_or(["hil.sizes", "1.0.0", "hil.tried"]);
+        let (resource, resource_pairs) = add_resource(logs, log.resource)?;
+        let stamp = Value::StringValue(token(self.published.next_stamp()));
+        log.own.insert(0, (STAMP_KEY.0, stamp));
+        let values: Vec<_> = log
+            .own
+            .iter()
+            .map(|it| attribute(&it.1))
+            .collect::<Outcome<_>>()?;
+        let keys = Vec::from_iter(
+            log.own
+                .iter()
+                .zip(&values)
+                .map(|(pair, it)| (pair.0, it.kind())),
+        );
+        let spec = ScopeSpec {
+            name,
+            version,
+            event_name,
+            keys: &keys,
+            ..SCOPES[0]
+        };
+        legal(logs.write_event(resource, &legal(logs.add_scope(spec))?, &values))?;
+        self.published.add(Content::Log(LogEntry {
+            pairs: log.own.into_iter().chain(resource_pairs).collect(),
+            scope_name: name,
+            optional: [version, event_name],
+            strangers: Vec::new(),
+            severity: SCOPES[0].default_severity,
+            first: None,
+        }));
         Ok(())
     }
 

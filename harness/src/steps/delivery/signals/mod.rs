@@ -18,6 +18,7 @@ mod blame;
 mod delivery;
 mod dts;
 mod events;
+mod family;
 mod form;
 mod logs;
 mod outage;
@@ -27,6 +28,8 @@ mod publisher;
 mod route;
 mod series;
 mod sink;
+mod sizes;
+mod soak;
 mod surface;
 mod typed;
 

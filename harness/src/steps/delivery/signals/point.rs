@@ -22,6 +22,8 @@ pub(super) struct Point {
     pub is_delta: bool,
     /// How it breaks OTLP's data model.
     pub defect: Option<&'static str>,
+    /// How it disagrees with itself, in parts that say nothing of its value.
+    pub inconsistency: Option<&'static str>,
 }
 
 /// One scrape, or what was pushed since the last look.
@@ -42,6 +44,7 @@ impl Point {
             declared: None,
             is_delta: false,
             defect: None,
+            inconsistency: None,
         }
     }
 }
@@ -82,7 +85,13 @@ fn flatten(item: &Item, metric: &Metric) -> Vec<Point> {
             attributes,
         ];
         let labels = all.into_iter().flatten().filter_map(label).collect();
+        let is_timeless = temporality == 0 && !matches!(metric.data, Some(Data::Gauge(_)));
+        let inconsistency = match all.into_iter().any(has_a_key_twice) {
+            true => Some("has two attributes with one key"),
+            false => is_timeless.then_some("is neither cumulative nor a delta"),
+        };
         Point {
+            inconsistency,
             time_ns: Some(time.into()),
             start_ns: (start != 0).then_some(start.into()),
             declared: Some(declared),
@@ -143,6 +152,7 @@ fn histogram_lines(outline: Point, data: &HistogramDataPoint) -> Vec<Point> {
         name: format!("{}{suffix}", outline.name),
         value,
         defect: histogram_defect(data),
+        inconsistency: outline.inconsistency.or(histogram_inconsistency(data)),
         ..outline.clone()
     };
     let mut lines = vec![line("_count", Value::Integer(data.count.into()))];
@@ -156,6 +166,31 @@ fn histogram_lines(outline: Point, data: &HistogramDataPoint) -> Vec<Point> {
         lines.push(bucket);
     }
     lines
+}
+
+pub(super) fn has_a_key_twice(pairs: &[KeyValue]) -> bool {
+    let is_repeated = |at: usize| pairs[..at].iter().any(|it| it.key == pairs[at].key);
+    (0..pairs.len()).any(is_repeated)
+}
+
+fn histogram_inconsistency(data: &HistogramDataPoint) -> Option<&'static str> {
+    let filled = || {
+        (0..)
+            .zip(&data.bucket_counts)
+            .filter(|(_, count)| **count > 0)
+    };
+    let (lowest, highest) = (filled().next()?.0, filled().last()?.0);
+    let bucket_of = |value| data.explicit_bounds.partition_point(|bound| *bound < value);
+    if data.min.is_some_and(|min| bucket_of(min) != lowest) {
+        return Some("has a minimum outside its lowest bucket with a count");
+    }
+    if data.max.is_some_and(|max| bucket_of(max) != highest) {
+        return Some("has a maximum outside its highest bucket with a count");
+    }
+    let (min, max, mean) = (data.min?, data.max?, data.sum? / data.count as f64);
+    let rounding = 1e-9 * min.abs().max(max.abs());
+    let is_between = (min - rounding..=max + rounding).contains(&mean);
+    (!is_between).then_some("has a mean that is not between its minimum and its maximum")
 }
 
 fn histogram_defect(data: &HistogramDataPoint) -> Option<&'static str> {
@@ -176,6 +211,35 @@ mod tests {
     use rstest::rstest;
 
     use super::*;
+
+    #[rstest]
+    #[case(None, None, None)]
+    #[case(Some(0.5), Some(3.0), None)]
+    #[case(Some(1.5), Some(3.0), Some("minimum outside"))]
+    #[case(Some(1.0), Some(2.0), Some("maximum outside"))]
+    #[case(Some(1.0), Some(2.25), Some("mean"))]
+    fn the_extremes_of_a_histogram_must_fit_its_buckets(
+        #[case] min: Option<f64>,
+        #[case] max: Option<f64>,
+        #[case] words: Option<&str>,
+    ) {
+        let data = HistogramDataPoint {
+            count: 3,
+            sum: Some(7.0),
+            explicit_bounds: vec![1.0, 2.0],
+            bucket_counts: vec![1, 0, 2],
+            min,
+            max,
+            ..HistogramDataPoint::default()
+        };
+        let found = histogram_inconsistency(&data);
+        assert_eq!(found.is_some(), words.is_some());
+        assert!(
+            found
+                .unwrap_or_default()
+                .contains(words.unwrap_or_default())
+        );
+    }
 
     #[rstest]
     #[case(&[1.0, 2.0], &[2, 0, 1], None)]

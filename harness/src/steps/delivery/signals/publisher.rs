@@ -1,10 +1,11 @@
 //! Makes the metrics calls, or reports typed events in their place, and enters each in the account.
 
 use std::ops::Range;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use doca_hil_receivers::prometheus::Value;
 
+use super::family::Family;
 use super::logs::LogContext;
 use super::published::{Content, Format, Published, SeriesEntry, token};
 use super::surface::{BOUNDS, Surface};
@@ -13,17 +14,19 @@ use crate::steps::exporter::{BaseHistogram, EventSource, Exporter, Histogram, La
 use crate::steps::ledger::Stamp;
 use crate::{Call, Dut, Outcome, Stop, legal};
 
-const LABELS: [&str; 3] = ["hil_series", "hil_port", "hil_note"];
+pub(super) const LABELS: [&str; 3] = ["hil_series", "hil_port", "hil_note"];
 const CONSTANT_LABELS: [&str; 2] = ["hil_run", "hil_origin"];
 /// Longer than any case, so that a base histogram is flushed only when we ask.
-const NEVER_MS: u64 = 3_600_000;
+pub(super) const NEVER_MS: u64 = 3_600_000;
 
 /// A series that was entered in the account.
 pub struct Series {
     stamp: Stamp,
     surface: Surface,
     name: String,
-    labels: [String; 3],
+    labels: Vec<String>,
+    /// Without one, it has the usual labels and bounds.
+    family: Option<usize>,
     /// The types and the text of the events that play it.
     events: Option<(EventTypes, String)>,
     source: usize,
@@ -85,6 +88,9 @@ pub struct Publisher {
     pub(super) log_context: Option<LogContext>,
     /// While it is there, new series are played by typed events.
     pub(super) events: Option<EventTypes>,
+    pub(super) families: Vec<Family>,
+    /// Those that a case has added to the context, before our usual ones.
+    pub(super) more_constant_labels: Vec<(&'static str, String)>,
     exporter: Exporter,
     backdating_us: u64,
 }
@@ -96,6 +102,8 @@ impl Publisher {
             published: Published::new(dut.marker(), format),
             log_context: None,
             events: None,
+            families: Vec::new(),
+            more_constant_labels: Vec::new(),
             exporter: dut.exporter()?,
             backdating_us: 0,
         };
@@ -187,25 +195,27 @@ impl Publisher {
             (stamp.word(100) % 1000).to_string(),
             note.map_or_else(|| format!("n{:08x}", stamp.word(101) >> 32), String::from),
         ];
-        let all = LABELS
-            .into_iter()
-            .zip(labels.clone())
-            .chain(self.constant_labels());
-        self.published.add(Content::Series(SeriesEntry::new(
-            surface,
-            name,
-            all.collect(),
-        )));
-        Ok(Series {
-            stamp,
-            surface,
-            name: name.into(),
-            labels,
+        let entry = SeriesEntry::new(surface, name, LABELS.into_iter().zip(labels).collect());
+        Ok(self.enter(entry, None))
+    }
+
+    /// Enters a series of the newest context, which adds its constant labels.
+    pub(super) fn enter(&mut self, mut entry: SeriesEntry, family: Option<usize>) -> Series {
+        let series = Series {
+            stamp: self.published.next_stamp(),
+            surface: entry.surface,
+            name: entry.name.clone(),
+            labels: entry.labels.iter().map(|(_, it)| it.clone()).collect(),
+            family,
             events: None,
             source: self.newest(),
             steps: 0,
             histogram: None,
-        })
+        };
+        entry.labels.extend(self.constant_labels());
+        entry.labels.extend_from_slice(&self.more_constant_labels);
+        self.published.add(Content::Series(entry));
+        series
     }
 
     fn event_series(
@@ -224,7 +234,8 @@ impl Publisher {
             stamp,
             surface,
             name: field.into(),
-            labels: Default::default(),
+            labels: Vec::new(),
+            family: None,
             events: Some((types, text)),
             source: self.newest(),
             steps: 0,
@@ -278,6 +289,19 @@ impl Publisher {
         legal(self.call(series, time, value)?)
     }
 
+    /// The same, if the call has returned by `deadline`. A later value may be dropped or kept.
+    pub fn add_skipped_until(&mut self, series: &mut Series, deadline: Instant) -> Outcome {
+        let value = series.next_value();
+        self.add_skipped(series)?;
+        if Instant::now() > deadline {
+            self.allow_loss(&*series);
+            if let Some(entry) = self.published.series_mut(series.index()) {
+                entry.apply(value);
+            }
+        }
+        Ok(())
+    }
+
     /// The series or the batch need not arrive. It still may not change.
     pub fn allow_loss(&mut self, batch: impl Into<Batch>) {
         self.published.allow_loss(batch.into().places());
@@ -313,8 +337,12 @@ impl Publisher {
         let set = state
             .label_set
             .ok_or_else(|| Stop::inconclusive("the series' context has ended"))?;
+        let (set, bounds, base, flush_ms) = match series.family.map(|it| &mut self.families[it]) {
+            Some(own) => (own.set, &own.bounds[..], &mut own.base, own.flush_ms),
+            None => (set, &BOUNDS[..], &mut state.base, NEVER_MS),
+        };
         let (metrics, name) = (state.source.metrics(), series.name.as_str());
-        let labels = series.labels.each_ref().map(String::as_str);
+        let labels = Vec::from_iter(series.labels.iter().map(String::as_str));
         let (integer, double) = (
             value.as_integer().unwrap_or_default() as u64,
             value.as_f64(),
@@ -326,7 +354,7 @@ impl Publisher {
             Surface::UnsignedGauge => metrics.add_gauge_uint64(time, name, integer, set, &labels),
             Surface::Histogram => {
                 if series.histogram.is_none() {
-                    let added = metrics.add_histogram(time, name, &BOUNDS, set, &labels);
+                    let added = metrics.add_histogram(time, name, bounds, set, &labels);
                     if !added.succeeded() {
                         return Ok(added.map(drop));
                     }
@@ -335,11 +363,12 @@ impl Publisher {
                 metrics.histogram_observe(series.histogram()?, double)
             }
             Surface::BaseHistogram => {
-                let base = match state.base {
-                    Some(base) => base,
-                    None => legal(metrics.add_base_histogram(name, &BOUNDS, set, NEVER_MS))?,
+                let base = match base {
+                    Some(base) => *base,
+                    None => *base.insert(legal(
+                        metrics.add_base_histogram(name, bounds, set, flush_ms),
+                    )?),
                 };
-                state.base = Some(base);
                 let observed = metrics.base_histogram_observe(base, &labels, double);
                 observed.map(|histogram| series.histogram = Some(histogram))
             }

@@ -111,7 +111,7 @@ impl Delivery<'_> {
             return legal(call);
         }
         self.allow_loss(&*series);
-        self.dut.observe(what, expect(call).code()?);
+        self.dut.observe_loss(what, expect(call).code()?);
         Ok(())
     }
 

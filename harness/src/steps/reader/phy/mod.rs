@@ -132,7 +132,7 @@ pub fn read_if_present(dut: &Dut, phy: &Phy, area: Area) -> Outcome<Option<Recor
         // A library that comes to refuse the same module differs from the baseline.
         Status::Returned(code @ DocaError::INVALID_VALUE) if reads_module(area) => {
             dut.unexercised(format!("{} ({code})", call.function));
-            dut.observe(call.function, code);
+            dut.observe_loss(call.function, code);
             expect(call).code().map(|_| None)
         }
         Status::Returned(DocaError::IO_FAILED) if reads_eeprom(area) => Err(Stop::blocked(

@@ -20,5 +20,6 @@ crate::catalogue::declare_faults! {
         TIMEOUT_IGNORED = "dts-timeout-ignored": "A flush waits for ever on a DTS that does not answer.",
         CRASHES_WHEN_GONE = "dts-crashes-when-gone": "A flush crashes once DTS has gone.",
         ABSENCE_BLOCKS_FILES = "dts-absence-blocks-files": "While DTS is absent, no other output gets data.",
+        FLUSH_RAISES_SIGPIPE = "dts-flush-raises-sigpipe": "A flush writes to the socket of a DTS that has gone, and so raises SIGPIPE.",
     }
 }

@@ -44,5 +44,10 @@ crate::catalogue::declare_faults! {
         FIRST_RECORD_LOST = "file-first-record-lost": "A source's first record is stored as zeros.",
         ROTATES_EVERY_PAGE = "file-rotates-every-page": "Each page starts a new data file.",
         DESTROY_REPEATS_LAST_PAGE = "file-destroy-repeats-last-page": "Destroying a source writes its last page again.",
+        LARGE_RECORD_CUT_SHORT = "file-large-record-cut-short": "What follows the first 8 KiB of a record is stored as zeros.",
+        BATCH_COUNT_WRAPS_AT_16_BITS = "file-batch-count-wraps-at-16-bits": "The count of a batch is kept in 16 bits.",
+        LATE_TYPES_LOST = "file-late-types-lost": "Records of a type whose index is over 127 are lost.",
+        TAG_CUT_SHORT = "file-tag-cut-short": "A source's tag is cut to 63 bytes.",
+        OPAQUE_REPORT_LEAKS = "file-opaque-report-leaks": "Each opaque report leaks 64 bytes.",
     }
 }

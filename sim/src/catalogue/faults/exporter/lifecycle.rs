@@ -63,5 +63,8 @@ crate::catalogue::declare_faults! {
         NULL_TYPE_NAME_ACCEPTED = "exporter-null-type-name-accepted": "A type can be added with a NULL name.",
         NULL_SLEEP_ACCEPTED = "exporter-null-sleep-accepted": "A sleep on a NULL source succeeds.",
         BAD_BASE_HISTOGRAM_ACCEPTED = "exporter-bad-base-histogram-accepted": "Observing through a base histogram that does not exist succeeds.",
+        SLEEP_TAKES_TWICE_AS_LONG = "exporter-sleep-takes-twice-as-long": "A sleep lasts two periods.",
+        CRASHES_AT_EXIT = "exporter-crashes-at-exit": "The library's destructor crashes once a schema or NetFlow has been started.",
+        GETTER_LEAKS_DESCRIPTOR = "exporter-getter-leaks-descriptor": "Each getter of a setting leaks a file descriptor.",
     }
 }

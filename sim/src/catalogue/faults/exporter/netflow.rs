@@ -30,5 +30,7 @@ crate::catalogue::declare_faults! {
         FILE_WRITE_IGNORED = "netflow-file-write-ignored": "NetFlow writes no files, though file write was enabled after init.",
         BUFFER_SIZE_IGNORED = "netflow-buffer-size-ignored": "A buffer size that is set after init reads back, and has no effect.",
         BUFFER_SIZE_READS_BACK_DEFAULT = "netflow-buffer-size-reads-back-default": "The buffer size always reads back as its default.",
+        LARGE_BATCH_CUT_SHORT = "netflow-large-batch-cut-short": "A send takes all its flows, and sends only the first 1024.",
+        SEQUENCE_WRAPS_AT_16_BITS = "netflow-sequence-wraps-at-16-bits": "The sequence number is kept in 16 bits.",
     }
 }

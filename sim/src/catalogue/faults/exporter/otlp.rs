@@ -26,5 +26,10 @@ crate::catalogue::declare_faults! {
         STOPS_AFTER_REFUSAL = "otlp-stops-after-refusal": "Nothing more is sent once a request was refused or partly accepted.",
         ENVIRONMENT_BEATS_OPTION = "otlp-environment-beats-option": "The receiver option gives way to the environment variable.",
         DESTROY_HANGS_WITHOUT_RECEIVER = "otlp-destroy-hangs-without-receiver": "Teardown never returns while a request cannot be delivered.",
+        EMPTY_RESOURCE_ATTRIBUTE_LOST = "otlp-empty-resource-attribute-lost": "A resource attribute that holds the empty text arrives with no value.",
+        SCOPE_IDS_WRAP = "otlp-scope-ids-wrap": "A scope's id is kept in eight bits.",
+        LOG_LEAKS = "otlp-log-leaks": "Each log record leaks 64 bytes.",
+        HISTOGRAM_MAXIMUM_WRONG = "otlp-histogram-maximum-wrong": "A histogram's maximum is its first bound.",
+        RESOURCE_ATTRIBUTE_REPEATED = "otlp-resource-attribute-repeated": "The first attribute of a resource is sent twice.",
     }
 }

@@ -32,5 +32,14 @@ crate::catalogue::declare_faults! {
         REMOTE_WRITE_DROPS_LABEL = "prometheus-remote-write-drops-label": "Remote write leaves out the last label of a series.",
         REMOTE_WRITE_UNSORTED_LABELS = "prometheus-remote-write-unsorted-labels": "Remote write sends labels in falling order.",
         REMOTE_WRITE_DROPS_LAST_SERIES = "prometheus-remote-write-drops-last-series": "Remote write leaves out the last of several series.",
+        LABEL_CUT_AT_127 = "prometheus-label-cut-at-127": "A label value is cut to 127 bytes.",
+        NAME_CUT_AT_63 = "prometheus-name-cut-at-63": "A metric's name is cut to 63 bytes.",
+        SERIES_PAST_2000_LOST = "prometheus-series-past-2000-lost": "A context takes 2000 series, and drops the samples of any more.",
+        NEGATIVE_VALUE_COUNTED_AS_POSITIVE = "prometheus-negative-value-counted-as-positive": "A histogram puts a negative value into the bucket of its magnitude.",
+        LABEL_VALUES_RUN_TOGETHER = "prometheus-label-values-run-together": "Series are keyed on their label values with nothing between them.",
+        GAUGE_FREEZES = "prometheus-gauge-freezes": "A gauge's samples are dropped after its first 1500.",
+        POINT_LEAKS = "prometheus-point-leaks": "Each sample leaks 32 bytes.",
+        MIN_INTERVAL_IN_MILLISECONDS = "prometheus-min-interval-in-milliseconds": "The minimum sample interval is read as milliseconds.",
+        MIN_INTERVAL_IN_NANOSECONDS = "prometheus-min-interval-in-nanoseconds": "The minimum sample interval is read as nanoseconds.",
     }
 }

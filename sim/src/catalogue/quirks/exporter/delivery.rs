@@ -22,6 +22,7 @@ crate::catalogue::declare_quirks! {
         REMOTE_WRITE_NEEDS_OPTION = "prometheus-remote-write-needs-option": "No variable names the library's remote-write receiver.",
         REMOTE_WRITE_GIVES_UP = "prometheus-remote-write-gives-up": "Nothing more is written once a request has failed for a passing reason.",
         EVENTS_NOT_EXPORTED = "exporter-events-not-exported": "Typed events do not become series, except in the scrape of a release that has no metrics API.",
+        NUMBERS_FOLLOW_THE_LOCALE = "prometheus-numbers-follow-the-locale": "A scrape has the decimal sign of the program's locale.",
     }
     "exporter::otlp" {
         OTLP_JSON = "otlp-json": "HTTP bodies are JSON.",

@@ -5,7 +5,8 @@ use doca_hil_receivers::otlp::proto::common::v1::any_value::Value;
 use doca_hil_receivers::otlp::proto::common::v1::{AnyValue, KeyValue};
 use doca_hil_receivers::otlp::{Item, Record};
 
-use super::{Sighting, is_same_double};
+use super::super::point::has_a_key_twice;
+use super::{Sighting, is_same_double, quoted};
 
 /// In the order of OTLP's severity numbers, of which each has four.
 pub const SEVERITIES: [&str; 6] = ["TRACE", "DEBUG", "INFO", "WARN", "ERROR", "FATAL"];
@@ -93,7 +94,27 @@ impl Places {
     }
 }
 
+/// How a record disagrees with itself.
+pub fn inconsistency(item: &Item) -> Option<&'static str> {
+    let Record::Log(log) = &item.record else {
+        return None;
+    };
+    let lists = [
+        &log.attributes,
+        &item.scope.attributes,
+        &item.resource.attributes,
+    ];
+    let is_repeated = lists.into_iter().any(|list| has_a_key_twice(list));
+    is_repeated.then_some("has two attributes with one key")
+}
+
 impl LogEntry {
+    /// Whether each of its optional parts has a place, once it has arrived.
+    pub fn has_optional_parts(&self) -> Option<[bool; 2]> {
+        let places = Places::of(self.first.as_ref()?);
+        Some(self.optional.map(|text| !places.of_text(text).is_empty()))
+    }
+
     pub(super) fn see(&mut self, item: &Item, places: &Places) -> Result<Sighting, String> {
         for (key, published) in &self.pairs {
             match (places.of_key(key).next(), published) {
@@ -101,7 +122,11 @@ impl LogEntry {
                     if is_same_double(*a, *b) => {}
                 (Some((_, seen)), _) if seen == published => {}
                 (Some((_, seen)), _) => {
-                    return Err(format!("has {seen:?} for {published:?} in {key}"));
+                    let [seen, published] = [seen, published].map(|value| match value {
+                        Value::StringValue(text) => quoted(value, Some(text)),
+                        _ => quoted(value, None),
+                    });
+                    return Err(format!("has {seen} for {published} in {key}"));
                 }
                 (None, _) => return Err(format!("lacks the attribute {key}")),
             }

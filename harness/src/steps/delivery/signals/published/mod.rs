@@ -19,6 +19,15 @@ pub(super) use series::SeriesEntry;
 /// What the real library prints of a double. No source promises more.
 const SCRAPED_DIGITS: i32 = 6;
 
+/// What can become of a batch, from the best to the worst.
+pub(super) const FATES: [&str; 5] = [
+    "delivered once",
+    "delivered, with repeats",
+    "partly lost",
+    "partly lost, with repeats",
+    "lost",
+];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Format {
     Scrape,
@@ -59,6 +68,18 @@ pub(super) fn has_digits(seen: f64, published: f64, digits: i32) -> bool {
     let last_place = 10f64.powf(published.abs().log10().floor() + f64::from(1 - digits));
     // A tie lies half a place away, give or take this arithmetic's own rounding.
     (seen - published).abs() <= last_place * 0.500_001
+}
+
+/// As `{:?}` shows it. Of a long text, the start and the length say more than the whole.
+fn quoted(value: &impl std::fmt::Debug, text: Option<&str>) -> String {
+    match text.filter(|text| text.len() > 120) {
+        Some(text) => format!(
+            "{:?}… ({} bytes)",
+            String::from_iter(text.chars().take(16)),
+            text.len()
+        ),
+        None => format!("{value:?}"),
+    }
 }
 
 fn is_same_double(a: f64, b: f64) -> bool {
@@ -113,6 +134,10 @@ pub(super) struct Published {
     pub unasked: BTreeMap<String, Point>,
     /// A log record held one of our stamps in a form that we cannot take apart.
     pub met_unknown_form: bool,
+    /// The places of the series that go by all their labels, since none holds a stamp.
+    pub unstamped: Vec<usize>,
+    /// The first way in which a point or a record of ours disagreed with itself.
+    pub inconsistency: Option<&'static str>,
 }
 
 impl Entry {
@@ -143,6 +168,8 @@ impl Published {
             merging: events::Merging::default(),
             unasked: BTreeMap::new(),
             met_unknown_form: false,
+            unstamped: Vec::new(),
+            inconsistency: None,
         }
     }
 
@@ -162,7 +189,22 @@ impl Published {
         };
         Self {
             entries: self.entries.iter().map(fresh).collect(),
+            unstamped: self.unstamped.clone(),
             ..Self::new(self.marker, format)
+        }
+    }
+
+    /// Forgets the entries, which must have been judged. Later ones get another marker.
+    pub fn start_over(&mut self) {
+        *self = Self::new(Stamp::marker_after(self.marker), self.format);
+    }
+
+    /// Forgets all but that many values of each series, which must have been judged.
+    pub fn keep_last_values(&mut self, count: usize) {
+        for entry in &mut self.entries {
+            if let Content::Series(series) = &mut entry.content {
+                series.keep_last_values(count);
+            }
         }
     }
 
@@ -231,6 +273,22 @@ impl Published {
         (stamp.marker == self.marker && index < self.len()).then_some(index)
     }
 
+    /// A route may change names, so a value that the series has had stands in for its name.
+    fn index_of_unstamped(&self, point: &Point) -> Option<usize> {
+        let alike = self
+            .unstamped
+            .iter()
+            .filter_map(|&index| match &self.entries[index].content {
+                Content::Series(series) if series.has_labels_of(point) => Some((index, series)),
+                _ => None,
+            });
+        let mut by_value = alike
+            .clone()
+            .filter(|(_, it)| it.has_had(point.value, self.format));
+        let by_name = alike.clone().find(|(_, it)| it.has_name_of(point));
+        by_name.or_else(|| by_value.next()).map(|(index, _)| index)
+    }
+
     pub fn note(&mut self, arrivals: &Arrivals) {
         if self.format == Format::Scrape {
             for index in 0..self.len() {
@@ -239,10 +297,12 @@ impl Published {
         }
         self.merging.begin_look();
         for point in &arrivals.points {
+            let index = point.labels.values().find_map(|it| self.index_of(it));
             let (index, format) = (
-                point.labels.values().find_map(|it| self.index_of(it)),
+                index.or_else(|| self.index_of_unstamped(point)),
                 self.format,
             );
+            self.inconsistency = self.inconsistency.or(index.and(point.inconsistency));
             let sighting = match index {
                 Some(index) => self
                     .series_mut(index)
@@ -264,6 +324,7 @@ impl Published {
         for item in &arrivals.logs {
             let places = log::Places::of(item);
             let index = places.texts().find_map(|text| self.index_of(text));
+            self.inconsistency = self.inconsistency.or(index.and(log::inconsistency(item)));
             match index.map(|index| &mut self.entries[index]) {
                 Some(entry) => {
                     if let Content::Log(log) = &mut entry.content {
@@ -317,12 +378,13 @@ impl Published {
             .filter(|entry| entry.progress() == Progress::Whole)
             .count();
         let is_repeated = entries.iter().any(|entry| entry.repeats > 0);
+        let [once, repeated, partly, partly_and_repeated, lost] = FATES;
         match (whole, whole == entries.len(), is_repeated) {
-            (0, ..) => "lost",
-            (_, true, false) => "delivered once",
-            (_, true, true) => "delivered, with repeats",
-            (_, false, false) => "partly lost",
-            (_, false, true) => "partly lost, with repeats",
+            (0, ..) => lost,
+            (_, true, false) => once,
+            (_, true, true) => repeated,
+            (_, false, false) => partly,
+            (_, false, true) => partly_and_repeated,
         }
     }
 

@@ -1,11 +1,13 @@
 //! One published series. A receiver may merge values, so each must be one that was published, and
 //! the last must arrive.
 
+use std::mem::replace;
+
 use doca_hil_receivers::prometheus::Value;
 
 use super::super::point::Point;
 use super::super::surface::{BOUNDS, Surface};
-use super::{Format, Progress, Sighting};
+use super::{Format, Progress, Sighting, quoted};
 
 /// Series that an exporter may add beside one of ours, under the same labels.
 const COMPANIONS: [&str; 3] = ["_created", "_min", "_max"];
@@ -26,6 +28,7 @@ struct Line {
     history: Vec<Value>,
     latest: Option<Value>,
     has_arrived: bool,
+    may_be_absent: bool,
     /// Times and values, of one scrape or of all pushes.
     sightings: Vec<(Option<i128>, u64)>,
 }
@@ -40,6 +43,8 @@ pub struct SeriesEntry {
     /// The timestamp of its last call.
     pub time_us: u64,
     pub first: Option<Point>,
+    /// A cumulative point has had another start time than the first.
+    pub has_moved_its_start: bool,
     lines: Vec<Line>,
 }
 
@@ -81,6 +86,7 @@ impl Line {
             history,
             latest: None,
             has_arrived: false,
+            may_be_absent: false,
             sightings: Vec::new(),
         }
     }
@@ -94,15 +100,32 @@ impl Line {
         self.set(self.history.last().map_or(by, |&last| sum(last, by)));
     }
 
+    fn is_awaited(&self) -> bool {
+        !self.has_arrived && (self.latest.is_some() || !self.may_be_absent)
+    }
+
     fn has_had(&self, value: Value, format: Format) -> bool {
         self.history.iter().any(|it| format.carries(value, *it))
+    }
+
+    fn calls_that_gave(&self, point: &Point, format: Format) -> usize {
+        let mut before = 0.0;
+        let gave_it = |value: &&Value| match point.is_delta {
+            true => value.as_f64() - replace(&mut before, value.as_f64()) == point.value.as_f64(),
+            false => format.carries(point.value, **value),
+        };
+        self.history.iter().filter(gave_it).count()
     }
 
     fn see(&mut self, point: &Point, format: Format) -> Result<Sighting, String> {
         let sighting = (point.time_ns, point.value.as_f64().to_bits());
         let is_repeat = match format {
             Format::Scrape => !self.sightings.is_empty(),
-            Format::RemoteWrite | Format::Otlp => self.sightings.contains(&sighting),
+            // Under a coarse clock, two calls with one value make two equal points.
+            Format::RemoteWrite | Format::Otlp => {
+                let copies = self.sightings.iter().filter(|it| **it == sighting).count();
+                copies > 0 && copies >= self.calls_that_gave(point, format)
+            }
         };
         if is_repeat {
             return Ok(Sighting::Repeat);
@@ -129,8 +152,21 @@ impl Line {
 
 impl SeriesEntry {
     pub fn new(surface: Surface, name: &str, labels: Vec<(&'static str, String)>) -> Self {
+        Self::with_bounds(surface, name, labels, &BOUNDS)
+    }
+
+    pub fn with_bounds(
+        surface: Surface,
+        name: &str,
+        labels: Vec<(&'static str, String)>,
+        bounds: &[f64],
+    ) -> Self {
         let lines = if surface.is_histogram() {
-            let buckets = BOUNDS.into_iter().chain([f64::INFINITY]).map(Part::Bucket);
+            let buckets = bounds
+                .iter()
+                .copied()
+                .chain([f64::INFINITY])
+                .map(Part::Bucket);
             let counts = buckets.chain([Part::Count]);
             let counts = counts.map(|part| Line::new(part, vec![Value::Integer(0)]));
             counts
@@ -145,6 +181,7 @@ impl SeriesEntry {
             name: name.into(),
             labels,
             time_us: 0,
+            has_moved_its_start: false,
             first: None,
             lines,
         }
@@ -162,6 +199,8 @@ impl SeriesEntry {
     /// Works out what a call with this value makes of the series.
     pub fn apply(&mut self, value: Value) {
         for line in &mut self.lines {
+            // OTLP advises to leave out a sum that can fall.
+            line.may_be_absent |= line.part == Part::Sum && value.as_f64() < 0.0;
             match line.part {
                 Part::Value if self.surface != Surface::Increment => line.set(value),
                 Part::Value | Part::Sum => line.raise(value),
@@ -179,6 +218,24 @@ impl SeriesEntry {
                 _ => Value::Integer(0),
             });
         }
+    }
+
+    pub(super) fn keep_last_values(&mut self, count: usize) {
+        for line in &mut self.lines {
+            line.history
+                .drain(..line.history.len().saturating_sub(count));
+            line.sightings
+                .drain(..line.sightings.len().saturating_sub(count));
+        }
+    }
+
+    pub(super) fn has_name_of(&self, point: &Point) -> bool {
+        point.name.contains(self.name.trim_end_matches("_total"))
+    }
+
+    pub(super) fn has_labels_of(&self, point: &Point) -> bool {
+        let seen = |name: &str| point.labels.get(name).map_or("", String::as_str);
+        self.labels.iter().all(|(name, value)| seen(name) == value)
     }
 
     pub(super) fn begin_scrape(&mut self) {
@@ -210,10 +267,10 @@ impl SeriesEntry {
         let Some(part) = self.part_of(point) else {
             return Ok(Sighting::Unrelated);
         };
+        let has_our_name = self.has_name_of(point);
         let Some(line) = self.lines.iter_mut().find(|line| line.part == part) else {
             return Err(format!("has {}, which it was not given", part.words()));
         };
-        let has_our_name = point.name.contains(self.name.trim_end_matches("_total"));
         if !has_our_name && !line.has_had(point.value, format) {
             return Ok(Sighting::Unrelated);
         }
@@ -235,14 +292,16 @@ impl SeriesEntry {
             match point.labels.get(*name) {
                 Some(seen) if seen == published => {}
                 Some(seen) => {
-                    return Err(format!("has {seen:?} for {published:?} in label {name}"));
+                    let [seen, published] = [seen, published].map(|it| quoted(it, Some(it)));
+                    return Err(format!("has {seen} for {published} in label {name}"));
                 }
                 // To Prometheus an empty label is an absent one.
                 None if published.is_empty() && format != Format::Otlp => {}
                 None => return Err(format!("lacks the label {name}")),
             }
         }
-        self.first.get_or_insert_with(|| point.clone());
+        let first = self.first.get_or_insert_with(|| point.clone());
+        self.has_moved_its_start |= !point.is_delta && point.start_ns != first.start_ns;
         line.see(point, format)
     }
 
@@ -257,7 +316,7 @@ impl SeriesEntry {
     }
 
     pub(super) fn progress(&self) -> Progress {
-        let Some(line) = self.lines.iter().find(|line| !line.has_arrived) else {
+        let Some(line) = self.lines.iter().find(|line| line.is_awaited()) else {
             return Progress::Whole;
         };
         let part = line.part.words();
