@@ -115,6 +115,9 @@ fn alias(function: &Signature) -> TokenStream {
 
 fn description(function: &Signature, library: &TokenStream) -> TokenStream {
     let name = function.ident.to_string();
+    let declared = parameters(function).map(|(name, ty, _)| declaration(name, ty));
+    let gives_code =
+        matches!(&function.output, ReturnType::Type(_, ty) if is_named(ty, "doca_error_t"));
     let parameters = parameters(function).map(|(name, ty, role)| {
         let name = name.to_string();
         let (kind, is_output) = match role {
@@ -125,7 +128,18 @@ fn description(function: &Signature, library: &TokenStream) -> TokenStream {
         };
         quote!(Parameter { name: #name, kind: #kind, is_output: #is_output })
     });
-    quote!(Function { name: #name, library: #library, parameters: &[#(#parameters),*] })
+    quote!(Function { name: #name, library: #library, parameters: &[#(#parameters),*], declared: &[#(#declared),*], gives_code: #gives_code })
+}
+
+fn declaration(name: &Ident, mut ty: &Type) -> TokenStream {
+    let (name, mut pointers, mut is_const) = (name.to_string(), 0_usize, false);
+    while let Type::Ptr(pointer) = ty {
+        is_const |= pointers == 0 && pointer.const_token.is_some();
+        (ty, pointers) = (&pointer.elem, pointers + 1);
+    }
+    let path = ty.to_token_stream().to_string();
+    let base = path.rsplit(' ').next().unwrap_or_default();
+    quote!(Declared { name: #name, base: #base, size: size_of::<#ty>(), pointers: #pointers, is_const: #is_const })
 }
 
 fn method(index: usize, function: &Signature) -> TokenStream {

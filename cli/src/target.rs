@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail};
 use doca_hil_ffi::Install;
 use doca_hil_harness::runner::{Platform, Target};
-use doca_hil_sim::Config;
+use doca_hil_sim::{Config, MUTANT_VARIABLE};
 
 const SIMULATOR: &str = "Simulator";
 
@@ -23,6 +23,9 @@ pub struct TargetArgs {
     /// Give the simulator this other legal behaviour
     #[arg(long, value_name = "NAME", help_heading = SIMULATOR)]
     quirk: Vec<String>,
+    /// Give the simulator this derived bug (`doca-hil selftest --mutants` names those that survive)
+    #[arg(long, value_name = "NAME", help_heading = SIMULATOR)]
+    mutant: Option<String>,
     /// Simulate this DOCA release
     #[arg(long, value_name = "RELEASE", help_heading = SIMULATOR)]
     sim_release: Option<String>,
@@ -46,6 +49,7 @@ impl TargetArgs {
     pub fn locate(&self, dir: &Path) -> anyhow::Result<Target> {
         let mut config = self.simulator_config();
         config.validate()?;
+        self.mutant.as_deref().map(check_mutant).transpose()?;
         let cards = config.state_dir.take().unwrap_or(dir.join("cards"));
         let simulated_cards = std::path::absolute(cards)?;
         config.state_dir = Some(simulated_cards.clone());
@@ -54,7 +58,8 @@ impl TargetArgs {
             Some(prefix) => Install::at(&std::path::absolute(prefix).context("--doca-prefix")?)?,
             None => Install::discover()?,
         };
-        let variables = config.to_env().into_iter();
+        let mutant = self.mutant.clone().map(|name| (MUTANT_VARIABLE, name));
+        let variables = config.to_env().into_iter().chain(mutant);
         Ok(Target {
             install,
             linked: self.sim,
@@ -87,6 +92,7 @@ impl TargetArgs {
         let flags = [
             ("--fault", self.fault.as_slice()),
             ("--quirk", &self.quirk),
+            ("--mutant", self.mutant.as_slice()),
             ("--sim-release", self.sim_release.as_slice()),
             ("--sim-card", &self.sim_card),
             ("--sim-condition", &self.sim_condition),
@@ -119,6 +125,15 @@ impl TargetArgs {
         };
         flags.extend(self.simulator_flags());
         flags
+    }
+}
+
+fn check_mutant(name: &str) -> anyhow::Result<()> {
+    match doca_hil_sim::mutants().iter().any(|it| it.name == name) {
+        true => Ok(()),
+        false => {
+            bail!("there is no mutant {name:?}; `doca-hil selftest --mutants --list` names all")
+        }
     }
 }
 

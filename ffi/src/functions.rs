@@ -23,6 +23,24 @@ pub struct Function {
     pub name: &'static str,
     pub library: Library,
     pub(crate) parameters: &'static [Parameter],
+    /// The parameters.
+    pub declared: &'static [Declared],
+    /// Whether its result is a `doca_error_t`.
+    pub gives_code: bool,
+}
+
+/// A parameter, as our headers declare it.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Declared {
+    pub name: &'static str,
+    /// The type behind all pointers, as the bindings name it.
+    pub base: &'static str,
+    /// Of that type. It is 0 for a handle's.
+    pub size: usize,
+    pub pointers: usize,
+    /// The outermost pointer is to something constant.
+    pub is_const: bool,
 }
 
 #[derive(Debug)]

@@ -33,7 +33,7 @@ pub use device::{
 };
 pub use doca::{Doca, Linked};
 pub use error::DocaError;
-pub use functions::{FUNCTIONS, Function, Library, signatures};
+pub use functions::{Declared, FUNCTIONS, Function, Library, signatures};
 pub use guarded::{Guarded, Out, Scalar};
 pub use headers::{HEADERS, headers_for};
 pub use layout::{

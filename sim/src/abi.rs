@@ -23,7 +23,7 @@ use std::ptr::NonNull;
 
 use doca_hil_ffi::sys;
 
-use crate::logger;
+use crate::{logger, mutants};
 
 /// A function that the simulator offers.
 pub struct Export {
@@ -191,6 +191,7 @@ impl<T: Copy> Out<T> {
         // room for all that it writes. A fault that overruns the room does so on purpose.
         unsafe {
             let to = self.0.as_ptr().cast::<u8>();
+            mutants::will_write(to, size_of_val(values));
             to.copy_from(values.as_ptr().cast(), size_of_val(values));
         }
         Ok(())
@@ -337,16 +338,29 @@ macro_rules! export {
         $(#[$doc])*
         #[unsafe(no_mangle)]
         unsafe extern "C" fn $name(
-            $($arg: <doca_hil_ffi::signatures::$name as $crate::abi::Parameter<$n>>::Type),*
+            $(mut $arg: <doca_hil_ffi::signatures::$name as $crate::abi::Parameter<$n>>::Type),*
         ) -> <doca_hil_ffi::signatures::$name as $crate::abi::Signature>::Result {
             const NAME: &str = stringify!($name);
-            // SAFETY: the C caller keeps to the function's documentation.
-            $(let $arg: $type = match unsafe { $crate::abi::FromC::from_c($arg) } {
-                Ok(converted) => converted,
-                Err(refusal) => return <$result as $crate::abi::IntoC<_>>::refused(refusal, NAME),
-            };)*
-            let body = move || -> $result { $body };
-            $crate::abi::IntoC::into_c($crate::abi::call(body), NAME)
+            // SAFETY: these are the function's own arguments, and the C caller keeps to its documentation.
+            let changed = unsafe {
+                $crate::mutants::Call::begin(NAME, &mut [$($crate::mutants::bytes_of(&mut $arg)),*])
+            };
+            let healthy = move || {
+                // SAFETY: the C caller keeps to the function's documentation.
+                $(let $arg: $type = match unsafe { $crate::abi::FromC::from_c($arg) } {
+                    Ok(converted) => converted,
+                    Err(refusal) => return <$result as $crate::abi::IntoC<_>>::refused(refusal, NAME),
+                };)*
+                let body = move || -> $result { $body };
+                $crate::abi::IntoC::into_c($crate::abi::call(body), NAME)
+            };
+            let is_dropped = changed.as_ref().is_some_and(|call| call.is_dropped);
+            let mut result = if is_dropped { Default::default() } else { healthy() };
+            if let Some(call) = changed {
+                // SAFETY: the outputs are still the caller's, and the result is a plain C value.
+                unsafe { call.end($crate::mutants::bytes_of(&mut result)) };
+            }
+            result
         }
     };
 }

@@ -18,6 +18,7 @@ mod exporter;
 mod install;
 mod lab;
 mod logger;
+mod mutants;
 mod reader;
 mod release;
 mod settings;
@@ -28,10 +29,12 @@ use std::ptr::NonNull;
 pub use catalogue::conditions::conditions;
 pub use catalogue::faults::faults;
 pub use catalogue::quirks::quirks;
+pub use catalogue::reach::{REACH_VARIABLE, REACHED};
 pub use catalogue::{Condition, Fault, Quirk};
 pub use compat::{Release, log, release};
 pub use config::{Config, ConfigError, Model};
 pub use install::{InstallError, install, install_metadata};
+pub use mutants::{MUTANT_VARIABLE, Mutant, mutants};
 pub use release::SimulatedRelease;
 
 /// The simulator that is linked into this program, configured by the environment at first use.

@@ -1,14 +1,17 @@
 //! `doca-hil selftest`.
 
+use std::fmt::Display;
 use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
+use serde::Serialize;
+
 use crate::progress::say;
-use crate::selftest::{self, Matrix};
+use crate::selftest::{self, Matrix, Score};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Only the faults and quirks whose name or suite contains one of these
+    /// Only the faults, quirks or mutants whose name or suite contains one of these
     #[arg(value_name = "FILTER")]
     filters: Vec<String>,
     /// Print the matrix as JSON
@@ -26,7 +29,16 @@ pub struct Args {
     /// Also run this many seeded combinations of quirks
     #[arg(long, value_name = "N", default_value_t = 0)]
     combinations: usize,
-    /// The seed of every run, and of the combinations
+    /// Try the bugs that are derived from the declarations and layouts, and give the share that is caught
+    #[arg(long, conflicts_with_all = ["faults_only", "quirks_only", "whole_suites", "combinations"])]
+    mutants: bool,
+    /// Try only this many of the mutants, drawn by the seed
+    #[arg(long, value_name = "N", requires = "mutants")]
+    sample: Option<NonZeroUsize>,
+    /// Name the mutants, and try none
+    #[arg(long, requires = "mutants", conflicts_with = "json")]
+    list: bool,
+    /// The seed of every run, of the combinations and of the sample
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
     /// How many runs go at once [default: twice the number of cores]
@@ -36,7 +48,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
-    let matrix = Matrix::measure(&selftest::Settings {
+    let settings = selftest::Settings {
         filters: args.filters,
         faults: !args.quirks_only,
         quirks: !args.faults_only,
@@ -44,10 +56,28 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         combinations: args.combinations,
         seed: args.seed,
         jobs: args.jobs.map_or(2 * cores, NonZeroUsize::get),
-    })?;
-    match args.json {
-        true => say(&serde_json::to_string_pretty(&matrix)?),
-        false => say(&matrix.to_string()),
+    };
+    let sample = args.sample.map(NonZeroUsize::get);
+    let is_red = if args.list {
+        settings
+            .mutants(sample)?
+            .iter()
+            .for_each(|it| say(&it.name));
+        false
+    } else if args.mutants {
+        show(Score::measure(&settings, sample)?, args.json)?.falls_short()
+    } else {
+        !show(Matrix::measure(&settings)?, args.json)?
+            .problems
+            .is_empty()
+    };
+    Ok(u8::from(is_red).into())
+}
+
+fn show<T: Display + Serialize>(result: T, as_json: bool) -> anyhow::Result<T> {
+    match as_json {
+        true => say(&serde_json::to_string_pretty(&result)?),
+        false => say(&result.to_string()),
     }
-    Ok(u8::from(!matrix.problems.is_empty()).into())
+    Ok(result)
 }

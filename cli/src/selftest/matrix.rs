@@ -89,7 +89,13 @@ impl FaultRow {
             let (id, blamed, layer) = (&case.id, layer_of(case), self.layer);
             format!("wrong layer: {id} blames {name} on the {blamed}, not the {layer}")
         });
-        missed.chain(misplaced).collect()
+        let hollow = self.claimed_by.iter().filter_map(|id| {
+            let simpler = super::simpler_than(id).find(|it| caught(&(*it).to_owned()))?;
+            Some(format!(
+                "hollow claim: {id} names {name}, which already turns {simpler} red"
+            ))
+        });
+        missed.chain(misplaced).chain(hollow).collect()
     }
 }
 
@@ -224,6 +230,7 @@ mod tests {
             layer: Some(layer),
             message: None,
             signature: None,
+            duration_ms: None,
         }
     }
 
@@ -250,6 +257,25 @@ mod tests {
             .map(|it| it.split(':').next().unwrap())
             .collect();
         assert_eq!(found, kinds);
+    }
+
+    #[rstest]
+    #[case("exporter::otlp::one_log_arrives_over_grpc", 0)]
+    #[case("exporter::otlp::delivery_resumes_after_a_pause", 1)]
+    fn only_a_simplest_case_may_claim_what_stops_its_suite(
+        #[case] id: &str,
+        #[case] problems: usize,
+    ) {
+        let red = [id, "exporter::otlp::one_log_arrives_over_http"];
+        let row = FaultRow {
+            name: "bug",
+            suite: "",
+            layer: "library",
+            claimed_by: vec![id.into()],
+            caught_by: red.map(|id| case(id, Verdict::Fail, Layer::Library)).into(),
+            not_tried: None,
+        };
+        assert_eq!(row.problems().len(), problems);
     }
 
     #[rstest]

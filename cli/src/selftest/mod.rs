@@ -1,7 +1,11 @@
 //! Proves the harness on the simulator: each fault is caught, and no quirk raises an alarm.
 
 mod matrix;
+mod mutants;
+mod reach;
 mod trial;
+
+use std::collections::BTreeSet;
 
 use anyhow::ensure;
 use doca_hil_harness::Catalogue;
@@ -9,6 +13,8 @@ use doca_hil_sim::{Fault, Quirk};
 
 pub use matrix::Matrix;
 use matrix::{FaultRow, QuirkRow};
+pub use mutants::Score;
+use reach::Reach;
 use trial::Trial;
 
 pub struct Settings {
@@ -21,17 +27,41 @@ pub struct Settings {
     pub jobs: usize,
 }
 
-/// Only for faults, where a hang or a loss would otherwise be waited out in full.
-const IMPATIENT: [&str; 8] = [
-    "--case-timeout",
-    "10",
-    "--delivery-timeout",
-    "3",
-    "--soak",
-    "3",
-    "--profile",
-    "qualification",
+/// For faults and mutants, where a hang or a loss would otherwise be waited out in full.
+const IMPATIENT: [&str; 4] = ["--case-timeout", "10", "--delivery-timeout", "3"];
+const WITH_SOAKS: [&str; 4] = ["--soak", "3", "--profile", "qualification"];
+
+/// The cases that do the least which their suite is about. A fault that turns one of them red would
+/// stop any other case at its first step, and so proves nothing of what that case adds.
+const SIMPLEST: [&str; 18] = [
+    "exporter::file_write::one_record_is_stored",
+    "exporter::file_write::one_opaque_event_is_stored",
+    "exporter::lifecycle::the_documented_order_is_accepted",
+    "exporter::netflow::one_flow_arrives_on_flush",
+    "exporter::otlp::one_log_arrives_over_http",
+    "exporter::otlp::one_log_arrives_over_grpc",
+    "exporter::otlp::one_of_each_metric_arrives_over_http",
+    "exporter::otlp::one_of_each_metric_arrives_over_grpc",
+    "exporter::prometheus::one_of_each_metric_is_scraped",
+    "exporter::prometheus::one_of_each_metric_is_written",
+    "exporter::dts::one_of_each_metric_is_scraped",
+    "exporter::dts::typed_events_are_stored",
+    "reader::adp_retx::read::bins_are_filled",
+    "reader::diag::read::samples_fill_their_format",
+    "reader::dpa::read::the_lists_agree",
+    "reader::pcc::read::each_algorithm_is_described",
+    "reader::pci::read::link_is_plausible",
+    "reader::phy::read::operation_info_is_whole",
 ];
+
+/// The simplest cases of this case's suite, unless it is one of them.
+fn simpler_than(id: &str) -> impl Iterator<Item = &'static str> {
+    let suite = |id: &str| Vec::from_iter(id.split("::").take(2).map(String::from));
+    let own = (!SIMPLEST.contains(&id)).then(|| suite(id));
+    SIMPLEST
+        .into_iter()
+        .filter(move |it| Some(suite(it)) == own)
+}
 
 impl Settings {
     fn picks(&self, names: &[&str]) -> bool {
@@ -88,27 +118,46 @@ impl Matrix {
         };
         let fault_trials = faults.iter().map(|fault| {
             let mut filters = claimed(fault);
+            let simpler = BTreeSet::from_iter(filters.iter().flat_map(|id| simpler_than(id)));
+            filters.extend(simpler.into_iter().map(String::from));
             if filters.is_empty() || settings.whole_suites {
                 filters.push(fault.suite.into());
             }
             Trial::new(
-                IMPATIENT.into_iter().chain(["--fault", fault.name]),
+                IMPATIENT
+                    .into_iter()
+                    .chain(WITH_SOAKS)
+                    .chain(["--fault", fault.name]),
                 filters,
             )
             .of_fault(fault)
         });
+        // A filter that names a suite keeps its quirks within it.
+        let goes_everywhere = |quirk: &Quirk| settings.picks(&[quirk.name]);
+        let survey = || Reach::survey(&[], Vec::new(), settings.seed);
+        let reach = quirks
+            .iter()
+            .any(|it| goes_everywhere(it))
+            .then(survey)
+            .transpose()?;
+        let scope_of = |quirk: &Quirk| {
+            let reach = reach.iter().filter(|_| goes_everywhere(quirk));
+            let met = reach.flat_map(|it| it.cases(quirk.name));
+            let mut scope = settings.scope_of(quirk, &catalogue);
+            scope.extend(
+                met.filter(|it| !it.0.starts_with(quirk.suite))
+                    .map(|it| it.0.to_owned()),
+            );
+            scope
+        };
         let quirk_trials = quirk_sets.iter().map(|quirks| {
             let flags = quirks.iter().flat_map(|quirk| ["--quirk", quirk.name]);
-            Trial::new(
-                flags,
-                quirks
-                    .iter()
-                    .flat_map(|quirk| settings.scope_of(quirk, &catalogue))
-                    .collect(),
-            )
+            let scope = BTreeSet::from_iter(quirks.iter().flat_map(|quirk| scope_of(quirk)));
+            Trial::new(flags, scope.into_iter().collect())
         });
         let trials: Vec<Trial> = fault_trials.chain(quirk_trials).collect();
-        let mut results = trial::run_all(&trials, settings.seed, settings.jobs)?.into_iter();
+        let mut results =
+            trial::run_all(&trials, settings.jobs, |it| it.run(settings.seed))?.into_iter();
 
         let fault_rows = faults.iter().zip(&mut results);
         let fault_rows = fault_rows.map(|(fault, run)| FaultRow::new(fault, claimed(fault), &run));

@@ -1,12 +1,13 @@
 //! One run of `doca-hil run` on the simulator, made as a user would make it.
 
+use std::path::Path;
 use std::process::Command;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::{Context, ensure};
 use doca_hil_harness::runner::own_command;
 use doca_hil_reports::{Layer, Verdict};
-use doca_hil_sim::{Config, Fault, InstallError};
+use doca_hil_sim::{Config, Fault, InstallError, MUTANT_VARIABLE, REACH_VARIABLE};
 use indicatif::ProgressBar;
 use serde::{Deserialize, Serialize};
 
@@ -25,6 +26,19 @@ pub struct Results {
     pub exit_code: i32,
     pub cases: Vec<CaseResult>,
     pub untested: Vec<LeftOut>,
+    #[serde(default)]
+    pub comparisons: Vec<Comparison>,
+}
+
+#[derive(Deserialize)]
+pub struct Comparison {
+    pub changes: Vec<Change>,
+}
+
+#[derive(Deserialize)]
+pub struct Change {
+    pub id: Option<String>,
+    pub regression: bool,
 }
 
 #[derive(Deserialize)]
@@ -40,6 +54,8 @@ pub struct CaseResult {
     pub layer: Option<Layer>,
     pub message: Option<String>,
     pub signature: Option<String>,
+    #[serde(skip_serializing)]
+    pub duration_ms: Option<u64>,
 }
 
 impl Trial {
@@ -58,11 +74,20 @@ impl Trial {
         }
     }
 
-    fn run(&self, seed: u64) -> anyhow::Result<Results> {
-        let scratch = scratch_dir()?;
+    pub fn run(&self, seed: u64) -> anyhow::Result<Results> {
+        self.run_in(scratch_dir()?.path(), seed, &[])
+    }
+
+    /// The run's folder is `out` in `scratch`.
+    pub fn run_in(
+        &self,
+        scratch: &Path,
+        seed: u64,
+        variables: &[(&str, &str)],
+    ) -> anyhow::Result<Results> {
         let own = own_command()?;
         let mut command = Command::new(&own[0]);
-        let (out, prefix) = (scratch.path().join("out"), scratch.path().join("doca"));
+        let (out, prefix) = (scratch.join("out"), scratch.join("doca"));
         command
             .args(&own[1..])
             .args(["run", "--jobs", "2", "--seed"]);
@@ -88,9 +113,13 @@ impl Trial {
         } else {
             command.arg("--sim");
         }
-        for variable in Config::VARIABLES {
+        for variable in Config::VARIABLES
+            .into_iter()
+            .chain([MUTANT_VARIABLE, REACH_VARIABLE])
+        {
             command.env_remove(variable);
         }
+        command.envs(variables.iter().copied());
         // Each trial has cards of its own, and must not queue for those of the others.
         command.env_remove("DOCA_HIL_LOCK_DIR");
         let output = command.args(&self.arguments).output()?;
@@ -111,13 +140,17 @@ impl Trial {
     }
 }
 
-/// The results come in the order of the trials.
-pub fn run_all(trials: &[Trial], seed: u64, jobs: usize) -> anyhow::Result<Vec<Results>> {
+/// Makes `jobs` of the trials at once. The results come in their order.
+pub fn run_all<T: Sync, R: Send>(
+    trials: &[T],
+    jobs: usize,
+    run: impl Fn(&T) -> anyhow::Result<R> + Sync,
+) -> anyhow::Result<Vec<R>> {
     let bar = ProgressBar::new(trials.len() as u64);
     let next = AtomicUsize::new(0);
     let work = || {
         let indexes = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-        let own = indexes.map_while(|index| Some((index, trials.get(index)?.run(seed))));
+        let own = indexes.map_while(|index| Some((index, run(trials.get(index)?))));
         own.inspect(|_| bar.inc(1)).collect::<Vec<_>>()
     };
     let mut results: Vec<_> = std::thread::scope(|scope| {

@@ -16,7 +16,7 @@ use crate::sources::{files_in, root, words};
 )]
 #[case(
     "sim",
-    "compat install dts control lab exporter reader common card abi logger settings catalogue config release"
+    "compat install dts control lab exporter reader common card abi mutants logger settings catalogue config release"
 )]
 fn imports_point_down(#[case] name: &str, #[case] order: &str) {
     let source = root().join(name).join("src");

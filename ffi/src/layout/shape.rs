@@ -137,6 +137,20 @@ impl RecordLayout {
 }
 
 impl Field {
+    /// The offset of each of its elements that lies within the first `bytes` of its struct.
+    pub fn offsets(&self, bytes: usize) -> Vec<usize> {
+        let fits = |offset: &usize| offset + self.size <= bytes;
+        let first = Vec::from_iter(Some(self.offset).filter(fits));
+        self.dimensions.iter().fold(first, |starts, dimension| {
+            let length = Some(dimension.length).filter(|it| *it > 0);
+            let elements = |start: usize| {
+                let indexes = 0..length.unwrap_or(bytes);
+                (indexes.map(move |index| start + index * dimension.stride)).take_while(fits)
+            };
+            starts.into_iter().flat_map(elements).collect()
+        })
+    }
+
     pub(super) fn is_flexible(&self) -> bool {
         self.dimensions
             .iter()

@@ -37,6 +37,13 @@ impl Dut {
         self.observe(name, value);
     }
 
+    /// Records a value that its name fixes, such as the wavelength of a named module. Any other
+    /// value in the baseline makes it a regression.
+    pub fn observe_constant(&self, name: impl Display, value: impl Display) {
+        emit(&Event::Ranking(name.to_string(), Better::AnyOtherValue));
+        self.observe(name, value);
+    }
+
     /// Records a number of which less is a regression.
     pub fn observe_amount(&self, name: impl Display, amount: u64) {
         emit(&Event::Ranking(name.to_string(), Better::AHigherNumber));

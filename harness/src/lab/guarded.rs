@@ -5,7 +5,7 @@
 use std::io::{self, Write};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{Child, Command, ExitStatus};
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
@@ -53,13 +53,16 @@ impl Guarded {
     pub fn start(mut command: Command, name: String, log: &Path) -> io::Result<Self> {
         let output = appending(log)?;
         // In our group, the script would be killed with us, and leave its command running.
-        command.process_group(0).stdin(Stdio::piped());
-        let mut child = command.stdout(output.try_clone()?).stderr(output).spawn()?;
-        let (heartbeat, alive) = mpsc::channel();
-        let mut input = child.stdin.take().ok_or(io::ErrorKind::BrokenPipe)?;
+        command.process_group(0);
+        let (own_end, mut input) = io::pipe()?;
         // At once, so that the script is on guard even if we die in the next moment.
-        let _ = input.write_all(b".\n");
+        input.write_all(b".\n")?;
+        command.stdin(own_end.try_clone()?);
+        let child = command.stdout(output.try_clone()?).stderr(output).spawn()?;
+        let (heartbeat, alive) = mpsc::channel();
         std::thread::Builder::new().spawn(move || {
+            // A write with no reader left would end a worker with SIGPIPE.
+            let _reader = own_end;
             while alive.recv_timeout(HEARTBEAT) == Err(RecvTimeoutError::Timeout)
                 && input.write_all(b".\n").is_ok()
             {}

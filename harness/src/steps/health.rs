@@ -9,7 +9,7 @@ use doca_hil_reports::{Gauge, Reading, Side};
 use serde_json::Value;
 
 use super::load::read_elsewhere;
-use crate::lab::mlxlink::{self, COUNTERS, OPERATION};
+use crate::lab::mlxlink::{self, COUNTERS, MODULE, OPERATION};
 use crate::{Dut, Layer, Outcome, Stop, helper};
 
 /// IEEE 802.3's objective for a link, after its error correction.
@@ -20,9 +20,9 @@ const OF_THE_LINK: [(Gauge, &str, &str); 3] = [
     (Gauge::EffectiveBer, COUNTERS, "Effective Physical BER"),
 ];
 const OF_THE_MODULE: [(Gauge, &str, &str); 3] = [
-    (Gauge::ModuleCelsius, "Module Info", "Temperature [C]"),
-    (Gauge::RxPowerDbm, "Module Info", "Rx Power Current [dBm]"),
-    (Gauge::TxPowerDbm, "Module Info", "Tx Power Current [dBm]"),
+    (Gauge::ModuleCelsius, MODULE, "Temperature [C]"),
+    (Gauge::RxPowerDbm, MODULE, "Rx Power Current [dBm]"),
+    (Gauge::TxPowerDbm, MODULE, "Tx Power Current [dBm]"),
 ];
 
 helper!(pub(crate) READ_HEALTH = read_health);

@@ -17,7 +17,8 @@ pub fn is_worse(found: &Found, evidence: Option<&Evidence>) -> bool {
         let ratio = (after / before).abs();
         ratio.is_normal() && ratio.max(ratio.recip()) >= ORDER_OF_MAGNITUDE
     });
-    let by_the_case = |name: &str| Some(evidence?.better(name)?.prefers(before, after));
+    let recorded = Some(before).filter(|it| *it != ABSENT);
+    let by_the_case = |name: &str| Some(evidence?.better(name)?.prefers(recorded, after));
     match found.kind {
         ChangeKind::NewDeviation => before == Verdict::Pass.name(),
         ChangeKind::Behaviour if found.subject == CLAUSE => rank(after) > rank(before),

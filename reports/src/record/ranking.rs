@@ -14,6 +14,8 @@ pub enum Better {
     OneOf(Vec<String>),
     AHigherNumber,
     AnythingElse,
+    /// The value is a constant, so a baseline that has one had the right one.
+    AnyOtherValue,
 }
 
 impl Better {
@@ -23,10 +25,13 @@ impl Better {
     }
 
     /// Whether `before` is better than `after`, the value that this was said of.
-    pub(crate) fn prefers(&self, before: &str, after: &str) -> bool {
+    pub(crate) fn prefers(&self, before: Option<&str>, after: &str) -> bool {
+        let Some(before) = before else {
+            return *self == Self::AnythingElse;
+        };
         match self {
             Self::OneOf(values) => values.iter().any(|value| value == before),
-            Self::AnythingElse => true,
+            Self::AnythingElse | Self::AnyOtherValue => true,
             Self::AHigherNumber => matches!(
                 (before.parse::<f64>(), after.parse::<f64>()),
                 (Ok(before), Ok(after)) if before > after

@@ -6,6 +6,7 @@
 pub(crate) mod conditions;
 pub(crate) mod faults;
 pub(crate) mod quirks;
+pub(crate) mod reach;
 pub(crate) mod recode;
 
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -97,6 +98,9 @@ impl Fault {
 impl Quirk {
     /// Whether this process has the quirk.
     pub fn active(&self) -> bool {
+        if self.switch.on.get().is_none() {
+            reach::tell(self.name);
+        }
         // A valid configuration has no quirk among its faults but one that was once a fault.
         self.switch.is_on(self.name, |config| {
             config.quirks.iter().chain(&config.faults)

@@ -10,6 +10,7 @@ use crate::card::{Feature, Port, clock, traffic};
 use crate::catalogue::quirks::reader::{
     CREATE_IGNORES_SUPPORT, REFRESHED_EACH_SECOND, SLOW_READS, SLOW_UNDER_LOAD,
 };
+use crate::catalogue::{crash_at_exit, leak_descriptor};
 use crate::{Fault, logger};
 
 /// What tells one domain's contexts from another's.
@@ -21,6 +22,7 @@ pub struct Domain {
     pub driver_error: &'static Fault,
     pub flickers: &'static Fault,
     pub leaks: &'static Fault,
+    pub crashes_at_exit: &'static Fault,
 }
 
 impl Domain {
@@ -66,7 +68,10 @@ impl Context {
             None => port.reach()?,
         }
         if domain.leaks.active() {
-            std::mem::forget(std::fs::File::open("/dev/null"));
+            leak_descriptor();
+        }
+        if domain.crashes_at_exit.active() {
+            crash_at_exit();
         }
         let context = Self {
             port,

@@ -9,6 +9,7 @@ mod pci;
 mod phy;
 
 pub use diag::owner::is_root;
+pub use pci::true_counters as pcie_counters;
 pub use phy::health;
 
 use crate::abi::{Answer, Export};

@@ -1,5 +1,6 @@
 //! What the kernel and other tools say of a port.
 
+use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -7,7 +8,7 @@ use std::time::{Duration, Instant};
 use super::witness::{output_of, rdma_port, statistics};
 use crate::case::pause;
 use crate::lab::mlxlink::{self, COUNTERS, OPERATION};
-use crate::lab::outside::Place;
+use crate::lab::outside::{Outside, Place};
 use crate::steps::reader::advance;
 use crate::{Dut, Outcome, Stop};
 
@@ -72,15 +73,21 @@ pub fn read_elsewhere(dut: &Dut, quantity: &str) -> Outcome<Result<u64, String>>
                 number.ok_or_else(|| format!("mlxlink shows no {label}"))
             })
         }
-        Some(Source::Ethtool(name)) => {
-            let interface = dut.lab().interface().unwrap_or_default();
-            let errand = Place::Here.runs(["ethtool", "-S", interface]);
-            output_of(&dut.outside()?, &errand).and_then(|text| {
-                let count = statistics(&text).get(name).copied();
-                count.ok_or_else(|| format!("`ethtool -S` shows no {name}"))
-            })
-        }
+        Some(Source::Ethtool(name)) => ethtool(dut, &dut.outside()?).and_then(|all| {
+            let count = all.get(name).copied();
+            count.ok_or_else(|| format!("`ethtool -S` shows no {name}"))
+        }),
     })
+}
+
+/// The statistics of the port's interface.
+pub(crate) fn ethtool(dut: &Dut, outside: &Outside) -> Result<BTreeMap<String, u64>, String> {
+    let interface = dut.lab().interface().unwrap_or_default();
+    let text = output_of(outside, &Place::Here.runs(["ethtool", "-S", interface]))?;
+    Ok(statistics(&text)
+        .into_iter()
+        .map(|(name, count)| (name.into(), count))
+        .collect())
 }
 
 /// Two reads of DOCA's, and how far another tool saw a count rise between them.

@@ -22,6 +22,7 @@ mod phase;
 pub mod phy;
 mod reading;
 mod refresh;
+mod soak;
 pub(crate) mod timing;
 
 pub use cadence::{Cadence, Run, Turn};

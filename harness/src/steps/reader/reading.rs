@@ -88,6 +88,41 @@ impl Reading {
         })
     }
 
+    /// Expects each counter to be one that its greatest rate can have reached, even if it never moves.
+    /// That is for counters which start from 0. A marker for "no data" tends to lie near 2^63 or 2^64.
+    pub fn expect_reachable(&self) -> Outcome {
+        const LONGEST_LIFE_SECONDS: f64 = 3e8;
+        // Four years of the bytes of a 400G port at its full rate.
+        const MOST: f64 = (3_u64 << 61) as f64;
+        self.0.iter().try_for_each(|(name, value)| match value {
+            &Value::Counter {
+                value, per_second, ..
+            } => {
+                let most = MOST.min(per_second * LONGEST_LIFE_SECONDS);
+                expect_that(value as f64 <= most, || {
+                    Stop::broken(format!("{name} is more than a card can have counted"))
+                        .values(format!("at most {most:e}"), value)
+                })
+            }
+            _ => Ok(()),
+        })
+    }
+
+    /// Takes in the values of another read.
+    pub(super) fn add(&mut self, other: Self) {
+        self.0.extend(other.0);
+    }
+
+    /// Whether any value whose name begins with `family` is another in the `later` reading.
+    pub(super) fn has_moved(&self, later: &Self, family: &str) -> bool {
+        let mut own = self.0.iter().filter(|(name, _)| name.starts_with(family));
+        own.any(|(name, value)| later.0.get(name) != Some(value))
+    }
+
+    pub(super) fn has(&self, family: &str) -> bool {
+        self.0.keys().any(|name| name.starts_with(family))
+    }
+
     fn premises(&self) -> impl Iterator<Item = (&String, &String)> {
         self.0.iter().filter_map(|(name, value)| match value {
             Value::Premise(state) => Some((name, state)),

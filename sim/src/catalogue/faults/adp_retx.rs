@@ -38,6 +38,11 @@ crate::catalogue::declare_faults! {
         VHCA_IGNORED = "adp-retx-vhca-ignored": "The histogram counts every function, whichever is set.",
         CAP_SUPPORT_FLICKERS = "adp-retx-cap-support-flickers": "Every second query of the domain's support gives NOT_SUPPORTED.",
         CONTEXT_LEAKS = "adp-retx-context-leaks": "Each create leaks a file descriptor.",
+        READ_LEAKS_DESCRIPTOR = "adp-retx-read-leaks-descriptor": "Each read of the bins leaks a file descriptor.",
+        VALUES_FREEZE = "adp-retx-values-freeze": "The bins stay as they were in the five hundredth read.",
+        CAP_LEAKS = "adp-retx-cap-leaks": "Each query of the domain's support leaks a file descriptor.",
+        WIDTH_CUT_TO_8_BITS = "adp-retx-width-cut-to-8-bits": "The width of bin 0 keeps only its low byte.",
+        CRASHES_AT_EXIT = "adp-retx-crashes-at-exit": "Once a context has been created, the library's destructor crashes.",
     }
     "reader::adp_retx" blames "driver" {
         READ_DRIVER_ERROR = "adp-retx-read-driver-error": "One read in twenty gives DRIVER.",

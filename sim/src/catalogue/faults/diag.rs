@@ -80,6 +80,11 @@ crate::catalogue::declare_faults! {
         APPLIED_LIST_BEFORE_CONFIG = "diag-applied-list-before-config": "get_applied_counters_list_by_id succeeds before apply_config.",
         UNSYNCABLE_ID_PASSES_CHECK = "diag-unsyncable-id-passes-check": "check_data_id accepts an ID that cannot start in sync.",
         IDLE_COUNTERS_CREEP = "diag-idle-counters-creep": "The receive discard counter counts every received packet.",
+        QUERY_LEAKS_DESCRIPTOR = "diag-query-leaks-descriptor": "Each query leaks a file descriptor.",
+        CAP_LEAKS = "diag-cap-leaks": "Each query of the domain's support leaks a file descriptor.",
+        RESTART_LEAKS = "diag-restart-leaks": "Each restart leaks a file descriptor.",
+        CRASHES_AT_EXIT = "diag-crashes-at-exit": "Once a context has been created, the library's destructor crashes.",
+        IDS_PAST_32_MISLABELLED = "diag-ids-past-32-mislabelled": "In format 0, each value after the thirty-second has the ID of the one 32 before it.",
     }
     "reader::diag" blames "driver" {
         QUERY_DRIVER_ERROR = "diag-query-driver-error": "One query in a hundred gives DRIVER.",

@@ -39,6 +39,11 @@ crate::catalogue::declare_faults! {
         CONTROL_NULL_ACCEPTED = "dpa-control-null-accepted": "counter_restart gives success for a NULL context.",
         CAP_SUPPORT_FLICKERS = "dpa-cap-support-flickers": "Every second query of the domain's support gives NOT_SUPPORTED.",
         CONTEXT_LEAKS = "dpa-context-leaks": "Each create leaks a file descriptor.",
+        READ_LEAKS_DESCRIPTOR = "dpa-read-leaks-descriptor": "Each read of the thread list leaks a file descriptor.",
+        VALUES_FREEZE = "dpa-values-freeze": "The totals stay as they were in the five hundredth read.",
+        CAP_LEAKS = "dpa-cap-leaks": "Each query of the domain's support leaks a file descriptor.",
+        COUNTER_START_LEAKS = "dpa-counter-start-leaks": "Each start of the counters leaks a file descriptor.",
+        CRASHES_AT_EXIT = "dpa-crashes-at-exit": "Once a context has been created, the library's destructor crashes.",
     }
     "reader::dpa" blames "driver" {
         READ_DRIVER_ERROR = "dpa-read-driver-error": "One read in twenty gives DRIVER.",

@@ -42,6 +42,11 @@ crate::catalogue::declare_faults! {
         DESTROY_BREAKS_DPA = "pcc-destroy-breaks-dpa": "Destroying a PCC context breaks the DPA contexts of the process.",
         CAP_SUPPORT_FLICKERS = "pcc-cap-support-flickers": "Every second query of the domain's support gives NOT_SUPPORTED.",
         CONTEXT_LEAKS = "pcc-context-leaks": "Each create leaks a file descriptor.",
+        READ_LEAKS_DESCRIPTOR = "pcc-read-leaks-descriptor": "Each read of the counters leaks a file descriptor.",
+        VALUES_FREEZE = "pcc-values-freeze": "The counters stay as they were in the five hundredth read.",
+        CAP_LEAKS = "pcc-cap-leaks": "Each query of the domain's support leaks a file descriptor.",
+        CLEARING_READ_LEAKS = "pcc-clearing-read-leaks": "Each clearing read leaks a file descriptor.",
+        CRASHES_AT_EXIT = "pcc-crashes-at-exit": "Once a context has been created, the library's destructor crashes.",
     }
     "reader::pcc" blames "driver" {
         READ_DRIVER_ERROR = "pcc-read-driver-error": "One read in twenty gives DRIVER.",

@@ -36,6 +36,12 @@ crate::catalogue::declare_faults! {
         FROZEN_HISTOGRAM = "pci-frozen-histogram": "The latency histogram never moves.",
         CAP_SUPPORT_FLICKERS = "pci-cap-support-flickers": "Every second query of the management info's support gives NOT_SUPPORTED.",
         CONTEXT_LEAKS = "pci-context-leaks": "Each create leaks a file descriptor.",
+        READ_LEAKS_DESCRIPTOR = "pci-read-leaks-descriptor": "Each read of the management info leaks a file descriptor.",
+        VALUES_FREEZE = "pci-values-freeze": "The counters stay as they were in the five hundredth read.",
+        CAP_LEAKS = "pci-cap-leaks": "Each query of the counters' support leaks a file descriptor.",
+        COUNTER_HALF_WRITTEN = "pci-counter-half-written": "The upper four bytes of tx_overflow_buffer_pkt are not written.",
+        CRC_ERRORS_SWAPPED = "pci-crc-errors-swapped": "crc_error_dllp and crc_error_tlp are swapped.",
+        CRASHES_AT_EXIT = "pci-crashes-at-exit": "Once a context has been created, the library's destructor crashes.",
     }
     "reader::pci" blames "driver" {
         READ_DRIVER_ERROR = "pci-read-driver-error": "One read in twenty gives DRIVER.",

@@ -38,6 +38,17 @@ crate::catalogue::declare_faults! {
         MODULE_LANES_UNWRITTEN = "phy-module-lanes-unwritten": "get_module_info does not write the number of lanes.",
         WRONG_LANES = "phy-wrong-lanes": "Operation info gives half the link's width.",
         SUPPORTED_MASK_EMPTY = "phy-supported-mask-empty": "The mask of enabled speeds is 0 on a link that is up.",
+        READ_LEAKS_DESCRIPTOR = "phy-read-leaks-descriptor": "Each read of the counters leaks a file descriptor.",
+        VALUES_FREEZE = "phy-values-freeze": "The counters stay as they were in the five hundredth read.",
+        CAP_LEAKS = "phy-cap-leaks": "Each query of the domain's support leaks a file descriptor.",
+        MODULE_READ_LEAKS = "phy-module-read-leaks": "Each read of the module leaks a file descriptor.",
+        EVERY_LANE_IS_LANE_0 = "phy-every-lane-is-lane-0": "Each lane shows the raw errors of lane 0.",
+        LINK_STATE_ZERO = "phy-link-state-zero": "The state of the link's own state machine is 0 on a link that is up.",
+        EFFECTIVE_ERRORS_IN_BITS = "phy-effective-errors-in-bits": "The effective errors are eight times too many.",
+        CORRECTED_BITS_BYTE_SWAPPED = "phy-corrected-bits-byte-swapped": "corrected_bits is in network byte order.",
+        CRASHES_AT_EXIT = "phy-crashes-at-exit": "Once a context has been created, the library's destructor crashes.",
+        RATES_SWAPPED = "phy-raw-and-effective-ber-swapped": "The raw and the effective BER are swapped.",
+        NO_DATA_MARKER = "phy-count-near-2-to-the-63": "The effective errors are a constant just under 2^63.",
     }
     "reader::phy" blames "driver" {
         READ_DRIVER_ERROR = "phy-read-driver-error": "One read in twenty gives DRIVER.",

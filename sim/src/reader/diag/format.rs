@@ -108,6 +108,8 @@ impl Format {
             for (index, &value) in values.iter().enumerate() {
                 let label = counters[if faults::FORMAT_0_WRONG_ID.active() {
                     0
+                } else if faults::IDS_PAST_32_MISLABELLED.active() {
+                    index % 32
                 } else {
                     index
                 }]

@@ -115,6 +115,9 @@ exports!(
         force: u8,
         created: Out<*mut sys::doca_telemetry_diag>,
     ) -> Answer {
+        if faults::CRASHES_AT_EXIT.active() {
+            crate::catalogue::crash_at_exit();
+        }
         let port = device.0;
         port.offers(Feature::Diag)?;
         let holder = owner::claim(port, force != 0)?;
@@ -294,6 +297,8 @@ exports!(
         misbehave_in_query()?;
         let batch = sampler.query(most)?;
         samples.bytes().set_all(&batch.bytes)?;
+        let bytes = Format::new(&diag.settings).sample_bytes(diag.counters.len());
+        crate::mutants::wrote_samples(diag.settings.format, bytes);
         count.set(
             batch
                 .samples

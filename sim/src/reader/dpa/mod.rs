@@ -38,6 +38,7 @@ static DOMAIN: Domain = Domain {
     driver_error: &faults::READ_DRIVER_ERROR,
     flickers: &faults::CAP_SUPPORT_FLICKERS,
     leaks: &faults::CONTEXT_LEAKS,
+    crashes_at_exit: &faults::CRASHES_AT_EXIT,
 };
 
 /// Only a fault advances it, which breaks the contexts that were made before.

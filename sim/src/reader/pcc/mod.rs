@@ -29,6 +29,7 @@ static DOMAIN: Domain = Domain {
     driver_error: &faults::READ_DRIVER_ERROR,
     flickers: &faults::CAP_SUPPORT_FLICKERS,
     leaks: &faults::CONTEXT_LEAKS,
+    crashes_at_exit: &faults::CRASHES_AT_EXIT,
 };
 
 pub struct Pcc {

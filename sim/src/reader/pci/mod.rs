@@ -14,6 +14,7 @@ use crate::card::{Feature, Port};
 use crate::catalogue::faults::pci as faults;
 use crate::catalogue::quirks::pci as quirks;
 use crate::common::device::{Device, parse_address};
+pub use structs::true_counters;
 use structs::{Counters, Info};
 
 type Dpn = sys::doca_telemetry_pci_dpn;
@@ -25,6 +26,7 @@ static DOMAIN: Domain = Domain {
     driver_error: &faults::READ_DRIVER_ERROR,
     flickers: &faults::CAP_SUPPORT_FLICKERS,
     leaks: &faults::CONTEXT_LEAKS,
+    crashes_at_exit: &faults::CRASHES_AT_EXIT,
 };
 
 pub struct Pci {

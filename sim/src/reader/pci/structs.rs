@@ -83,6 +83,26 @@ pub fn counters(port: &Port) -> Answer<Counters> {
     if faults::COUNTERS_STEP_BACK.one_in(5) {
         errors.tlp /= 2;
     }
+    let mut counters = with_errors(port, errors);
+    if faults::STALL_ABOVE_100.active() {
+        counters.outbound_stalled_reads *= 100;
+        counters.outbound_stalled_writes *= 100;
+    }
+    if faults::BER_SWAPPED.active() {
+        std::mem::swap(
+            &mut counters.effective_ber_coef,
+            &mut counters.effective_ber_magnitude,
+        );
+    }
+    Ok(counters)
+}
+
+/// As the firmware has them, and so as the tools show them.
+pub fn true_counters(port: &Port) -> Answer<Counters> {
+    Ok(with_errors(port, link::errors(port)?))
+}
+
+fn with_errors(port: &Port, errors: link::Errors) -> Counters {
     let lacking = Counters {
         rx_errors: errors.rx,
         tx_errors: errors.tx,
@@ -92,31 +112,21 @@ pub fn counters(port: &Port) -> Answer<Counters> {
         ..Counters::default()
     };
     if conditions::QUIET_CARD.active() {
-        return Ok(lacking);
+        return lacking;
     }
-    let percent = if faults::STALL_ABOVE_100.active() {
-        100
-    } else {
-        1
-    };
-    let (coefficient, magnitude) = if faults::BER_SWAPPED.active() {
-        (17, 1)
-    } else {
-        (1, 17)
-    };
-    Ok(Counters {
+    Counters {
         tx_overflow_buffer_pkt: only_with(port, Feature::PciTxOverflow, (1 << 32) + 19),
         tx_overflow_buffer_marked_pkt: only_with(port, Feature::PciTxOverflow, 23),
-        outbound_stalled_reads: only_with(port, Feature::PciStalls, 2 * percent),
-        outbound_stalled_writes: only_with(port, Feature::PciStalls, 4 * percent),
+        outbound_stalled_reads: only_with(port, Feature::PciStalls, 2),
+        outbound_stalled_writes: only_with(port, Feature::PciStalls, 4),
         outbound_stalled_reads_events: only_with(port, Feature::PciStalls, 131),
         outbound_stalled_writes_events: only_with(port, Feature::PciStalls, 257),
         fec_correctable_error_counter: only_with(port, Feature::PciFec, 29),
         fec_uncorrectable_error_counter: only_with(port, Feature::PciFec, 1),
-        effective_ber_magnitude: magnitude,
-        effective_ber_coef: coefficient,
+        effective_ber_magnitude: 17,
+        effective_ber_coef: 1,
         fber_magnitude: only_with(port, Feature::PciFirstBer, 12),
         fber_coef: only_with(port, Feature::PciFirstBer, 3),
         ..lacking
-    })
+    }
 }

@@ -97,6 +97,9 @@ fn reported_errors(port: &Port) -> Answer<Errors> {
     if faults::FROZEN_ERRORS.active() {
         errors.raw = [1000; link::LANES];
     }
+    if faults::NO_DATA_MARKER.active() {
+        errors.effective = i64::MAX as u64 - 15;
+    }
     if faults::COUNTERS_STEP_BACK.one_in(5) || faults::FIRMWARE_LOSES_COUNTS.one_in(5) {
         errors.raw = errors.raw.map(|count| count / 2);
     }
@@ -154,7 +157,11 @@ pub fn counters(port: &Port) -> Answer<Fields> {
     }
     fields.u32(24, protocol(port));
 
-    let [raw_ber, effective_ber] = link::error_rates(port);
+    let mut rates = link::error_rates(port);
+    if faults::RATES_SWAPPED.active() {
+        rates.reverse();
+    }
+    let [raw_ber, effective_ber] = rates;
     let (symbol_errors, symbol_ber) = if port.model().infiniband {
         (errors.effective, ber(errors.effective, effective_ber))
     } else if quirks::JUNK_SYMBOL_ERRORS.active() {

@@ -5,7 +5,7 @@ use doca_hil_harness::delivery::signals::Route::DtsScrape;
 use doca_hil_harness::prelude::*;
 use doca_hil_harness::soak::Soak;
 
-use crate::exporter::scenarios::sizes::{self, METRICS};
+use crate::exporter::scenarios::sizes;
 
 /// A label, a label name or a metric name of any length is refused, or arrives whole in a scrape of
 /// DTS.
@@ -13,7 +13,7 @@ use crate::exporter::scenarios::sizes::{self, METRICS};
     clause = "DTS-SIZE-001",
     standing = Required,
     source = Source::MeaningOfData,
-    needs = [PRIVATE_DTS, METRICS],
+    needs = [PRIVATE_DTS],
     catches = ["prometheus-label-cut-at-127", "prometheus-name-cut-at-63"],
 )]
 fn long_texts_are_whole_or_refused(dut: &Dut) -> Outcome {
@@ -26,7 +26,7 @@ fn long_texts_are_whole_or_refused(dut: &Dut) -> Outcome {
     clause = "DTS-SIZE-002",
     standing = Required,
     source = Source::MeaningOfData,
-    needs = [PRIVATE_DTS, METRICS],
+    needs = [PRIVATE_DTS],
     catches = ["prometheus-series-past-2000-lost", "prometheus-negative-value-counted-as-positive"],
 )]
 fn large_counts_are_whole_or_refused(dut: &Dut) -> Outcome {
@@ -39,7 +39,7 @@ fn large_counts_are_whole_or_refused(dut: &Dut) -> Outcome {
     clause = "DTS-SIZE-003",
     standing = Required,
     source = Source::MeaningOfData,
-    needs = [PRIVATE_DTS, METRICS],
+    needs = [PRIVATE_DTS],
     catches = ["prometheus-label-values-run-together"],
 )]
 fn similar_series_stay_apart(dut: &Dut) -> Outcome {
@@ -51,7 +51,7 @@ fn similar_series_stay_apart(dut: &Dut) -> Outcome {
     clause = "DTS-SIZE-004",
     standing = Required,
     source = Source::MeaningOfData,
-    needs = [PRIVATE_DTS, METRICS],
+    needs = [PRIVATE_DTS],
     catches = ["prometheus-gauge-freezes", "prometheus-point-leaks"],
 )]
 fn metrics_last(dut: &Dut) -> Outcome {
@@ -64,7 +64,7 @@ fn metrics_last(dut: &Dut) -> Outcome {
     standing = Required,
     source = Source::MeaningOfData,
     profile = Qualification,
-    needs = [PRIVATE_DTS, METRICS],
+    needs = [PRIVATE_DTS],
     catches = ["prometheus-gauge-freezes"],
 )]
 fn metrics_last_a_soak(dut: &Dut) -> Outcome {

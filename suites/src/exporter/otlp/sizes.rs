@@ -4,14 +4,13 @@ use doca_hil_harness::delivery::signals::Route::{OtlpGrpc, OtlpHttp};
 use doca_hil_harness::prelude::*;
 use doca_hil_harness::soak::Soak;
 
-use crate::exporter::scenarios::sizes::{self, METRICS};
+use crate::exporter::scenarios::sizes;
 
 /// A label, a label name or a metric name of any length is refused, or arrives whole over HTTP.
 #[case(
     clause = "OTLP-SIZE-001",
     standing = Required,
     source = Source::MeaningOfData,
-    needs = [METRICS],
     catches = ["prometheus-label-cut-at-127", "prometheus-name-cut-at-63"],
 )]
 fn long_texts_are_whole_or_refused_over_http(dut: &Dut) -> Outcome {
@@ -24,7 +23,6 @@ fn long_texts_are_whole_or_refused_over_http(dut: &Dut) -> Outcome {
     clause = "OTLP-SIZE-002",
     standing = Required,
     source = Source::MeaningOfData,
-    needs = [METRICS],
     catches = ["prometheus-series-past-2000-lost", "prometheus-negative-value-counted-as-positive"],
 )]
 fn large_counts_are_whole_or_refused_over_http(dut: &Dut) -> Outcome {
@@ -37,7 +35,6 @@ fn large_counts_are_whole_or_refused_over_http(dut: &Dut) -> Outcome {
     clause = "OTLP-SIZE-003",
     standing = Required,
     source = Source::MeaningOfData,
-    needs = [METRICS],
     catches = ["prometheus-label-values-run-together"],
 )]
 fn similar_series_stay_apart_over_http(dut: &Dut) -> Outcome {
@@ -49,7 +46,6 @@ fn similar_series_stay_apart_over_http(dut: &Dut) -> Outcome {
     clause = "OTLP-SIZE-004",
     standing = Required,
     source = Source::MeaningOfData,
-    needs = [METRICS],
     catches = ["prometheus-gauge-freezes", "prometheus-point-leaks"],
 )]
 fn metrics_last_over_http(dut: &Dut) -> Outcome {
@@ -62,7 +58,6 @@ fn metrics_last_over_http(dut: &Dut) -> Outcome {
     standing = Required,
     source = Source::MeaningOfData,
     profile = Qualification,
-    needs = [METRICS],
     catches = ["prometheus-gauge-freezes"],
 )]
 fn metrics_last_a_soak_over_http(dut: &Dut) -> Outcome {
@@ -75,7 +70,6 @@ fn metrics_last_a_soak_over_http(dut: &Dut) -> Outcome {
     clause = "OTLP-SIZE-006",
     standing = Required,
     source = Source::MeaningOfData,
-    needs = [METRICS],
     catches = ["prometheus-series-past-2000-lost", "prometheus-negative-value-counted-as-positive"],
 )]
 fn large_counts_are_whole_or_refused_over_grpc(dut: &Dut) -> Outcome {

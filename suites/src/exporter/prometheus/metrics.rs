@@ -7,8 +7,7 @@ use doca_hil_harness::delivery::receiver::SCRAPER;
 use doca_hil_harness::delivery::signals::{Route::Endpoint, Surface};
 use doca_hil_harness::prelude::*;
 
-use crate::exporter::scenarios::form;
-use crate::exporter::scenarios::sizes::METRICS;
+use crate::exporter::scenarios::{form, sizes};
 
 const HOUR_US: u64 = 3_600_000_000;
 
@@ -189,17 +188,16 @@ fn minimum_interval_has_its_length(dut: &Dut) -> Outcome {
     run.expect_delivery()
 }
 
-/// Whether a sample and a histogram are held back for flush intervals of half a minute, while a
-/// short interval of another histogram passes.
+/// Whether a sample and a histogram are held back for flush intervals of half a minute.
 #[case(
     clause = "PROM-METRICS-010",
     standing = Unspecified,
     source = Source::Silent,
-    needs = [SCRAPER, METRICS],
+    needs = [SCRAPER],
 )]
 fn long_flush_intervals(dut: &Dut) -> Outcome {
     const HALF_A_MINUTE_MS: u64 = 30_000;
-    let mut run = Endpoint.open(dut)?;
+    let mut run = sizes::open(dut, Endpoint.metrics())?;
     legal(run.metrics()?.set_flush_interval_ms(HALF_A_MINUTE_MS))?;
     let mut all = vec![("the sample", run.series(Surface::Counter)?)];
     if dut

@@ -4,6 +4,7 @@ use doca_hil_harness::load::RETRANSMISSIONS;
 use doca_hil_harness::prelude::*;
 use doca_hil_harness::reader::Cadence;
 use doca_hil_harness::reader::adp_retx::{HISTOGRAM, RETX, with_histogram};
+use doca_hil_harness::soak::Soak;
 
 const CADENCE: Cadence = Cadence {
     reads: 100,
@@ -38,4 +39,37 @@ fn bins_never_fall(dut: &Dut) -> Outcome {
 )]
 fn cleared_pieces_add_up(dut: &Dut) -> Outcome {
     with_histogram(dut, |histogram| histogram.expect_cleared_pieces_to_add_up())
+}
+
+/// Over thousands of reads of the bins, nothing leaks, and the values that moved before still do.
+#[case(
+    clause = "ADP-RETX-CADENCE-003",
+    standing = Required,
+    source = Source::MeaningOfData,
+    needs = [RETX, HISTOGRAM, Need::Reserved],
+    catches = ["adp-retx-read-leaks-descriptor", "adp-retx-values-freeze"],
+)]
+fn reads_last(dut: &Dut) -> Outcome {
+    with_histogram(dut, |histogram| {
+        histogram
+            .record(histogram.limits.usual())?
+            .expect_to_last(Soak::short(dut))
+    })
+}
+
+/// Through a long soak of reads of the bins, nothing leaks, and the values that moved before still do.
+#[case(
+    clause = "ADP-RETX-CADENCE-004",
+    standing = Required,
+    source = Source::MeaningOfData,
+    profile = Qualification,
+    needs = [RETX, HISTOGRAM, Need::Reserved],
+    catches = ["adp-retx-read-leaks-descriptor"],
+)]
+fn reads_last_a_soak(dut: &Dut) -> Outcome {
+    with_histogram(dut, |histogram| {
+        histogram
+            .record(histogram.limits.usual())?
+            .expect_to_last(Soak::long_in_turns(dut))
+    })
 }

@@ -1,9 +1,10 @@
 //! What the bins hold. On a link without loss they are all zero, which is no failure.
 
+use doca_hil_harness::climb::expect_intact_or_refused;
 use doca_hil_harness::load::RETRANSMISSIONS;
 use doca_hil_harness::prelude::*;
 use doca_hil_harness::reader::adp_retx::{
-    self, DOUBLE, FIXED, HISTOGRAM, RETX, Shape, with_histogram,
+    self, DOUBLE, FIXED, GETTERS, HISTOGRAM, RETX, Setting, Shape, with_histogram,
 };
 use doca_hil_harness::reader::allowing_for_refresh;
 
@@ -105,5 +106,54 @@ fn only_the_chosen_function_counts(dut: &Dut) -> Outcome {
             })?;
             expect_eq(what(own ^ 1), gain(Some(own ^ 1))?, 0)
         })
+    })
+}
+
+/// Any number of bins is refused or is read, and any width is refused or reads back.
+#[case(
+    clause = "ADP-RETX-READ-005",
+    standing = Required,
+    source = Source::MeaningOfData,
+    needs = [RETX, HISTOGRAM, GETTERS, Need::Reserved],
+    catches = ["adp-retx-width-cut-to-8-bits"],
+)]
+fn any_shape_is_kept_or_refused(dut: &Dut) -> Outcome {
+    with_histogram(dut, |histogram| {
+        let usual = histogram.limits.usual();
+        expect_intact_or_refused(
+            dut,
+            "adp_retx.bins_read",
+            1..=histogram.limits.bins.into(),
+            |bins| {
+                histogram
+                    .record(Shape {
+                        bins: bins as u16,
+                        ..usual
+                    })?
+                    .expect_bins()
+                    .map(drop)
+            },
+        )?;
+        expect_intact_or_refused(
+            dut,
+            "adp_retx.max_bin_width",
+            1..=u16::MAX.into(),
+            |width| {
+                let retx = histogram.ready()?;
+                [
+                    Setting::FirstWidth(width as u16),
+                    Setting::SecondWidth(width as u16),
+                ]
+                .into_iter()
+                .try_for_each(|setting| {
+                    legal(retx.set(setting))?;
+                    expect_eq(
+                        "the setting read back",
+                        legal(retx.current(setting))?,
+                        setting,
+                    )
+                })
+            },
+        )
     })
 }

@@ -6,6 +6,7 @@ use doca_hil_harness::prelude::*;
 use doca_hil_harness::reader::diag::{
     Config, DIAG, Format, REPETITIVE, measure_shortest_period, sample,
 };
+use doca_hil_harness::soak::Soak;
 
 use super::GUIDE;
 
@@ -207,4 +208,35 @@ fn sampling_survives_a_soak(dut: &Dut) -> Outcome {
 )]
 fn shortest_period_without_skipped(dut: &Dut) -> Outcome {
     measure_shortest_period(dut)
+}
+
+/// Over thousands of queries, nothing leaks, and the values that moved before still do.
+#[case(
+    clause = "DIAG-CADENCE-010",
+    standing = Required,
+    source = Source::MeaningOfData,
+    needs = [DIAG, REPETITIVE],
+    catches = ["diag-query-leaks-descriptor"],
+)]
+fn reads_last(dut: &Dut) -> Outcome {
+    let config = Config::without_ids(dut)?.with_traffic_ids(dut)?;
+    sample(dut, &config, |sampler| {
+        sampler.expect_to_last(Soak::short(dut))
+    })
+}
+
+/// Through a long soak of queries, nothing leaks, and the values that moved before still do.
+#[case(
+    clause = "DIAG-CADENCE-011",
+    standing = Required,
+    source = Source::MeaningOfData,
+    profile = Qualification,
+    needs = [DIAG, REPETITIVE],
+    catches = ["diag-query-leaks-descriptor"],
+)]
+fn reads_last_a_soak(dut: &Dut) -> Outcome {
+    let config = Config::without_ids(dut)?.with_traffic_ids(dut)?;
+    sample(dut, &config, |sampler| {
+        sampler.expect_to_last(Soak::long_in_turns(dut))
+    })
 }

@@ -3,6 +3,7 @@
 use doca_hil_harness::prelude::*;
 use doca_hil_harness::reader::Cadence;
 use doca_hil_harness::reader::dpa::{CUMULATIVE, DPA, DpaReader, profile};
+use doca_hil_harness::soak::Soak;
 
 const CADENCE: Cadence = Cadence {
     reads: 100,
@@ -41,5 +42,38 @@ fn counters_never_fall(dut: &Dut) -> Outcome {
         CADENCE
             .expect_consistent_reads(dut, |_| profile.reading())
             .map(drop)
+    })
+}
+
+/// Over thousands of reads of the lists and the totals, nothing leaks, and the values that moved before
+/// still do.
+#[case(
+    clause = "DPA-CADENCE-003",
+    standing = Required,
+    source = Source::MeaningOfData,
+    needs = [DPA, Need::Reserved],
+    catches = ["dpa-read-leaks-descriptor", "dpa-values-freeze"],
+)]
+fn reads_last(dut: &Dut) -> Outcome {
+    profile(dut, CUMULATIVE, 1, |profile| {
+        profile.counter_start()?;
+        profile.expect_to_last(Soak::short(dut))
+    })
+}
+
+/// Through a long soak of reads of the lists and the totals, nothing leaks, and the values that moved
+/// before still do.
+#[case(
+    clause = "DPA-CADENCE-004",
+    standing = Required,
+    source = Source::MeaningOfData,
+    profile = Qualification,
+    needs = [DPA, Need::Reserved],
+    catches = ["dpa-read-leaks-descriptor"],
+)]
+fn reads_last_a_soak(dut: &Dut) -> Outcome {
+    profile(dut, CUMULATIVE, 1, |profile| {
+        profile.counter_start()?;
+        profile.expect_to_last(Soak::long_in_turns(dut))
     })
 }

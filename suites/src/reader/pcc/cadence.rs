@@ -7,6 +7,7 @@ use doca_hil_harness::reader::pcc::{
     Feature, GROUPS, HISTOGRAMS, PCC, Read, Size, on_steady_image,
 };
 use doca_hil_harness::reader::{Cadence, allowing_for_refresh};
+use doca_hil_harness::soak::Soak;
 
 const CLEAR_BINS: &str = "doca_telemetry_pcc_get_and_clear_histo_bins";
 const CONFIRMED_CLEAR_BINS: Need = Need::Provided(|lab| has_confirmed_prototype(lab, CLEAR_BINS));
@@ -156,5 +157,34 @@ fn a_clearing_read_empties_a_histogram(dut: &Dut) -> Outcome {
             cleared = true;
         }
         dut.only_if(cleared, "no PCC histogram holds a count")
+    })
+}
+
+/// Over thousands of reads of counters and histograms, nothing leaks, and the values that moved before
+/// still do.
+#[case(
+    clause = "PCC-CADENCE-008",
+    standing = Required,
+    source = Source::MeaningOfData,
+    needs = [PCC],
+    catches = ["pcc-read-leaks-descriptor", "pcc-values-freeze"],
+)]
+fn reads_last(dut: &Dut) -> Outcome {
+    on_steady_image(dut, |reader| reader.expect_to_last(Soak::short(dut)))
+}
+
+/// Through a long soak of reads of counters and histograms, nothing leaks, and the values that moved
+/// before still do.
+#[case(
+    clause = "PCC-CADENCE-009",
+    standing = Required,
+    source = Source::MeaningOfData,
+    profile = Qualification,
+    needs = [PCC],
+    catches = ["pcc-read-leaks-descriptor"],
+)]
+fn reads_last_a_soak(dut: &Dut) -> Outcome {
+    on_steady_image(dut, |reader| {
+        reader.expect_to_last(Soak::long_in_turns(dut))
     })
 }

@@ -173,3 +173,83 @@ fn slots(dut: &Dut) -> Outcome {
         Ok(())
     })
 }
+
+/// The descriptions, groups and histograms of each algorithm, which its id and version fix.
+#[case(
+    clause = "PCC-READ-007",
+    standing = Unspecified,
+    source = Source::Silent,
+    needs = [PCC],
+)]
+fn algorithms(dut: &Dut) -> Outcome {
+    on_steady_image(dut, |reader| {
+        let (pcc, counter_bytes) = (&reader.pcc, reader.device_size(DeviceSize::CounterText)?);
+        for algorithm in &reader.algorithms {
+            let (slot, (major, minor)) = (algorithm.slot, algorithm.version);
+            let observe = |what: &str, value: String| {
+                dut.observe_constant(
+                    format_args!("algorithm {:#x} {major}.{minor}: {what}", algorithm.id),
+                    value,
+                )
+            };
+            let description =
+                legal(pcc.get_algo_info(slot, reader.device_size(DeviceSize::AlgorithmText)?))?;
+            // The other way round too, since a wrong id would only give new lines.
+            dut.observe_constant(
+                format_args!("slot {slot} with {description:?}: id"),
+                format_args!("{:#x}", algorithm.id),
+            );
+            dut.observe_whether(
+                format_args!("slot {slot} has a version"),
+                (major, minor) != (0, 0) && major.max(minor) < 1 << 16,
+            );
+            observe("description", description);
+            if !algorithm.is_counting() {
+                continue;
+            }
+            let counters = (0..=u8::MAX).take(legal(pcc.get_num_counters(slot))? as usize);
+            let texts =
+                counters.map(|index| legal(pcc.text(Text::Counter { slot, index }, counter_bytes)));
+            observe("counters", texts.collect::<Outcome<Vec<_>>>()?.join("; "));
+            observe(
+                "counters read",
+                legal(reader.counters(algorithm.bank()))?.len().to_string(),
+            );
+            if reader.has(Feature::Groups)? {
+                let banks = reader.groups()?.into_iter().filter(|it| it.slot == slot);
+                let sizes = banks.map(|it| {
+                    Ok(format!(
+                        "{} of {}",
+                        it.group.unwrap_or_default(),
+                        legal(reader.counters(it))?.len()
+                    ))
+                });
+                observe("groups", sizes.collect::<Outcome<Vec<_>>>()?.join(", "));
+            }
+            if reader.has(Feature::Histograms)? {
+                let ids = legal(pcc.get_histo_ids_per_slot(slot, reader.size(Size::Histograms)?))?;
+                observe("histograms", format!("{ids:?}"));
+                for (id, _) in reader
+                    .histograms()?
+                    .into_iter()
+                    .filter(|it| it.1 != 0 && ids.contains(&it.0))
+                {
+                    let text = legal(pcc.get_histo_desc(id, reader.size(Size::HistogramText)?))?;
+                    let (_, mode) = legal(pcc.get_histo_edge_info(id))?;
+                    let edges = legal(pcc.get_histo_edges(id, reader.size(Size::Edges)?))?;
+                    // Edges can be set while the image runs.
+                    dut.observe(
+                        format_args!("histogram {id}: mode and edges"),
+                        format_args!("{mode}, {edges:?}"),
+                    );
+                    dut.observe_whether(
+                        format_args!("histogram {id}: its edges rise"),
+                        edges.is_sorted_by(|a, b| a < b),
+                    );
+                    observe(&format!("histogram {id}"), text);
+                }
+            }
+        }
+        Ok(())
+    })
+}

@@ -1,11 +1,15 @@
 //! How the values evolve over many reads.
 
+use std::time::Duration;
+
 use doca_hil_harness::ffi::reader::Fill;
 use doca_hil_harness::load::{PCIE_ERRORS, Rise, Stimulus};
 use doca_hil_harness::prelude::*;
 use doca_hil_harness::reader::fields::no_witness;
-use doca_hil_harness::reader::pci::{self, COUNTERS, PciReader};
+use doca_hil_harness::reader::pci::{self, COUNTERS, PCI, PciReader};
 use doca_hil_harness::reader::{Cadence, advance, allowing_for_refresh};
+use doca_hil_harness::soak::Soak;
+use doca_hil_harness::wait_until;
 
 /// Every read of the counters succeeds, and no counter falls except by wrapping.
 #[case(
@@ -69,4 +73,62 @@ fn link_errors_are_counted(dut: &Dut) -> Outcome {
     reader.if_link_is_the_ports(dut, counted)?;
     dut.counters_moved();
     Ok(())
+}
+
+/// Whether `l0_to_recovery` rises at least as far as the recoveries that errors cause.
+#[case(
+    clause = "PCI-CADENCE-003",
+    standing = Unspecified,
+    source = Source::Silent,
+    needs = [COUNTERS, PCIE_ERRORS],
+)]
+fn recoveries_include_the_errors(dut: &Dut) -> Outcome {
+    let reader = PciReader::start(dut)?;
+    let read = || -> Outcome<[u64; 3]> {
+        let counters =
+            expect(reader.pci.read_perf_counters_1(reader.link(), Fill::Usual)).succeeds()?;
+        Ok([
+            counters.get("l0_to_recovery")?,
+            counters.get("rx_errors")?,
+            counters.get("tx_errors")?,
+        ])
+    };
+    let before = read()?;
+    Stimulus::PcieErrors.provoke(dut)?;
+    let after = wait_until(Duration::from_secs(2), || {
+        Ok(Some(read()?).filter(|it| *it != before))
+    })?;
+    let after =
+        after.ok_or_else(|| Stop::untested("the stimulus moved no counter of this link"))?;
+    let [all, rx, tx] = [0, 1, 2].map(|at| advance(before[at], after[at], 32));
+    dut.observe_whether(
+        "l0_to_recovery includes them",
+        (rx.max(tx)..1 << 31).contains(&all),
+    );
+    Ok(())
+}
+
+/// Over thousands of reads of each link, nothing leaks, and the values that moved before still do.
+#[case(
+    clause = "PCI-CADENCE-004",
+    standing = Required,
+    source = Source::MeaningOfData,
+    needs = [PCI],
+    catches = ["pci-read-leaks-descriptor", "pci-values-freeze"],
+)]
+fn reads_last(dut: &Dut) -> Outcome {
+    PciReader::start(dut)?.expect_to_last(Soak::short(dut))
+}
+
+/// Through a long soak of reads of each link, nothing leaks, and the values that moved before still do.
+#[case(
+    clause = "PCI-CADENCE-005",
+    standing = Required,
+    source = Source::MeaningOfData,
+    profile = Qualification,
+    needs = [PCI],
+    catches = ["pci-read-leaks-descriptor"],
+)]
+fn reads_last_a_soak(dut: &Dut) -> Outcome {
+    PciReader::start(dut)?.expect_to_last(Soak::long_in_turns(dut))
 }

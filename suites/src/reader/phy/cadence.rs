@@ -8,6 +8,7 @@ use doca_hil_harness::reader::phy::{
     self, Area, COUNTERS, Counters, FEC_HISTOGRAM, NO_LINK, OPERATION, PHY,
 };
 use doca_hil_harness::reader::{Cadence, advance, allowing_for_refresh};
+use doca_hil_harness::soak::Soak;
 use doca_hil_harness::wait_until;
 
 /// Every read of the counters succeeds, and no counter falls unless they were cleared.
@@ -144,4 +145,30 @@ fn raw_errors_are_counted(dut: &Dut) -> Outcome {
         dut.counters_moved();
         Ok(())
     })
+}
+
+/// Over thousands of reads about the link, nothing leaks, and the values that moved before still do.
+#[case(
+    clause = "PHY-CADENCE-005",
+    standing = Required,
+    source = Source::MeaningOfData,
+    needs = [PHY],
+    catches = ["phy-read-leaks-descriptor", "phy-values-freeze"],
+)]
+fn reads_last(dut: &Dut) -> Outcome {
+    phy::expect_to_last(Soak::short(dut))
+}
+
+/// Through a long soak of reads about the link, nothing leaks, and the values that moved before still
+/// do.
+#[case(
+    clause = "PHY-CADENCE-006",
+    standing = Required,
+    source = Source::MeaningOfData,
+    profile = Qualification,
+    needs = [PHY],
+    catches = ["phy-read-leaks-descriptor"],
+)]
+fn reads_last_a_soak(dut: &Dut) -> Outcome {
+    phy::expect_to_last(Soak::long_in_turns(dut))
 }

@@ -3,7 +3,10 @@
 use doca_hil_ffi::Status;
 
 use super::{Limits, Retx, Shape};
+use crate::steps::load::Stimulus;
+use crate::steps::reader::soak::{Mover, expect_reads_to_last};
 use crate::steps::reader::{Reading, Turn};
+use crate::steps::soak::Soak;
 use crate::{Dut, Outcome, Stop, expect, expect_that, helper, legal};
 
 /// More than a port can send packets in a second.
@@ -83,6 +86,14 @@ impl Recording<'_> {
         })?;
         bins.truncate(configured);
         Ok(bins)
+    }
+
+    pub fn expect_to_last(&self, soak: Soak) -> Outcome {
+        let bins = [(
+            "retransmission bin",
+            Mover::Stimulus(Stimulus::Retransmissions),
+        )];
+        expect_reads_to_last(soak, "adp_retx.histogram", &bins, |turn| self.reading(turn))
     }
 
     pub fn reading(&self, turn: &Turn) -> Outcome<Reading> {

@@ -2,71 +2,87 @@
 
 use std::time::{Duration, Instant};
 
-use doca_hil_reports::Measurement;
+use super::{Clock, Sampler};
+use crate::steps::leaks::expect_no_leak;
+use crate::steps::reader::Reading;
+use crate::steps::reader::soak::{Mover, expect_reads_to_last};
+use crate::steps::soak::Soak;
+use crate::{Dut, Outcome, Stop, expect_that};
 
-use super::Sampler;
-use crate::steps::leaks::{Footprint, expect_no_leak};
-use crate::{Dut, Outcome, Plot, PlotKind, Series};
-
-/// The first is a warm-up.
-const QUARTERS: u32 = 4;
-const PLOTTED_POINTS: u32 = 100;
 /// Samples are judged and forgotten this often.
 const SLICE: Duration = Duration::from_millis(100);
+/// Four times what a kernel lets a time daemon slew its clock by.
+const MOST_DRIFT: f64 = 0.002;
+/// How late even the promptest sample of a slice may be read.
+const READ_LAG: Duration = Duration::from_millis(100);
 
 impl Sampler<'_> {
-    /// Reads for the run's soak time. It expects an unbroken, lawful stream, and a process that stops growing.
+    /// Soaks the query, and expects the traffic counters to move as well after it as before.
+    pub fn expect_to_last(&mut self, soak: Soak) -> Outcome {
+        self.expect_samples(1)?;
+        expect_reads_to_last(soak, "diag", &[("rx_bytes", Mover::Traffic)], |turn| {
+            self.read(turn)?;
+            self.stream.expect_sequence()?;
+            self.stream.expect_lawful_counters()?;
+            self.stream.forget();
+            let mut reading = Reading::default();
+            for &id in &self.stream.config.ids {
+                let value = self.stream.values_of(id).last().unwrap_or_default();
+                // The stream has judged its rise.
+                reading.counter(id, value, 64, f64::INFINITY);
+            }
+            Ok(reading)
+        })
+    }
+
+    /// Reads for the run's soak time. It expects an unbroken, lawful stream, a clock that keeps
+    /// time, and a process that stops growing.
     pub fn expect_to_survive_a_soak(&mut self, dut: &Dut) -> Outcome {
         let (length, started) = (dut.options().soak(), Instant::now());
-        dut.extend_deadline(length);
-        // Hours of the most detailed log would fill the disk.
-        dut.log_only_warnings()?;
-        let (mut footprints, mut memory, mut samples) = (Vec::new(), Vec::new(), 0);
-        for _ in 0..QUARTERS {
-            // Each quarter has its own end, so that a stall in one leaves the others their work.
-            let quarter = Instant::now();
-            while quarter.elapsed() < length / QUARTERS {
-                let minute = started.elapsed().as_secs() / 60 + 1;
-                samples += self
-                    .judge_a_slice()
-                    .map_err(|stop| stop.during(format!("minute {minute}")))?;
-                if started.elapsed() >= length / PLOTTED_POINTS * memory.len() as u32 {
-                    memory.push((
-                        started.elapsed().as_secs_f64(),
-                        Footprint::now()?.resident as f64 / 1e6,
-                    ));
-                }
-            }
-            footprints.push(Footprint::now()?);
-        }
-        dut.measure(Measurement::SOAK, length.as_secs_f64(), "s", 0.0);
+        let (mut samples, mut leads) = (0, None);
+        let (footprints, _) = Soak::long(dut).rounds(Duration::ZERO, || {
+            let minute = started.elapsed().as_secs() / 60 + 1;
+            let (new, lead) = self
+                .judge_a_slice()
+                .map_err(|stop| stop.during(format!("minute {minute}")))?;
+            samples += new;
+            leads.get_or_insert((lead, lead)).1 = lead;
+            Ok(())
+        })?;
         dut.note(format!(
             "{samples} samples in {length:?}, with {} answers of SKIPPED",
             self.stream.skips()
         ));
-        dut.plot(Plot {
-            title: "Memory while sampling".into(),
-            kind: PlotKind::Line,
-            x_label: "seconds".into(),
-            y_label: "resident megabytes".into(),
-            series: vec![Series {
-                name: "worker".into(),
-                points: memory,
-            }],
-        });
-        expect_no_leak(&footprints, "the quarters of the soak")
+        // The first quarter is a warm-up.
+        let quarters = Vec::from_iter(footprints.into_iter().skip(1).step_by(2));
+        expect_no_leak(&quarters, "the quarters of the soak")?;
+        // The real-time clock may be set meanwhile.
+        let Some((first, last)) = leads.filter(|_| self.stream.config.clock == Clock::FreeRunning)
+        else {
+            return Ok(());
+        };
+        let most = started.elapsed().mul_f64(MOST_DRIFT) + READ_LAG;
+        expect_that((last - first).abs() <= most.as_secs_f64(), || {
+            Stop::broken("the stamps drift from the host's clock")
+                .values(format!("at most {most:.1?}"), format!("{:.3}s", last - first))
+                .next_step("see whether a time daemon was slewing the host's clock; if not, file the evidence bundle")
+        })
     }
 
-    /// Says how many new samples the slice had.
-    fn judge_a_slice(&mut self) -> Outcome<usize> {
+    /// Says how many new samples the slice had, and by how many seconds the stamps lead the host's clock.
+    fn judge_a_slice(&mut self) -> Outcome<(usize, f64)> {
         let kept = self.stream.len();
         self.read_for(SLICE)?;
         self.expect_samples(kept + 1)?;
         self.stream.expect_sequence()?;
         self.stream.expect_skips_justified()?;
         self.stream.expect_lawful_counters()?;
-        let new = self.stream.len() - kept;
+        let stream = &self.stream;
+        let leads = stream.taken.iter().map(|it| {
+            stream.time_of(it).as_secs_f64() - (it.query.end - stream.began).as_secs_f64()
+        });
+        let outcome = (stream.len() - kept, leads.fold(f64::MIN, f64::max));
         self.stream.forget();
-        Ok(new)
+        Ok(outcome)
     }
 }

@@ -11,15 +11,19 @@ use doca_hil_ffi::sys::{
 };
 
 use super::{List, Profile};
+use crate::steps::reader::advance;
 use crate::{Outcome, Stop, expect_that};
 
 /// The start and the end of the trace may each cut one execution of a unit in half.
 const CUT_EXECUTIONS: u64 = 2;
 
+#[derive(Default)]
 struct Event {
     is_in: bool,
     unit: u64,
     sample: u64,
+    /// Its timestamp, its cycles and its instructions.
+    counts: [u64; 3],
 }
 
 /// A row of no type that has a time, and a thread of the process. It is an event, or old bytes.
@@ -62,9 +66,11 @@ impl Row {
         };
         match or_zero("type")? as u32 {
             kind @ (SCHEDULE_IN | SCHEDULE_OUT) => {
-                for measure in ["timestamp", "cycles", "instructions"] {
-                    row.get(measure)?;
-                }
+                let counts = [
+                    row.get("timestamp")?,
+                    row.get("cycles")?,
+                    row.get("instructions")?,
+                ];
                 let thread = row.get("dpa_thread_id")? as u32;
                 expect_that(is_own(thread), || {
                     Stop::broken(format!(
@@ -75,6 +81,7 @@ impl Row {
                     is_in: kind == SCHEDULE_IN,
                     unit: row.get("eu_id")?,
                     sample: row.get("sample_id_in_eu")?,
+                    counts,
                 }))
             }
             BUFFER_FULL => Ok(Self::Full),
@@ -151,6 +158,26 @@ impl Trace {
         (ins as u64, (self.events.len() - ins) as u64)
     }
 
+    /// The microseconds, cycles and instructions of each execution whose two events are in the trace.
+    pub fn executions(&self) -> Vec<[u64; 3]> {
+        let of_kind = |is_in: bool| self.events.iter().filter(move |it| it.is_in == is_in);
+        let starts = BTreeMap::from_iter(of_kind(true).map(|it| ((it.unit, it.sample), it.counts)));
+        let lengths = of_kind(false).filter_map(|end| {
+            let start = starts.get(&(end.unit, end.sample))?;
+            Some(
+                [(0, 64), (1, 64), (2, 32)]
+                    .map(|(at, bits)| advance(start[at], end.counts[at], bits)),
+            )
+        });
+        lengths.collect()
+    }
+
+    /// The microseconds from its first event to its last.
+    pub fn span(&self) -> u64 {
+        let times = || self.events.iter().map(|it| it.counts[0]);
+        times().max().unwrap_or_default() - times().min().unwrap_or_default()
+    }
+
     /// Expects each schedule-in to have a schedule-out with its sample id, on its unit.
     pub fn expect_paired(&self) -> Outcome {
         self.unpaired()
@@ -192,6 +219,7 @@ mod tests {
             is_in,
             unit: 3,
             sample,
+            ..Event::default()
         };
         Trace {
             events: events.iter().map(event).collect(),

@@ -9,6 +9,8 @@ use super::{
 };
 use crate::case::pause;
 use crate::steps::reader::Reading;
+use crate::steps::reader::soak::{Mover, expect_reads_to_last};
+use crate::steps::soak::Soak;
 use crate::{DocaError, Dut, Layer, Outcome, Stop, expect, helper, legal, wait_until};
 
 /// How long other programs' threads are given to run where the lab cannot provoke work.
@@ -146,6 +148,16 @@ impl Profile<'_> {
             )
         };
         Ok(self.threads.iter().map(of).collect())
+    }
+
+    /// Soaks the lists and the totals, whose counters must be active.
+    pub fn expect_to_last(&self, soak: Soak) -> Outcome {
+        let work = || Ok(self.let_work()?.is_some());
+        expect_reads_to_last(soak, "dpa", &[("process", Mover::Own(&work))], |_| {
+            let mut reading = self.reading()?;
+            reading.add(self.reader.reading_of_lists()?);
+            Ok(reading)
+        })
     }
 
     pub fn reading(&self) -> Outcome<Reading> {

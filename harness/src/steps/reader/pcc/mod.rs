@@ -3,6 +3,7 @@
 mod events;
 mod image;
 mod neighbours;
+mod soak;
 
 use doca_hil_ffi::reader::pcc as ask;
 pub use doca_hil_ffi::reader::pcc::{Bank, DeviceSize, Feature, List, Number, Pcc, Size, Text};

@@ -2,6 +2,7 @@
 
 mod links;
 mod readings;
+mod structs;
 
 use doca_hil_ffi::Status;
 use doca_hil_ffi::reader::Fill;

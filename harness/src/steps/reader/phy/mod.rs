@@ -1,6 +1,8 @@
 //! What the PHY domain supplies to the reader verbs.
 
 mod readings;
+mod soak;
+mod structs;
 
 use doca_hil_ffi::reader::Fill;
 pub use doca_hil_ffi::reader::phy::{Area, Feature, Phy, Samples};
@@ -11,6 +13,11 @@ use super::fields::capability;
 use crate::lab::rig::Domain;
 use crate::{Capability, DocaError, Dut, Lab, Layer, Need, Outcome, Stop, expect, legal};
 pub use readings::{Counters, histogram_reading, is_ethernet, is_up, speed_mbps};
+pub use soak::expect_to_last;
+pub use structs::{
+    expect_link_up, expect_rates_in_order, link_structs, module_structs, observe_link_relations,
+    observe_module_relations,
+};
 
 const DOMAIN: Capability = capability!("phy", Domain);
 const HAS_OPERATION: Capability = capability!("phy.operation_info", Operation);

@@ -19,7 +19,7 @@ const LINK_EVENTS: [&str; 2] = ["link_down_counter", "link_down_recovery_counter
 /// Where 3.6 keeps the link's events. Only that release's headers give its offset.
 const LINK_INFO: &str = "link_info.";
 
-fn is(dut: &Dut, record: &Record, path: &str, enumerator: &str) -> Outcome<bool> {
+pub(super) fn is(dut: &Dut, record: &Record, path: &str, enumerator: &str) -> Outcome<bool> {
     let value = dut
         .layouts()?
         .enum_value(&format!("DOCA_TELEMETRY_PHY_{enumerator}"))?;

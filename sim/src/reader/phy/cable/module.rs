@@ -7,6 +7,10 @@ use crate::reader::phy::link::LANES;
 
 pub const MODULE_BYTES: usize = 452;
 pub const MONITORING_BYTES: usize = 272;
+pub const WAVELENGTH_NM: u16 = 850;
+pub const LENGTH_M: f32 = 3.0;
+/// How far each lane lies below the first.
+const LANES_BELOW: [f32; LANES] = [0.0, 0.5, 1.25, 0.75];
 
 const CONFIGURATION_SUCCEEDED: u32 = 1;
 const QSFP_CMIS: u32 = 7;
@@ -26,12 +30,12 @@ const CELSIUS: Monitored = Monitored {
     warning: [0.0, 70.0],
     alarm: [-5.0, 75.0],
 };
-const MILLIVOLTS: Monitored = Monitored {
+pub const MILLIVOLTS: Monitored = Monitored {
     value: 3300.0,
     warning: [3135.0, 3465.0],
     alarm: [2970.0, 3630.0],
 };
-const BIAS_MILLIAMPS: Monitored = Monitored {
+pub const BIAS_MILLIAMPS: Monitored = Monitored {
     value: 7.5,
     warning: [4.0, 10.0],
     alarm: [3.0, 11.0],
@@ -71,8 +75,12 @@ impl Monitored {
         let [low, high] = self.alarm;
         format!(
             "{} [{low}..{high}]",
-            vec![self.value.to_string(); lanes].join(",")
+            self.lanes().map(|it| it.to_string())[..lanes].join(",")
         )
+    }
+
+    fn lanes(&self) -> [f32; LANES] {
+        LANES_BELOW.map(|below| self.value - below)
     }
 
     /// In the order of the monitoring struct.
@@ -96,30 +104,30 @@ impl Monitored {
     /// As floats: the value for each of eight lanes, then `limits`.
     fn per_lane(&self, limits: &[f32]) -> Vec<u8> {
         let mut lanes = [0.0; 8];
-        lanes[..LANES].fill(self.value);
+        lanes[..LANES].copy_from_slice(&self.lanes());
         let numbers = [&lanes, limits].concat().into_iter();
         numbers.flat_map(f32::to_ne_bytes).collect()
     }
+}
+
+/// The maker, the part, the serial number and the revision.
+pub fn texts(port: &Port) -> [String; 4] {
+    let serial = format!("SIM{:012X}", port.mac_address());
+    ["doca-hil", "SIM-OPTIC", &serial, "A1"].map(String::from)
 }
 
 /// All of the module info after its protocol.
 pub fn optical_module(port: &Port) -> Fields {
     let mut fields = Fields::new(MODULE_BYTES);
     fields.u32(12, CONFIGURATION_SUCCEEDED);
-    let serial = format!("SIM{:012X}", port.mac_address());
-    for (offset, text) in [
-        (20, "doca-hil"),
-        (37, "SIM-OPTIC"),
-        (54, &serial),
-        (71, "A1"),
-    ] {
+    for (offset, text) in [20, 37, 54, 71].into_iter().zip(texts(port)) {
         fields.bytes(offset, format!("{text}\0").as_bytes());
     }
     // The year, the month, the day and the lot.
     fields.bytes(88, &[25, 1, 15, b'0', b'1']);
     fields.u32(108, QSFP_CMIS);
     fields.u32(112, OPTICAL_MODULE);
-    fields.u32(116, 3.0_f32.to_bits());
+    fields.u32(116, LENGTH_M.to_bits());
     // Monitoring is supported.
     fields.bytes(148, &[1]);
     for (offset, reading) in [(150, celsius(port)), (156, MILLIVOLTS)] {
@@ -128,8 +136,7 @@ pub fn optical_module(port: &Port) -> Fields {
     for (offset, reading) in [(172, BIAS_MILLIAMPS), (212, rx_dbm(port)), (252, TX_DBM)] {
         fields.bytes(offset, &reading.per_lane(&reading.alarm));
     }
-    // The wavelength in nanometres.
-    fields.bytes(300, &850_u16.to_ne_bytes());
+    fields.bytes(300, &WAVELENGTH_NM.to_ne_bytes());
     fields.u32(404, MODULE_READY);
     (0..LANES).for_each(|lane| fields.u32(408 + 4 * lane, DATA_PATH_ACTIVATED));
     fields

@@ -6,6 +6,7 @@
 mod ids;
 mod order;
 mod ownership;
+mod program;
 mod sequences;
 mod settings;
 

@@ -2,6 +2,7 @@
 
 mod clocks;
 mod modes;
+mod sizes;
 
 use doca_hil_harness::prelude::*;
 use doca_hil_harness::reader::diag::{Claim, Config, DIAG, Mode, SYNC_START, Sampler, sample};

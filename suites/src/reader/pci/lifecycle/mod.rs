@@ -1,5 +1,7 @@
 //! The order of calls, and NULL arguments.
 
+mod program;
+
 use doca_hil_harness::prelude::*;
 use doca_hil_harness::reader::pci::{self, PCI, PciReader};
 use doca_hil_harness::sequences::{PCI_WALK, expect_the_model_to_hold};

@@ -1,5 +1,7 @@
 //! Each read fills what it promises, with values that can be true.
 
+mod fields;
+
 use doca_hil_harness::prelude::*;
 use doca_hil_harness::reader::fields::{
     expect_as_witnessed, expect_at_most, expect_enumerator, expect_written, require_some_witness,

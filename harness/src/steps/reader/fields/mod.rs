@@ -1,5 +1,10 @@
 //! Checks on the fields of a struct that a read has filled.
 
+mod page;
+pub(super) mod rules;
+mod tools;
+mod values;
+
 use std::sync::OnceLock;
 
 use doca_hil_ffi::reader::Fill;
@@ -7,6 +12,10 @@ use doca_hil_ffi::{LayoutError, Record};
 
 use crate::steps::load::read_elsewhere;
 use crate::{Dut, Outcome, Stop, expect_that};
+
+pub use page::fields_page;
+pub use values::Struct;
+pub(super) use values::{numbers, text};
 
 /// Names a variant of the `Feature` that is in scope.
 macro_rules! capability {
@@ -108,6 +117,16 @@ pub fn require_some_witness(witnessed: impl IntoIterator<Item = bool>) -> Outcom
             WHY_NO_WITNESS.get().map_or("none was asked", |why| why),
         )),
     }
+}
+
+/// Expects the structs' fields whose path has `part` in it to agree with other tools, of which there must be one.
+pub fn expect_tools_to_agree(dut: &Dut, structs: &[Struct], part: &str) -> Outcome {
+    let mut compared = Err("there is nothing to read".to_owned());
+    for one in structs {
+        let own = one.expect_tools_to_agree(dut, part)?;
+        compared = compared.or(own);
+    }
+    compared.map_err(|why| Stop::untested(format!("no other tool here reads these values: {why}")))
 }
 
 /// Ends a case that has nothing to compare with, and quotes the tool's complaint.

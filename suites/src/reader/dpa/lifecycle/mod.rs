@@ -1,5 +1,8 @@
 //! The order of calls, NULL arguments, the one setter, and the states of the counters.
 
+mod program;
+
+use doca_hil_harness::climb::expect_intact_or_refused;
 use doca_hil_harness::ffi::Status;
 use doca_hil_harness::ffi::reader::NullCall;
 use doca_hil_harness::helper;
@@ -323,4 +326,29 @@ fn counters_after_a_kill(dut: &Dut) -> Outcome {
 )]
 fn generated_sequences(dut: &Dut) -> Outcome {
     expect_the_model_to_hold(dut, &DPA_WALK)
+}
+
+/// Any maximum of events is refused, or reads back with room for that many.
+#[case(
+    clause = "DPA-LIFECYCLE-021",
+    standing = Required,
+    source = Source::MeaningOfData,
+    needs = [DPA, Need::Reserved],
+    catches = ["dpa-event-maximum-truncated"],
+)]
+fn any_event_maximum_is_kept_or_refused(dut: &Dut) -> Outcome {
+    let (dpa, all) = (dpa::create(dut)?, dpa::everyone(dut)?);
+    let stride = dut.layouts()?.layout(List::Events.record())?.stride()? as u64;
+    expect_intact_or_refused(dut, "dpa.max_events", 1..=(1 << 17) + 1, |count| {
+        legal(dpa.set_max_perf_event_samples(count as u32))?;
+        expect_eq(
+            "the maximum read back",
+            legal(dpa.get_max_perf_event_samples())?.into(),
+            count,
+        )?;
+        let bytes = legal(dpa.size(List::Events, all))?;
+        expect_that(u64::from(bytes) >= count * stride, || {
+            Stop::broken("the size has no room for the events").values(count * stride, bytes)
+        })
+    })
 }

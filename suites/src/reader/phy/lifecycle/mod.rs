@@ -1,5 +1,7 @@
 //! The order of calls, and NULL arguments.
 
+mod program;
+
 use doca_hil_harness::prelude::*;
 use doca_hil_harness::reader::phy::{self, Area, OPERATION, PHY};
 use doca_hil_harness::sequences::{PHY_WALK, expect_the_model_to_hold};

@@ -1,5 +1,7 @@
 //! The order of calls, NULL arguments, the setters, and other programs' contexts.
 
+mod program;
+
 use doca_hil_harness::ffi::Status;
 use doca_hil_harness::ffi::reader::NullCall;
 use doca_hil_harness::helper;

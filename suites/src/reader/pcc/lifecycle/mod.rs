@@ -1,5 +1,7 @@
 //! The order of calls, NULL arguments, and slots that cannot be read.
 
+mod program;
+
 use doca_hil_harness::prelude::*;
 use doca_hil_harness::reader::pcc::{self, Feature, List, Number, PCC, PccReader, on_steady_image};
 use doca_hil_harness::sequences::{PCC_WALK, expect_the_model_to_hold};

@@ -1,5 +1,7 @@
 //! What each list holds. On an idle DPA, they are not tested.
 
+mod fields;
+
 use std::time::Duration;
 
 use doca_hil_harness::load::DPA_WORK;

@@ -1,5 +1,7 @@
 //! Each read fills what it promises, with values that can be true.
 
+mod fields;
+
 use doca_hil_harness::ffi::reader::Fill;
 use doca_hil_harness::prelude::*;
 use doca_hil_harness::reader::fields::{
@@ -76,14 +78,16 @@ fn management_info_is_whole(dut: &Dut) -> Outcome {
     standing = Required,
     source = Source::Struct("doca_telemetry_pci_perf_counters_1"),
     needs = [COUNTERS],
-    catches = ["pci-counters-overrun", "pci-stall-above-100", "pci-ber-swapped"],
+    catches = ["pci-counters-overrun", "pci-counter-half-written", "pci-stall-above-100", "pci-ber-swapped"],
 )]
 fn counters_are_plausible(dut: &Dut) -> Outcome {
     let reader = PciReader::start(dut)?;
     reader.links.iter().try_for_each(|link| {
         let read = |fill| expect(reader.pci.read_perf_counters_1(link, fill)).succeeds();
         expect_written(&pci::counter_fields(), read)?;
-        pci::counters_reading(&reader, &read(Fill::Usual)?)?.expect_plausible()
+        let reading = pci::counters_reading(&reader, &read(Fill::Usual)?)?;
+        reading.expect_plausible()?;
+        reading.expect_reachable()
     })
 }
 
