@@ -129,7 +129,7 @@ impl TargetArgs {
 }
 
 fn check_mutant(name: &str) -> anyhow::Result<()> {
-    match doca_hil_sim::mutants().iter().any(|it| it.name == name) {
+    match doca_hil_sim::Mutant::named(name).is_some() {
         true => Ok(()),
         false => {
             bail!("there is no mutant {name:?}; `doca-hil selftest --mutants --list` names all")

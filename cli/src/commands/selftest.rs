@@ -41,7 +41,7 @@ pub struct Args {
     /// The seed of every run, of the combinations and of the sample
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
-    /// How many runs go at once [default: twice the number of cores]
+    /// How many runs go at once [default: 2 for each core, and 5 for mutants]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZeroUsize>,
 }
@@ -55,7 +55,11 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         whole_suites: args.whole_suites,
         combinations: args.combinations,
         seed: args.seed,
-        jobs: args.jobs.map_or(2 * cores, NonZeroUsize::get),
+        // A case that catches a mutant often waits out a deadline first.
+        jobs: args.jobs.map_or(
+            if args.mutants { 5 * cores } else { 2 * cores },
+            NonZeroUsize::get,
+        ),
     };
     let sample = args.sample.map(NonZeroUsize::get);
     let is_red = if args.list {

@@ -33,7 +33,7 @@ const WITH_SOAKS: [&str; 4] = ["--soak", "3", "--profile", "qualification"];
 
 /// The cases that do the least which their suite is about. A fault that turns one of them red would
 /// stop any other case at its first step, and so proves nothing of what that case adds.
-const SIMPLEST: [&str; 18] = [
+const SIMPLEST: [&str; 17] = [
     "exporter::file_write::one_record_is_stored",
     "exporter::file_write::one_opaque_event_is_stored",
     "exporter::lifecycle::the_documented_order_is_accepted",
@@ -45,13 +45,12 @@ const SIMPLEST: [&str; 18] = [
     "exporter::prometheus::one_of_each_metric_is_scraped",
     "exporter::prometheus::one_of_each_metric_is_written",
     "exporter::dts::one_of_each_metric_is_scraped",
-    "exporter::dts::typed_events_are_stored",
-    "reader::adp_retx::read::bins_are_filled",
-    "reader::diag::read::samples_fill_their_format",
-    "reader::dpa::read::the_lists_agree",
-    "reader::pcc::read::each_algorithm_is_described",
-    "reader::pci::read::link_is_plausible",
-    "reader::phy::read::operation_info_is_whole",
+    "reader::adp_retx::lifecycle::runs_through",
+    "reader::diag::lifecycle::applied_ids_are_read_back",
+    "reader::dpa::lifecycle::runs_through",
+    "reader::pcc::lifecycle::runs_through",
+    "reader::pci::lifecycle::runs_through",
+    "reader::phy::lifecycle::runs_through",
 ];
 
 /// The simplest cases of this case's suite, unless it is one of them.

@@ -1,7 +1,7 @@
 //! Tries each mutant as a lab would meet it: in the `full` profile, against the baseline of a healthy run.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::sync::{Mutex, PoisonError};
 
@@ -53,6 +53,7 @@ enum Fate {
 struct Lab {
     flags: &'static [&'static str],
     reach: Reach,
+    green: Mutex<BTreeSet<String>>,
 }
 
 /// How many mutants each case has caught, by function and by kind of change. It decides only the order.
@@ -114,18 +115,23 @@ impl Lab {
         while !rest.is_empty() {
             let batch;
             (batch, rest) = rest.split_at(size.min(rest.len()));
-            let run = self.run(mutant, batch.iter().map(|it| it.0), seed)?;
-            // A busy machine can change an observation, so a catch counts only if it repeats.
+            let run = self.run(Some(mutant), batch.iter().map(|it| it.0), seed)?;
             for case in red_cases(&run) {
-                if red_cases(&self.run(mutant, [case].into_iter(), seed)?)
-                    .next()
-                    .is_some()
+                let has_failed = run
+                    .cases
+                    .iter()
+                    .any(|it| it.id == case && it.verdict == Verdict::Fail);
+                // A busy machine can change an observation, so a regression counts only if it repeats.
+                if self.is_green_when_healthy(case, seed)?
+                    && (has_failed || self.is_red(Some(mutant), case, seed)?)
                 {
                     catches.add(mutant, case);
                     return Ok(Fate::Caught);
                 }
             }
-            let differs = run.comparisons.iter().any(|it| !it.changes.is_empty());
+            let mut changes = run.comparisons.iter().flat_map(|it| &it.changes);
+            let differs =
+                changes.any(|it| batch.iter().any(|(id, _)| it.id.as_deref() == Some(id)));
             fate = fate.max(if differs || run.exit_code == 3 {
                 Fate::Seen
             } else {
@@ -136,16 +142,33 @@ impl Lab {
         Ok(fate)
     }
 
+    fn is_red(&self, mutant: Option<&Mutant>, case: &str, seed: u64) -> anyhow::Result<bool> {
+        Ok(red_cases(&self.run(mutant, [case].into_iter(), seed)?)
+            .next()
+            .is_some())
+    }
+
+    /// A case that is red by itself would catch everything.
+    fn is_green_when_healthy(&self, case: &str, seed: u64) -> anyhow::Result<bool> {
+        let known = || self.green.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_known = known().contains(case);
+        if !is_known && self.is_red(None, case, seed)? {
+            return Ok(false);
+        }
+        known().insert(case.into());
+        Ok(true)
+    }
+
     fn run<'a>(
         &self,
-        mutant: &Mutant,
+        mutant: Option<&Mutant>,
         cases: impl Iterator<Item = &'a str>,
         seed: u64,
     ) -> anyhow::Result<Results> {
         let baseline = self.reach.snapshot().display().to_string();
-        let own = ["--mutant", &mutant.name, "--baseline", &baseline];
+        let own = mutant.into_iter().flat_map(|it| ["--mutant", &it.name]);
         let flags = own
-            .into_iter()
+            .chain(["--baseline", &baseline])
             .chain(IMPATIENT)
             .chain(self.flags.iter().copied());
         Trial::new(flags, cases.map(on_the_first_port).collect()).run(seed)
@@ -199,7 +222,11 @@ impl Score {
             );
             if !filters.is_empty() {
                 let reach = Reach::survey(&[&IMPATIENT, flags].concat(), filters, settings.seed)?;
-                labs.push(Lab { flags, reach });
+                labs.push(Lab {
+                    flags,
+                    reach,
+                    green: Mutex::default(),
+                });
             }
         }
         let catches = Catches::default();

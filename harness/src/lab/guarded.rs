@@ -7,8 +7,10 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus};
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
+use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
+use rustix::fs::{OFlags, fcntl_setfl};
 use rustix::process::{Pid, Signal, kill_process_group};
 use serde_json::Value;
 
@@ -43,7 +45,7 @@ pub(crate) struct Guarded {
     name: String,
     child: Child,
     /// The input stays open as long as this does.
-    heartbeat: Option<Sender<()>>,
+    heartbeat: Option<(Sender<()>, JoinHandle<()>)>,
     log: PathBuf,
     pub started: Instant,
 }
@@ -60,17 +62,19 @@ impl Guarded {
         command.stdin(own_end.try_clone()?);
         let child = command.stdout(output.try_clone()?).stderr(output).spawn()?;
         let (heartbeat, alive) = mpsc::channel();
-        std::thread::Builder::new().spawn(move || {
+        // Where nothing reads it, the pipe fills after some hours.
+        fcntl_setfl(&input, OFlags::NONBLOCK)?;
+        let beating = std::thread::Builder::new().spawn(move || {
             // A write with no reader left would end a worker with SIGPIPE.
             let _reader = own_end;
-            while alive.recv_timeout(HEARTBEAT) == Err(RecvTimeoutError::Timeout)
-                && input.write_all(b".\n").is_ok()
-            {}
+            while alive.recv_timeout(HEARTBEAT) == Err(RecvTimeoutError::Timeout) {
+                let _ = input.write_all(b".\n");
+            }
         })?;
         Ok(Self {
             name,
             child,
-            heartbeat: Some(heartbeat),
+            heartbeat: Some((heartbeat, beating)),
             log: log.into(),
             started: Instant::now(),
         })
@@ -110,7 +114,11 @@ impl Guarded {
 
     /// Returns at once, so that several can end together.
     pub fn ask_to_stop(&mut self) {
-        self.heartbeat = None;
+        if let Some((heartbeat, beating)) = self.heartbeat.take() {
+            drop(heartbeat);
+            // Its descriptors would otherwise linger, and blur a count of the library's.
+            let _ = beating.join();
+        }
     }
 
     pub fn stop(&mut self) {

@@ -46,7 +46,8 @@ const RESOURCES: [Resource; 4] = [
     },
     Resource {
         name: "bytes of the heap",
-        suspect: 4,
+        // Half of the least that `malloc` hands out.
+        suspect: 16,
         proof: 512 << 10,
     },
     Resource {
@@ -58,9 +59,9 @@ const RESOURCES: [Resource; 4] = [
 
 type Held = [u64; RESOURCES.len()];
 
-fn held() -> Outcome<Held> {
+fn held(heap: u64) -> Outcome<Held> {
     let now = Footprint::now()?;
-    Ok([now.descriptors, now.threads, os::heap_in_use(), now.mapped])
+    Ok([now.descriptors, now.threads, heap, now.mapped])
 }
 
 /// For each resource, in how many windows in a row it has grown.
@@ -172,24 +173,30 @@ impl<'d> Soak<'d> {
             })
         };
         let (mut made, mut suspicions, mut before) = (0, Suspicions::default(), None);
+        let mut growth = Vec::new();
         loop {
-            let window = made.max(BURST);
-            for _ in 0..window / BURST {
+            let (window, mut lowest_heap) = (made.max(BURST), u64::MAX);
+            for left in (0..window / BURST).rev() {
                 let began = Instant::now();
                 burst(BURST).map_err(|stop| stop.during(format!("after {made} {turns}")))?;
                 self.dut.extend_deadline(began.elapsed());
                 made += BURST;
+                // Data on its way comes and goes, so the heap's level is its lowest near the end.
+                if left < 8 {
+                    lowest_heap = lowest_heap.min(os::heap_in_use());
+                }
                 let opened = Footprint::now()?.descriptors.saturating_sub(at_first);
                 expect_none(
                     (opened > MOST_NEW_DESCRIPTORS).then_some((RESOURCES[0].name, opened)),
                     made,
                 )?;
             }
-            let (after, taken) = (held()?, started.elapsed());
+            let (after, taken) = (held(lowest_heap)?, started.elapsed());
             // The first window is a warm-up.
             let Some(before) = before.replace(after) else {
                 continue;
             };
+            growth.push(after[2].wrapping_sub(before[2]) as i64);
             expect_none(suspicions.add(window, before, after), window)?;
             let is_enough = made >= self.least_turns && taken >= SHORTEST
                 || made >= 4 * BURST && taken >= self.budget;
@@ -206,8 +213,10 @@ impl<'d> Soak<'d> {
                 _ => {}
             }
         }
-        self.dut
-            .note(format!("{made} {turns} in {:.1?}", started.elapsed()));
+        self.dut.note(format!(
+            "{made} {turns} in {:.1?}; with each doubling the heap grew by {growth:?} bytes",
+            started.elapsed()
+        ));
         Ok(())
     }
 

@@ -1,7 +1,7 @@
 //! A metrics context: labels, running totals and intervals.
 
 use std::collections::HashMap;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use prost::Message;
@@ -38,6 +38,7 @@ pub struct Metrics {
     /// Zero means that only the caller flushes.
     pub flush_interval: Duration,
     last_flush: Instant,
+    is_first: bool,
     constant_labels: Vec<Label>,
     label_sets: Vec<Vec<String>>,
     series: HashMap<(String, Vec<Label>), Series>,
@@ -45,6 +46,7 @@ pub struct Metrics {
 
 impl Metrics {
     pub fn new() -> Answer<Self> {
+        static HAD_ONE: AtomicBool = AtomicBool::new(false);
         let alone = CONTEXTS.load(Ordering::Relaxed) == 0;
         in_order(
             alone || !quirks::ONE_METRICS_CONTEXT.active(),
@@ -60,6 +62,7 @@ impl Metrics {
                 0
             }),
             last_flush: Instant::now(),
+            is_first: !HAD_ONE.swap(true, Ordering::Relaxed),
             constant_labels: Vec::new(),
             label_sets: Vec::new(),
             series: HashMap::new(),
@@ -97,6 +100,9 @@ impl Metrics {
         let mut values = values(names.len())?;
         if fault::LABEL_VALUES_REVERSED.active() {
             values.reverse();
+        }
+        if !self.is_first && fault::LATER_CONTEXT_DROPS_LABEL.active() {
+            values.pop();
         }
         if fault::LABEL_CUT_AT_127.active() {
             values.iter_mut().for_each(|value| cut(value, 127));

@@ -58,6 +58,13 @@ enum Rows {
 }
 
 impl Mutant {
+    pub fn named(name: &str) -> Option<Self> {
+        let function = name.split('/').next()?;
+        of_functions(|it| it.ends_with(function))
+            .into_iter()
+            .find(|it| it.name == name)
+    }
+
     /// Whether the cases decide if it ever changes a call. For the others, the simulated card does:
     /// nothing shows of a field that is set to zero while it holds zero.
     pub fn waits_for_a_case(&self) -> bool {
@@ -72,11 +79,18 @@ impl Mutant {
 
 /// Every mutant, in the order of their names.
 pub fn mutants() -> Vec<Mutant> {
+    of_functions(|_| true)
+}
+
+fn of_functions(is_wanted: impl Fn(&str) -> bool) -> Vec<Mutant> {
     // Only the older layouts describe the module and the cable in full.
     let releases = [NEWEST, &V3_4].map(|release| Layouts::of_simulator(release.version));
     let all = releases.iter().flat_map(|layouts| {
         let of = |function| derive::mutants_of(function, layouts);
-        FUNCTIONS.iter().flat_map(of)
+        FUNCTIONS
+            .iter()
+            .filter(|it| is_wanted(it.name))
+            .flat_map(of)
     });
     let by_name = BTreeMap::from_iter(all.map(|it| (it.name.clone(), it)));
     by_name.into_values().collect()
@@ -96,14 +110,13 @@ mod tests {
     #[case("diag_query_counters/format_1.data_value/stuck")]
     #[case("exporter_metrics_add_counter/name/cut-short")]
     fn functions_arguments_and_fields_all_have_mutants(#[case] name: &str) {
-        assert!(mutants().iter().any(|it| it.name == name));
+        assert!(Mutant::named(name).is_some());
     }
 
     #[test]
     fn each_named_mutant_exists() {
-        let all = mutants();
         for (_, name) in named::NAMED {
-            assert!(all.iter().any(|it| it.name == *name), "{name}");
+            assert!(Mutant::named(name).is_some(), "{name}");
         }
     }
 

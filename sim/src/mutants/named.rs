@@ -29,7 +29,7 @@ pub static NAMED: &[(&Fault, &str)] = &[
     (&adp_retx::READ_LEAKS_DESCRIPTOR, "adp_retx_read_hist_bins/leaks"),
     (&adp_retx::VALUES_FREEZE, "adp_retx_read_hist_bins/bins/freezes"),
     (&adp_retx::CAP_LEAKS, "adp_retx_cap_is_supported/leaks"),
-    (&adp_retx::WIDTH_CUT_TO_8_BITS, "adp_retx_set_hist_bin0_width/width/cut-short"),
+    (&adp_retx::WIDTH_BYTE_SWAPPED, "adp_retx_set_hist_bin0_width/width/byte-swapped"),
     (&diag::QUERY_LEAKS_DESCRIPTOR, "diag_query_counters/leaks"),
     (&diag::CAP_LEAKS, "diag_cap_is_supported/leaks"),
     (&diag::RESTART_LEAKS, "diag_restart/leaks"),

@@ -7,6 +7,7 @@ use doca_hil_ffi::sys::{DOCA_ERROR_BAD_STATE, DOCA_ERROR_DRIVER, DOCA_ERROR_NOT_
 
 use crate::abi::{Answer, require};
 use crate::card::{Feature, Port, clock, traffic};
+use crate::catalogue::faults::common::FAILS_UNDER_LOAD;
 use crate::catalogue::quirks::reader::{
     CREATE_IGNORES_SUPPORT, REFRESHED_EACH_SECOND, SLOW_READS, SLOW_UNDER_LOAD,
 };
@@ -35,6 +36,11 @@ impl Domain {
             "the device lacks the domain",
         )
     }
+}
+
+pub fn fail_under_load(port: &Port) -> Answer {
+    let fails = FAILS_UNDER_LOAD.active() && traffic::is_sending(port)?;
+    require(!fails, DOCA_ERROR_DRIVER, "the firmware command failed")
 }
 
 /// The copy from which the firmware may serve some counters.
@@ -129,6 +135,7 @@ impl Context {
         if SLOW_UNDER_LOAD.active() && traffic::is_sending(self.port)? {
             std::thread::sleep(Duration::from_millis(30));
         }
+        fail_under_load(self.port)?;
         require(
             !self.domain.driver_error.one_in(20),
             DOCA_ERROR_DRIVER,

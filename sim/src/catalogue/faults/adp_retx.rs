@@ -41,7 +41,7 @@ crate::catalogue::declare_faults! {
         READ_LEAKS_DESCRIPTOR = "adp-retx-read-leaks-descriptor": "Each read of the bins leaks a file descriptor.",
         VALUES_FREEZE = "adp-retx-values-freeze": "The bins stay as they were in the five hundredth read.",
         CAP_LEAKS = "adp-retx-cap-leaks": "Each query of the domain's support leaks a file descriptor.",
-        WIDTH_CUT_TO_8_BITS = "adp-retx-width-cut-to-8-bits": "The width of bin 0 keeps only its low byte.",
+        WIDTH_BYTE_SWAPPED = "adp-retx-width-byte-swapped": "The width of bin 0 has its bytes swapped.",
         CRASHES_AT_EXIT = "adp-retx-crashes-at-exit": "Once a context has been created, the library's destructor crashes.",
     }
     "reader::adp_retx" blames "driver" {

@@ -1,6 +1,9 @@
 //! Broken installs. Those of files take effect when the install is written.
 
 crate::catalogue::declare_faults! {
+    "reader" blames "driver" {
+        FAILS_UNDER_LOAD = "reader-fails-under-load": "A read gives DRIVER while the port sends.",
+    }
     "install" blames "install" {
         RUNTIME_OLDER = "install-runtime-older": "The library that loads is from an older release than the files around it.",
         RUNTIME_OTHER_UPDATE = "install-runtime-other-update": "The library that loads is from a later update of the same release.",

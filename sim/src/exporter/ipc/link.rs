@@ -199,7 +199,15 @@ fn damaged(page: &[u8]) -> Vec<u8> {
         match kind {
             Kind::Opaque if fault::DROPS_OPAQUE.active() => {}
             Kind::Log if fault::DROPS_LOGS.active() => {}
-            Kind::Point if fault::DROPS_LABELS.active() || fault::COUNTER_WRAPS.active() => {
+            Kind::Point
+                if [
+                    &fault::DROPS_LABELS,
+                    &fault::COUNTER_WRAPS,
+                    &fault::LABEL_CUT_AT_LINE_BREAK,
+                ]
+                .iter()
+                .any(|it| it.active()) =>
+            {
                 page::append(&mut copy, kind, &[&damaged_point(payload).encode_to_vec()]);
             }
             Kind::Event(_) | Kind::Opaque if fault::FLIPS_BIT.active() => {
@@ -222,6 +230,15 @@ fn damaged_point(payload: &[u8]) -> Point {
     let mut point = Point::decode(payload).unwrap_or_default();
     if fault::DROPS_LABELS.active() {
         point.labels.pop();
+    }
+    for label in point
+        .labels
+        .iter_mut()
+        .filter(|_| fault::LABEL_CUT_AT_LINE_BREAK.active())
+    {
+        label
+            .value
+            .truncate(label.value.find('\n').unwrap_or(label.value.len()));
     }
     if let (Some(Reading::Counter(value)), true) =
         (&mut point.reading, fault::COUNTER_WRAPS.active())

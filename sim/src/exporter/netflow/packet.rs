@@ -1,5 +1,6 @@
 //! NetFlow version 9 packets, as RFC 3954 lays them out.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use bytes::BufMut;
@@ -60,6 +61,8 @@ impl Template {
             out.put_u16(
                 if field.length == 2 && fault::TEMPLATE_WIDENS_FIELD.active() {
                     4
+                } else if fault::FIELD_LENGTH_IN_8_BITS.active() {
+                    field.length & 0xff
                 } else {
                     field.length
                 },
@@ -111,10 +114,13 @@ pub struct Encoder {
     started: Instant,
     sequence: u32,
     layouts: Vec<Announced>,
+    first_layout: Option<Template>,
+    is_first_session: bool,
 }
 
 impl Encoder {
     pub fn new(source_id: u16, max_packet_size: Option<u16>) -> Self {
+        static HAD_A_SESSION: AtomicBool = AtomicBool::new(false);
         let default = if quirks::NETFLOW_SMALL_PACKETS.active() {
             1400
         } else {
@@ -135,6 +141,8 @@ impl Encoder {
                 0
             },
             layouts: Vec::new(),
+            first_layout: None,
+            is_first_session: !HAD_A_SESSION.swap(true, Ordering::Relaxed),
         }
     }
 
@@ -151,13 +159,21 @@ impl Encoder {
     }
 
     pub fn encode(&mut self, template: &Template, batch: &[&[u8]]) -> Vec<Vec<u8>> {
-        let (slot, id) = self.register(template);
+        let (slot, mut id) = self.register(template);
+        let is_later = self.first_layout.get_or_insert_with(|| template.clone()) != template;
+        if is_later && fault::LATER_TEMPLATE_ID_RESERVED.active() {
+            id = 2;
+        }
         let mut packets = Vec::new();
         let mut rest = batch;
         while !rest.is_empty() {
             let (mut sets, mut templates) = (Vec::new(), 0);
             if self.template_is_due(slot) {
-                template.write_set(id, &mut sets);
+                let mut announced = template.clone();
+                if is_later && fault::LATER_TEMPLATE_REVERSED.active() {
+                    announced.fields.reverse();
+                }
+                announced.write_set(id, &mut sets);
                 templates = 1;
                 if quirks::NETFLOW_TEMPLATE_ALONE.active() || self.room(template, sets.len()) == 0 {
                     packets.push(self.packet(&sets, 1, 1));
@@ -177,7 +193,8 @@ impl Encoder {
                 }
             };
             let records: Vec<_> = taken[lost..].iter().copied().map(pick).collect();
-            template.write_data_set(id, &records, &mut sets);
+            let unknown = u16::from(is_later && fault::LATER_TEMPLATE_NEVER_SENT.active()) << 12;
+            template.write_data_set(id | unknown, &records, &mut sets);
             packets.push(self.packet(&sets, templates + 1, templates + records.len()));
         }
         packets
@@ -221,7 +238,8 @@ impl Encoder {
             };
         }
         *left -= 1;
-        due && !fault::TEMPLATE_NEVER_SENT.active()
+        let is_skipped = !self.is_first_session && fault::NEW_SESSION_SKIPS_TEMPLATE.active();
+        due && !is_skipped && !fault::TEMPLATE_NEVER_SENT.active()
     }
 
     /// How many records fit after `used` bytes of flowsets.
@@ -239,7 +257,9 @@ impl Encoder {
             self.started.elapsed()
         };
         let mut packet = Vec::with_capacity(HEADER + sets.len());
-        packet.put_u16(if fault::WRONG_VERSION.active() { 10 } else { 9 });
+        let is_wrong = fault::WRONG_VERSION.active()
+            || (self.sequence > 0 && fault::LATER_VERSION_WRONG.active());
+        packet.put_u16(if is_wrong { 10 } else { 9 });
         packet.put_u16(if fault::COUNT_HOLDS_SETS.active() {
             set_count
         } else {

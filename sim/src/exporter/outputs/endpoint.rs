@@ -15,6 +15,7 @@ use tokio::net::TcpListener;
 use tokio::sync::oneshot;
 
 use super::exposition::{Registry, Sample};
+use crate::exporter::faults::prometheus as fault;
 use crate::exporter::os::Thread;
 use crate::exporter::points::{Label, Point};
 use crate::exporter::{lock, quirks, warn};
@@ -25,6 +26,9 @@ const ACCEPT_PAUSE: Duration = Duration::from_millis(50);
 #[derive(Default)]
 struct Values {
     shown: Registry,
+    /// Updates since the last scrape.
+    unscraped: u64,
+    is_stalled: bool,
     waiting: VecDeque<(Instant, Vec<Sample>)>,
 }
 
@@ -102,6 +106,11 @@ impl Endpoint {
             Duration::ZERO
         };
         let mut values = lock(&self.values);
+        values.unscraped += 1;
+        values.is_stalled |= values.unscraped > 1 && fault::STALLS_WITHOUT_SCRAPER.active();
+        if values.is_stalled {
+            return;
+        }
         values.waiting.push_back((Instant::now() + lag, samples));
         values.catch_up();
     }
@@ -140,7 +149,9 @@ fn answer(request: &Request<Incoming>, values: &Mutex<Values>) -> http::Result<R
             .status(StatusCode::NOT_FOUND)
             .body(String::new());
     }
-    let text = lock(values).catch_up().to_string();
+    let mut values = lock(values);
+    values.unscraped = 0;
+    let text = values.catch_up().to_string();
     Response::builder()
         .header(
             header::CONTENT_TYPE,

@@ -261,7 +261,12 @@ fn attributes(point: &Point) -> Vec<KeyValue> {
         .saturating_sub(fault::DROPS_LABEL.active().into());
     let labels = point.labels[..kept]
         .iter()
-        .map(|label| text_attribute(&label.name, &label.value));
+        .map(|label| match label.value.split_once('\n') {
+            Some((line, _)) if fault::LABEL_CUT_AT_LINE_BREAK.active() => {
+                text_attribute(&label.name, line)
+            }
+            _ => text_attribute(&label.name, &label.value),
+        });
     extra_attribute().into_iter().chain(labels).collect()
 }
 
@@ -290,6 +295,9 @@ fn histogram(point: &Point, buckets: &Buckets) -> Histogram {
         explicit_bounds: buckets.bounds.clone(),
         ..HistogramDataPoint::default()
     };
+    if fault::COUNT_HOLDS_BUCKETS.active() {
+        data.count = buckets.counts.iter().filter(|count| **count > 0).count() as u64;
+    }
     if fault::HISTOGRAM_MAXIMUM_WRONG.active() {
         data.max = buckets.bounds.first().copied();
     }

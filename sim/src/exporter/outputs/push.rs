@@ -54,6 +54,7 @@ impl Pusher {
             shared: shared.clone(),
             runtime: super::runtime()?,
             closing_failures: 0,
+            has_failed: false,
             gives_up: encoder.gives_up(),
         };
         let thread = Thread::spawn("sim-push", move || worker.run(encoder, &batches))?;
@@ -74,6 +75,11 @@ impl Pusher {
                 "{items} items are lost: the receiver does not keep up"
             ));
         }
+        while fault::FLUSH_WAITS_FOR_REPLY.active()
+            && self.shared.backlog.load(Ordering::Relaxed) > 0
+        {
+            std::thread::sleep(CLOSING_POLL);
+        }
     }
 }
 
@@ -90,6 +96,7 @@ struct Worker {
     shared: Arc<Shared>,
     runtime: Runtime,
     closing_failures: u32,
+    has_failed: bool,
     gives_up: bool,
 }
 
@@ -102,6 +109,12 @@ impl Worker {
             for later in batches.try_iter() {
                 batch.points.extend(later.points);
                 batch.logs.extend(later.logs);
+            }
+            if self.has_failed && fault::DROPS_LABEL_AFTER_OUTAGE.active() {
+                batch
+                    .points
+                    .iter_mut()
+                    .for_each(|point| drop(point.labels.pop()));
             }
             let items = batch.len();
             let per_request = if quirks::OTLP_SMALL_REQUESTS.active() {
@@ -147,6 +160,7 @@ impl Worker {
                 Some(Reply::Temporary { why, retry_after }) => (why, retry_after),
                 Some(last) => return self.settle(request, last),
             };
+            self.has_failed = true;
             let pause = asked.unwrap_or_default().max(backoff);
             let too_late = started.elapsed().saturating_add(pause) > GIVE_UP_AFTER
                 && !fault::DESTROY_HANGS_WITHOUT_RECEIVER.active();

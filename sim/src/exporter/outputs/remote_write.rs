@@ -83,6 +83,7 @@ impl Writer {
                 });
             }
         }
+        grouped.retain(|_, _| !fault::REMOTE_WRITE_DROPS_RARE_SERIES.rarely());
         if grouped.len() > 1 && fault::REMOTE_WRITE_DROPS_LAST_SERIES.active() {
             grouped.pop_last();
         }

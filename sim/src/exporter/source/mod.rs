@@ -287,6 +287,12 @@ impl Source {
         if size == limit && file::OPAQUE_CUT_AT_LIMIT.active() {
             kept = size.saturating_sub(1);
         }
+        if file::OPAQUE_DROPS_RARE.rarely() {
+            return Ok(());
+        }
+        if size < 8 && file::TINY_OPAQUE_EMPTIED.active() {
+            kept = 0;
+        }
         if file::OPAQUE_ODD_SIZE_ROUNDED.active() {
             kept -= kept % 4;
         }

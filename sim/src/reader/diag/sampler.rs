@@ -87,6 +87,7 @@ impl Sampler {
             sys::DOCA_ERROR_INVALID_VALUE,
             "more samples are asked for than the ring holds",
         )?;
+        crate::reader::context::fail_under_load(self.port)?;
         pace::query(self.settings.sample_mode);
         self.queries += 1;
         if self.queries == TAKEOVER_QUERY && conditions::FOREIGN_DIAG_TAKEOVER.active() {

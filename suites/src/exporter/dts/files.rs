@@ -13,13 +13,7 @@ use doca_hil_harness::prelude::*;
     source = Source::MeaningOfData,
     profile = Smoke,
     needs = [PRIVATE_DTS],
-    catches = [
-        "dts-drops-first-page",
-        "dts-drops-rare-entry",
-        "dts-drops-last-entry",
-        "dts-repeats-page",
-        "dts-flips-bit",
-    ],
+    catches = ["dts-drops-rare-entry", "dts-drops-last-entry", "dts-repeats-page", "dts-flips-bit"],
 )]
 fn typed_events_are_stored(dut: &Dut) -> Outcome {
     let mut dts = DtsFiles::new(dut)?;

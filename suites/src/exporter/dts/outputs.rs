@@ -19,7 +19,7 @@ use crate::exporter::scenarios::{events, form, values};
     source = Source::MeaningOfData,
     profile = Smoke,
     needs = [DTS],
-    catches = ["dts-drops-first-page", "dts-drops-last-entry", "dts-drops-labels"],
+    catches = ["dts-drops-last-entry"],
 )]
 fn a_few_marked_series_are_scraped(dut: &Dut) -> Outcome {
     let mut run = DtsScrape.open(dut)?;
@@ -91,7 +91,7 @@ fn edge_values_are_scraped_exactly(dut: &Dut) -> Outcome {
     standing = Required,
     source = Source::MeaningOfData,
     needs = [PRIVATE_DTS],
-    catches = ["dts-drops-labels"],
+    catches = ["dts-label-cut-at-line-break"],
 )]
 fn awkward_labels_are_scraped_unchanged(dut: &Dut) -> Outcome {
     let run = DtsScrape.open(dut)?;
@@ -128,7 +128,7 @@ fn typed_events_in_a_scrape(dut: &Dut) -> Outcome {
     standing = Required,
     source = Source::MeaningOfData,
     needs = [PRIVATE_DTS, OTLP],
-    catches = ["dts-drops-labels", "dts-repeats-page"],
+    catches = ["dts-repeats-page"],
 )]
 fn one_of_each_metric_is_passed_on_over_otlp(dut: &Dut) -> Outcome {
     let mut run = DtsOtlpHttp.open(dut)?;
@@ -170,7 +170,7 @@ fn edge_values_are_passed_on_exactly_over_otlp(dut: &Dut) -> Outcome {
     standing = Required,
     source = Source::MeaningOfData,
     needs = [PRIVATE_DTS, OTLP],
-    catches = ["dts-drops-labels"],
+    catches = ["dts-label-cut-at-line-break"],
 )]
 fn awkward_labels_are_passed_on_over_otlp(dut: &Dut) -> Outcome {
     let run = DtsOtlpHttp.open(dut)?;
@@ -252,7 +252,7 @@ fn metrics_passed_on_over_grpc(dut: &Dut) -> Outcome {
     standing = Required,
     source = Source::MeaningOfData,
     needs = [PRIVATE_DTS, REMOTE_WRITE],
-    catches = ["dts-drops-rare-entry", "dts-drops-labels"],
+    catches = ["dts-drops-rare-entry"],
 )]
 fn metrics_are_passed_on_by_remote_write(dut: &Dut) -> Outcome {
     let mut run = DtsRemoteWrite.open(dut)?;

@@ -14,7 +14,7 @@ use crate::exporter::scenarios::sizes;
     standing = Required,
     source = Source::MeaningOfData,
     needs = [PRIVATE_DTS],
-    catches = ["prometheus-label-cut-at-127", "prometheus-name-cut-at-63"],
+    catches = ["prometheus-label-cut-at-127"],
 )]
 fn long_texts_are_whole_or_refused(dut: &Dut) -> Outcome {
     sizes::expect_long_texts_intact(dut, DtsScrape)

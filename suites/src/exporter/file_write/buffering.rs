@@ -13,11 +13,7 @@ const SMALL_BUFFER: u64 = 8192;
     standing = Required,
     source = Source::Function("doca_telemetry_exporter_source_flush"),
     profile = Smoke,
-    catches = [
-        "file-flush-does-nothing",
-        "file-flush-keeps-buffer",
-        "file-destroy-repeats-last-page",
-    ],
+    catches = ["file-flush-does-nothing"],
 )]
 fn flush_delivers(dut: &Dut) -> Outcome {
     let (mut recording, typed, source) = Recording::of_plain_records(dut)?;
@@ -37,7 +33,7 @@ fn flush_delivers(dut: &Dut) -> Outcome {
     clause = "FILE-016",
     standing = Required,
     source = Source::Function("doca_telemetry_exporter_source_flush"),
-    catches = ["file-empty-flush-hangs", "file-flush-keeps-buffer"],
+    catches = ["file-empty-flush-hangs"],
 )]
 fn flushing_an_empty_buffer_is_harmless(dut: &Dut) -> Outcome {
     let (mut recording, typed, source) = Recording::of_plain_records(dut)?;
@@ -59,7 +55,7 @@ fn flushing_an_empty_buffer_is_harmless(dut: &Dut) -> Outcome {
     clause = "FILE-017",
     standing = Required,
     source = Source::Function("doca_telemetry_exporter_source_flush"),
-    catches = ["file-flush-keeps-buffer", "file-drops-rare-record"],
+    catches = ["file-drops-rare-record"],
 )]
 fn frequent_flushes_lose_nothing(dut: &Dut) -> Outcome {
     let (mut recording, typed, source) = Recording::new(dut)?

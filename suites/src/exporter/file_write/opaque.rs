@@ -30,7 +30,7 @@ fn one_opaque_event_is_stored(dut: &Dut) -> Outcome {
     clause = "FILE-010",
     standing = Required,
     source = Source::MeaningOfData,
-    catches = ["file-opaque-odd-size-rounded", "file-flush-keeps-buffer"],
+    catches = ["file-opaque-drops-rare"],
 )]
 fn many_opaque_events_are_stored(dut: &Dut) -> Outcome {
     let (mut recording, source) = launch(dut)?;
@@ -81,7 +81,7 @@ fn opaque_events_up_to_the_limit_are_stored(dut: &Dut) -> Outcome {
     clause = "FILE-012",
     standing = Required,
     source = Source::MeaningOfData,
-    catches = ["file-opaque-odd-size-rounded"],
+    catches = ["file-tiny-opaque-emptied"],
 )]
 fn tiny_opaque_events_are_stored(dut: &Dut) -> Outcome {
     let mut recording = Recording::new(dut)?
@@ -132,7 +132,7 @@ fn tiny_opaque_events_are_stored(dut: &Dut) -> Outcome {
     clause = "FILE-013",
     standing = Required,
     source = Source::MeaningOfData,
-    catches = ["file-opaque-odd-size-rounded", "file-drops-rare-record"],
+    catches = ["file-drops-rare-record"],
 )]
 fn typed_and_opaque_events_share_a_source(dut: &Dut) -> Outcome {
     let (mut recording, typed, source) =

@@ -11,7 +11,13 @@ use doca_hil_harness::prelude::*;
     standing = Required,
     source = Source::MeaningOfData,
     profile = Smoke,
-    catches = ["file-nothing-written", "file-first-record-lost", "file-double-loses-precision"],
+    catches = [
+        "file-nothing-written",
+        "file-first-record-lost",
+        "file-double-loses-precision",
+        "file-flush-keeps-buffer",
+        "file-destroy-repeats-last-page",
+    ],
 )]
 fn one_record_is_stored(dut: &Dut) -> Outcome {
     let (mut recording, typed, source) = Recording::of_plain_records(dut)?;
@@ -25,7 +31,7 @@ fn one_record_is_stored(dut: &Dut) -> Outcome {
     standing = Required,
     source = Source::MeaningOfData,
     profile = Smoke,
-    catches = ["file-flush-keeps-buffer", "file-destroy-repeats-last-page"],
+    catches = ["file-drops-rare-record"],
 )]
 fn many_records_are_stored(dut: &Dut) -> Outcome {
     let (mut recording, typed, source) = Recording::of_plain_records(dut)?;
@@ -73,7 +79,7 @@ fn batches_are_stored(dut: &Dut) -> Outcome {
     clause = "FILE-005",
     standing = Required,
     source = Source::MeaningOfData,
-    catches = ["file-long-is-four-bytes", "file-double-loses-precision"],
+    catches = ["file-long-is-four-bytes"],
 )]
 fn every_field_type_is_stored(dut: &Dut) -> Outcome {
     let mut recording = Recording::new(dut)?;

@@ -10,7 +10,16 @@ use doca_hil_harness::prelude::*;
     standing = Required,
     source = Source::Function("doca_telemetry_exporter_netflow_flush"),
     profile = Smoke,
-    catches = ["netflow-flush-does-nothing"],
+    catches = [
+        "netflow-flush-does-nothing",
+        "netflow-wrong-version",
+        "netflow-set-length-omits-header",
+        "netflow-swaps-words",
+        "netflow-template-widens-field",
+        "netflow-template-never-sent",
+        "netflow-template-id-reserved",
+        "netflow-sent-unwritten",
+    ],
 )]
 fn one_flow_arrives_on_flush(dut: &Dut) -> Outcome {
     let mut run = FlowRun::direct(dut)?;
@@ -27,7 +36,7 @@ fn one_flow_arrives_on_flush(dut: &Dut) -> Outcome {
     standing = Required,
     source = Source::MeaningOfData,
     profile = Smoke,
-    catches = ["netflow-drops-rare-packet", "netflow-swaps-words"],
+    catches = ["netflow-drops-rare-packet"],
 )]
 fn many_flows_arrive(dut: &Dut) -> Outcome {
     let (mut run, layout) = (FlowRun::direct(dut)?, Layout::sample());
@@ -89,7 +98,7 @@ fn a_long_session_stays_exact(dut: &Dut) -> Outcome {
     clause = "NETFLOW-005",
     standing = Required,
     source = Source::MeaningOfData,
-    catches = ["netflow-swaps-words", "netflow-template-widens-field"],
+    catches = ["netflow-field-length-in-8-bits"],
 )]
 fn fields_of_every_width_arrive_unchanged(dut: &Dut) -> Outcome {
     let mut run = FlowRun::direct(dut)?;
@@ -136,7 +145,7 @@ fn destroy_delivers_what_is_buffered(dut: &Dut) -> Outcome {
     clause = "NETFLOW-007",
     standing = Required,
     source = Source::Function("doca_telemetry_exporter_netflow_send"),
-    catches = ["netflow-sent-counts-packets", "netflow-sent-unwritten"],
+    catches = ["netflow-sent-counts-packets"],
 )]
 fn records_sent_counts_what_arrives(dut: &Dut) -> Outcome {
     let (mut run, mut claimed) = (FlowRun::direct(dut)?, 0);

@@ -13,7 +13,7 @@ use doca_hil_harness::prelude::*;
     clause = "NETFLOW-PACKET-001",
     standing = Required,
     source = Source::Rfc(3954, "5.1"),
-    catches = ["netflow-wrong-version"],
+    catches = ["netflow-later-version-wrong"],
 )]
 fn version_is_nine(dut: &Dut) -> Outcome {
     survey(dut)?.iter().try_for_each(|datagram| {
@@ -136,7 +136,7 @@ fn uptime_counts_milliseconds(dut: &Dut) -> Outcome {
     clause = "NETFLOW-PACKET-007",
     standing = Required,
     source = Source::Rfc(3954, "5.3"),
-    catches = ["netflow-zeros-after-last-set", "netflow-set-length-omits-header"],
+    catches = ["netflow-zeros-after-last-set"],
 )]
 fn flowsets_fill_the_datagram(dut: &Dut) -> Outcome {
     survey(dut)?.iter().try_for_each(|datagram| {

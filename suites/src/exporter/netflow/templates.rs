@@ -10,7 +10,7 @@ use doca_hil_harness::prelude::*;
     clause = "NETFLOW-TEMPLATE-001",
     standing = Required,
     source = Source::Rfc(3954, "7"),
-    catches = ["netflow-template-never-sent"],
+    catches = ["netflow-later-template-never-sent"],
 )]
 fn a_template_precedes_its_data(dut: &Dut) -> Outcome {
     flowsets(&survey(dut)?).try_for_each(|flowset| {
@@ -25,7 +25,7 @@ fn a_template_precedes_its_data(dut: &Dut) -> Outcome {
     clause = "NETFLOW-TEMPLATE-002",
     standing = Required,
     source = Source::Rfc(3954, "5.2"),
-    catches = ["netflow-template-id-reserved"],
+    catches = ["netflow-later-template-id-reserved"],
 )]
 fn template_ids_are_not_reserved(dut: &Dut) -> Outcome {
     let datagrams = survey(dut)?;
@@ -48,7 +48,7 @@ fn template_ids_are_not_reserved(dut: &Dut) -> Outcome {
     clause = "NETFLOW-TEMPLATE-003",
     standing = Required,
     source = Source::Function("doca_telemetry_exporter_netflow_template_add_field"),
-    catches = ["netflow-template-widens-field"],
+    catches = ["netflow-later-template-reversed"],
 )]
 fn templates_are_sent_as_built(dut: &Dut) -> Outcome {
     let (datagrams, built) = (survey(dut)?, Layout::assortment());
@@ -121,7 +121,7 @@ fn template_numbering_and_placement(dut: &Dut) -> Outcome {
     clause = "NETFLOW-TEMPLATE-006",
     standing = Required,
     source = Source::Rfc(3954, "7"),
-    catches = ["netflow-template-never-sent"],
+    catches = ["netflow-new-session-skips-template"],
 )]
 fn a_new_session_announces_its_templates(dut: &Dut) -> Outcome {
     let mut run = FlowRun::direct(dut)?;

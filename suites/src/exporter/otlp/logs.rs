@@ -14,7 +14,7 @@ use doca_hil_harness::prelude::*;
     source = Source::Function("doca_telemetry_exporter_otlp_logs_flush"),
     profile = Smoke,
     needs = [OTLP],
-    catches = ["otlp-logs-flush-does-nothing", "otlp-sends-twice"],
+    catches = ["otlp-logs-flush-does-nothing", "otlp-sends-twice", "otlp-severity-ignored"],
 )]
 fn one_log_arrives_over_http(dut: &Dut) -> Outcome {
     let mut run = OtlpHttp.logs().open(dut)?;
@@ -29,12 +29,7 @@ fn one_log_arrives_over_http(dut: &Dut) -> Outcome {
     standing = Required,
     source = Source::MeaningOfData,
     needs = [OTLP],
-    catches = [
-        "otlp-drops-rare-log",
-        "otlp-resource-mixed-up",
-        "otlp-scope-mixed-up",
-        "otlp-severity-ignored",
-    ],
+    catches = ["otlp-drops-rare-log", "otlp-resource-mixed-up", "otlp-scope-mixed-up"],
 )]
 fn many_logs_arrive_over_http(dut: &Dut) -> Outcome {
     let mut run = OtlpHttp.logs().open(dut)?;
@@ -77,12 +72,7 @@ fn one_log_arrives_over_grpc(dut: &Dut) -> Outcome {
     standing = Required,
     source = Source::MeaningOfData,
     needs = [OTLP],
-    catches = [
-        "otlp-drops-rare-log",
-        "otlp-resource-mixed-up",
-        "otlp-scope-mixed-up",
-        "otlp-severity-ignored",
-    ],
+    catches = ["otlp-drops-rare-log", "otlp-resource-mixed-up", "otlp-scope-mixed-up"],
 )]
 fn many_logs_arrive_over_grpc(dut: &Dut) -> Outcome {
     let mut run = OtlpGrpc.logs().open(dut)?;

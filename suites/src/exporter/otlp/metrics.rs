@@ -17,7 +17,13 @@ const DATA_MODEL: &str = "https://opentelemetry.io/docs/specs/otel/metrics/data-
     source = Source::MeaningOfData,
     profile = Smoke,
     needs = [OTLP],
-    catches = ["otlp-drops-label", "otlp-sends-twice"],
+    catches = [
+        "otlp-drops-label",
+        "otlp-sends-twice",
+        "otlp-buckets-cumulative",
+        "otlp-no-overflow-bucket",
+        "otlp-infinite-bound",
+    ],
 )]
 fn one_of_each_metric_arrives_over_http(dut: &Dut) -> Outcome {
     let mut run = OtlpHttp.open(dut)?;
@@ -31,7 +37,7 @@ fn one_of_each_metric_arrives_over_http(dut: &Dut) -> Outcome {
     standing = Required,
     source = Source::MeaningOfData,
     needs = [OTLP],
-    catches = ["otlp-drops-rare-point", "otlp-sends-twice"],
+    catches = ["otlp-drops-rare-point"],
 )]
 fn many_metrics_arrive_over_http(dut: &Dut) -> Outcome {
     let mut run = OtlpHttp.open(dut)?;
@@ -60,7 +66,7 @@ fn edge_values_arrive_exactly_over_http(dut: &Dut) -> Outcome {
     standing = Required,
     source = Source::MeaningOfData,
     needs = [OTLP],
-    catches = ["otlp-drops-label"],
+    catches = ["otlp-label-cut-at-line-break"],
 )]
 fn awkward_labels_arrive_unchanged_over_http(dut: &Dut) -> Outcome {
     let run = OtlpHttp.open(dut)?;
@@ -99,7 +105,7 @@ fn one_of_each_metric_arrives_over_grpc(dut: &Dut) -> Outcome {
     standing = Required,
     source = Source::MeaningOfData,
     needs = [OTLP],
-    catches = ["otlp-drops-rare-point", "otlp-sends-twice", "otlp-grpc-drops-last"],
+    catches = ["otlp-drops-rare-point"],
 )]
 fn many_metrics_arrive_over_grpc(dut: &Dut) -> Outcome {
     let mut run = OtlpGrpc.open(dut)?;
@@ -128,7 +134,7 @@ fn edge_values_arrive_exactly_over_grpc(dut: &Dut) -> Outcome {
     standing = Required,
     source = Source::MeaningOfData,
     needs = [OTLP],
-    catches = ["otlp-drops-label"],
+    catches = ["otlp-label-cut-at-line-break"],
 )]
 fn awkward_labels_arrive_unchanged_over_grpc(dut: &Dut) -> Outcome {
     let run = OtlpGrpc.open(dut)?;
@@ -167,7 +173,7 @@ fn more_than_a_buffer_of_metrics_arrives(dut: &Dut) -> Outcome {
     standing = Required,
     source = Source::Url(DATA_MODEL),
     needs = [OTLP],
-    catches = ["otlp-buckets-cumulative", "otlp-no-overflow-bucket", "otlp-infinite-bound"],
+    catches = ["otlp-count-holds-buckets"],
 )]
 fn histograms_follow_the_data_model(dut: &Dut) -> Outcome {
     let mut run = OtlpHttp.open(dut)?;

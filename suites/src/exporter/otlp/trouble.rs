@@ -46,7 +46,7 @@ fn calls_return_without_a_receiver_over_http(dut: &Dut) -> Outcome {
     standing = Unspecified,
     source = Source::Silent,
     needs = [OTLP],
-    catches = ["otlp-drops-label"],
+    catches = ["otlp-flush-waits-for-reply"],
 )]
 fn late_receiver_is_reached_over_http(dut: &Dut) -> Outcome {
     let mut run = outages::before_the_receiver_starts(dut, OtlpHttp.metrics())?;
@@ -62,7 +62,7 @@ fn late_receiver_is_reached_over_http(dut: &Dut) -> Outcome {
     standing = Unspecified,
     source = Source::Silent,
     needs = [OTLP],
-    catches = ["otlp-drops-label"],
+    catches = ["otlp-flush-waits-for-reply"],
 )]
 fn delivery_resumes_after_a_pause_over_http(dut: &Dut) -> Outcome {
     let mut run = outages::after_one_has_arrived(dut, OtlpHttp.metrics())?;
@@ -79,7 +79,7 @@ fn delivery_resumes_after_a_pause_over_http(dut: &Dut) -> Outcome {
     standing = Unspecified,
     source = Source::Silent,
     needs = [OTLP],
-    catches = ["otlp-drops-label"],
+    catches = ["otlp-drops-label-after-outage"],
 )]
 fn delivery_resumes_after_a_restart_over_http(dut: &Dut) -> Outcome {
     let mut run = outages::after_one_has_arrived(dut, OtlpHttp.metrics())?;

@@ -3,6 +3,7 @@
 use std::net::TcpListener;
 
 use doca_hil_harness::delivery::receiver::SCRAPER;
+use doca_hil_harness::delivery::signals::{Batch, Delivery};
 use doca_hil_harness::delivery::signals::{PROMETHEUS_ENDPOINT, Route::Endpoint, Surface};
 use doca_hil_harness::exporter::{PrivateSchema, RecordType};
 use doca_hil_harness::prelude::*;
@@ -26,6 +27,8 @@ const KEEPS_TYPES: Need = receiver_can!(Prometheus, Metadata);
         "prometheus-flush-does-nothing",
         "prometheus-label-values-reversed",
         "prometheus-constant-label-dropped",
+        "prometheus-buckets-not-cumulative",
+        "prometheus-no-infinite-bucket",
     ],
 )]
 fn one_of_each_metric_is_scraped(dut: &Dut) -> Outcome {
@@ -175,17 +178,23 @@ fn endpoint_option_opens_the_endpoint(dut: &Dut) -> Outcome {
     run.expect_delivery()
 }
 
+/// All that the library can notice of an absent scraper is a flush that follows another unread.
+fn flush_unscraped(dut: &Dut, run: &mut Delivery) -> Outcome<Batch> {
+    outages::expect_flush_to_return(dut, run, "meanwhile")?;
+    outages::expect_flush_to_return(dut, run, "meanwhile")
+}
+
 /// A flush returns with no scraper, and one that starts late gets what is published.
 #[case(
     clause = "PROM-ENDPOINT-010",
     standing = Required,
     source = Source::Guide("doca-telemetry-exporter"),
     needs = [STOPPABLE],
-    catches = ["prometheus-flush-does-nothing"],
+    catches = ["prometheus-stalls-without-scraper"],
 )]
 fn late_scraper_gets_the_values(dut: &Dut) -> Outcome {
     let mut run = outages::before_the_receiver_starts(dut, Endpoint.metrics())?;
-    let batch = outages::expect_flush_to_return(dut, &mut run, "meanwhile")?;
+    let batch = flush_unscraped(dut, &mut run)?;
     run.start_receiver()?;
     outages::observe_recovery(dut, run, batch)
 }
@@ -196,12 +205,12 @@ fn late_scraper_gets_the_values(dut: &Dut) -> Outcome {
     standing = Required,
     source = Source::Guide("doca-telemetry-exporter"),
     needs = [receiver_can!(Prometheus, Pause)],
-    catches = ["prometheus-flush-does-nothing"],
+    catches = ["prometheus-stalls-without-scraper"],
 )]
 fn paused_scraper_gets_the_values(dut: &Dut) -> Outcome {
     let mut run = outages::after_one_has_arrived(dut, Endpoint.metrics())?;
     run.pause_receiver()?;
-    let batch = outages::expect_flush_to_return(dut, &mut run, "meanwhile")?;
+    let batch = flush_unscraped(dut, &mut run)?;
     run.resume_receiver()?;
     outages::observe_recovery(dut, run, batch)
 }
@@ -212,12 +221,12 @@ fn paused_scraper_gets_the_values(dut: &Dut) -> Outcome {
     standing = Required,
     source = Source::Guide("doca-telemetry-exporter"),
     needs = [STOPPABLE],
-    catches = ["prometheus-flush-does-nothing"],
+    catches = ["prometheus-stalls-without-scraper"],
 )]
 fn restarted_scraper_gets_the_values(dut: &Dut) -> Outcome {
     let mut run = outages::after_one_has_arrived(dut, Endpoint.metrics())?;
     run.stop_receiver()?;
-    let batch = outages::expect_flush_to_return(dut, &mut run, "meanwhile")?;
+    let batch = flush_unscraped(dut, &mut run)?;
     run.start_receiver()?;
     outages::observe_recovery(dut, run, batch)
 }

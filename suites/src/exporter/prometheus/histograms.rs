@@ -15,12 +15,7 @@ use doca_hil_harness::receiver_can;
     standing = Required,
     source = Source::Url("https://prometheus.io/docs/concepts/metric_types/#histogram"),
     needs = [SCRAPER],
-    catches = [
-        "prometheus-buckets-not-cumulative",
-        "prometheus-no-infinite-bucket",
-        "prometheus-bound-exclusive",
-        "prometheus-base-histogram-ignores-labels",
-    ],
+    catches = ["prometheus-bound-exclusive", "prometheus-base-histogram-ignores-labels"],
 )]
 fn buckets_are_cumulative_and_include_their_bounds(dut: &Dut) -> Outcome {
     let mut run = Endpoint.open(dut)?;

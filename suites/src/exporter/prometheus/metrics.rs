@@ -111,7 +111,7 @@ fn largest_minimum_interval_drops_every_sample(dut: &Dut) -> Outcome {
     standing = Required,
     source = Source::MeaningOfData,
     needs = [SCRAPER],
-    catches = ["prometheus-type-line-repeated", "prometheus-flush-does-nothing"],
+    catches = ["prometheus-type-line-repeated", "prometheus-later-context-drops-label"],
 )]
 fn second_context_delivers_or_is_refused(dut: &Dut) -> Outcome {
     let mut run = Endpoint.open(dut)?;
@@ -131,7 +131,7 @@ fn second_context_delivers_or_is_refused(dut: &Dut) -> Outcome {
     standing = Required,
     source = Source::MeaningOfData,
     needs = [SCRAPER],
-    catches = ["prometheus-flush-does-nothing"],
+    catches = ["prometheus-later-context-drops-label"],
 )]
 fn renewed_context_delivers_or_is_refused(dut: &Dut) -> Outcome {
     let mut run = Endpoint.open(dut)?;

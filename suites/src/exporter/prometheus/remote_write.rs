@@ -16,7 +16,7 @@ const SPECIFICATION: &str = "https://prometheus.io/docs/specs/prw/remote_write_s
     source = Source::MeaningOfData,
     profile = Smoke,
     needs = [REMOTE_WRITE],
-    catches = ["prometheus-remote-write-drops-label"],
+    catches = ["prometheus-remote-write-drops-label", "prometheus-remote-write-drops-last-series"],
 )]
 fn one_of_each_metric_is_written(dut: &Dut) -> Outcome {
     let mut run = RemoteWrite.open(dut)?;
@@ -30,7 +30,7 @@ fn one_of_each_metric_is_written(dut: &Dut) -> Outcome {
     standing = Required,
     source = Source::MeaningOfData,
     needs = [REMOTE_WRITE],
-    catches = ["prometheus-remote-write-drops-last-series"],
+    catches = ["prometheus-remote-write-drops-rare-series"],
 )]
 fn many_metrics_are_written_once(dut: &Dut) -> Outcome {
     let mut run = RemoteWrite.open(dut)?;

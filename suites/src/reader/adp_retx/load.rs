@@ -16,7 +16,7 @@ const CADENCE: Cadence = Cadence {
     standing = Required,
     source = Source::MeaningOfData,
     needs = [RETX, HISTOGRAM, Need::Reserved, TRAFFIC, Need::Alone],
-    catches = ["adp-retx-always-clears"],
+    catches = ["reader-fails-under-load"],
 )]
 fn cadence_holds(dut: &Dut) -> Outcome {
     with_histogram(dut, |histogram| {

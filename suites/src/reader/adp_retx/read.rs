@@ -115,7 +115,7 @@ fn only_the_chosen_function_counts(dut: &Dut) -> Outcome {
     standing = Required,
     source = Source::MeaningOfData,
     needs = [RETX, HISTOGRAM, GETTERS, Need::Reserved],
-    catches = ["adp-retx-width-cut-to-8-bits"],
+    catches = ["adp-retx-width-byte-swapped"],
 )]
 fn any_shape_is_kept_or_refused(dut: &Dut) -> Outcome {
     with_histogram(dut, |histogram| {

@@ -214,7 +214,7 @@ fn cleared_pieces_add_up(dut: &Dut) -> Outcome {
     standing = Required,
     source = super::GUIDE,
     needs = [DIAG, REPETITIVE, TRAFFIC, Need::Alone],
-    catches = ["diag-query-driver-error", "diag-skipped-without-loss"],
+    catches = ["reader-fails-under-load"],
 )]
 fn cadence_holds_under_load(dut: &Dut) -> Outcome {
     sample(dut, &Config::usual(dut)?, |sampler| {

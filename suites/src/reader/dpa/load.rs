@@ -16,7 +16,7 @@ const CADENCE: Cadence = Cadence {
     standing = Required,
     source = Source::Function("doca_telemetry_dpa_read_processes_list"),
     needs = [DPA, TRAFFIC, Need::Alone],
-    catches = ["dpa-read-driver-error"],
+    catches = ["reader-fails-under-load"],
 )]
 fn cadence_holds(dut: &Dut) -> Outcome {
     let reader = DpaReader::start(dut)?;
@@ -31,7 +31,7 @@ fn cadence_holds(dut: &Dut) -> Outcome {
     standing = Required,
     source = Source::Struct("doca_telemetry_dpa_cumul_info"),
     needs = [DPA, TRAFFIC, Need::Reserved, Need::Alone],
-    catches = ["dpa-counters-step-back"],
+    catches = ["reader-fails-under-load"],
 )]
 fn counters_hold(dut: &Dut) -> Outcome {
     profile(dut, CUMULATIVE, 1, |profile| {

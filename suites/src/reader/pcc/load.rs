@@ -11,7 +11,7 @@ use doca_hil_harness::reader::pcc::{PCC, Read, on_steady_image};
     standing = Required,
     source = Source::Function("doca_telemetry_pcc_get_counters"),
     needs = [PCC, TRAFFIC, Need::Alone],
-    catches = ["pcc-read-driver-error"],
+    catches = ["reader-fails-under-load"],
 )]
 fn cadence_holds(dut: &Dut) -> Outcome {
     on_steady_image(dut, |reader| {

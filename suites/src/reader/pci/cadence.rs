@@ -84,27 +84,34 @@ fn link_errors_are_counted(dut: &Dut) -> Outcome {
 )]
 fn recoveries_include_the_errors(dut: &Dut) -> Outcome {
     let reader = PciReader::start(dut)?;
-    let read = || -> Outcome<[u64; 3]> {
-        let counters =
-            expect(reader.pci.read_perf_counters_1(reader.link(), Fill::Usual)).succeeds()?;
-        Ok([
-            counters.get("l0_to_recovery")?,
-            counters.get("rx_errors")?,
-            counters.get("tx_errors")?,
-        ])
+    let read = || -> Outcome<Vec<[u64; 3]>> {
+        let of = |link| {
+            let counters = expect(reader.pci.read_perf_counters_1(link, Fill::Usual)).succeeds()?;
+            Ok([
+                counters.get("l0_to_recovery")?,
+                counters.get("rx_errors")?,
+                counters.get("tx_errors")?,
+            ])
+        };
+        reader.links.iter().map(of).collect()
     };
     let before = read()?;
     Stimulus::PcieErrors.provoke(dut)?;
-    let after = wait_until(Duration::from_secs(2), || {
-        Ok(Some(read()?).filter(|it| *it != before))
+    let moved = wait_until(Duration::from_secs(2), || {
+        Ok((read()? != before).then_some(()))
     })?;
-    let after =
-        after.ok_or_else(|| Stop::untested("the stimulus moved no counter of this link"))?;
-    let [all, rx, tx] = [0, 1, 2].map(|at| advance(before[at], after[at], 32));
-    dut.observe_whether(
-        "l0_to_recovery includes them",
-        (rx.max(tx)..1 << 31).contains(&all),
-    );
+    dut.only_if(moved.is_some(), "the stimulus moved no counter")?;
+    for (number, (before, after)) in (1..).zip(before.iter().zip(read()?)) {
+        let [all, rx, tx] = [0, 1, 2].map(|at| advance(before[at], after[at], 32));
+        dut.observe_whether(
+            format_args!("link {number} counts the errors"),
+            rx.max(tx) > 0,
+        );
+        dut.observe_whether(
+            format_args!("link {number} has them in l0_to_recovery"),
+            (rx.max(tx)..1 << 31).contains(&all),
+        );
+    }
     Ok(())
 }
 

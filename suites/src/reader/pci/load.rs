@@ -13,7 +13,7 @@ use doca_hil_harness::wait_until;
     standing = Required,
     source = Source::MeaningOfData,
     needs = [COUNTERS, TRAFFIC, Need::Alone],
-    catches = ["pci-counters-step-back"],
+    catches = ["reader-fails-under-load"],
 )]
 fn cadence_holds(dut: &Dut) -> Outcome {
     let reader = PciReader::start(dut)?;
@@ -58,6 +58,14 @@ fn traffic_shows_in_the_latency_histogram(dut: &Dut) -> Outcome {
         Ok((histograms()? != idle).then_some(()))
     })?;
     traffic.stop()?;
+    for (number, (idle, now)) in (1..).zip(idle.iter().zip(histograms()?)) {
+        // One that a read clears may be empty again, unlike one that stands still.
+        let is_stuck = *idle == now && now.iter().any(|count| *count > 0);
+        dut.observe_whether(
+            format_args!("the histogram of link {number} moves"),
+            !is_stuck,
+        );
+    }
     let moved = expect_that(changed.is_some(), || {
         Stop::broken("the latency histogram stood still under traffic")
             .next_step("check that `pcie_link` in the rig lists the link that carries the traffic")

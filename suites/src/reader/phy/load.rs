@@ -16,7 +16,7 @@ const CADENCE: Cadence = Cadence {
     standing = Required,
     source = Source::MeaningOfData,
     needs = [PHY, COUNTERS, TRAFFIC, Need::Alone],
-    catches = ["phy-counters-step-back"],
+    catches = ["reader-fails-under-load"],
 )]
 fn cadence_holds(dut: &Dut) -> Outcome {
     let (phy, mut counters) = (phy::started(dut)?, Counters::default());

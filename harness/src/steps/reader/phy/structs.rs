@@ -1,12 +1,11 @@
 //! The PHY structs with their rules, and what must hold between their fields.
 
 use doca_hil_ffi::Record;
-use doca_hil_ffi::reader::Fill;
 
 use super::readings::is;
 use super::{Area, Phy, claims, is_ethernet, is_up, read_if_present, reader};
 use crate::steps::reader::fields::{Struct, error_rate, numbers, optional, rules, text};
-use crate::{Dut, Outcome, Stop, expect_that, legal};
+use crate::{Dut, Outcome, Stop, expect_that};
 
 /// The area, if the device claims it and the port has it.
 pub(super) fn present(dut: &Dut, phy: &Phy, area: Area) -> Outcome<Option<Record<'static>>> {
@@ -233,17 +232,29 @@ pub fn observe_module_relations(dut: &Dut, phy: &Phy) -> Outcome {
             }
         }
     }
-    if let Some(dump) = dump?.filter(|it| it.get("page_info[0].page_id").ok() == Some(0)) {
-        let page = legal(phy.read_over(Area::CablePage(0), Fill::Usual))?;
-        // The lower half has the readings, after a byte that names the kind of module.
-        for (half, bytes) in [("lower", 1), ("upper", 128)] {
-            let of = |it: &Record| {
-                it.view()
-                    .array(&format!("page_info[0].page_{half}_offset_data[]"), bytes)
+    let Some(dump) = dump? else { return Ok(()) };
+    // A module answers slowly, so a few pages stand for all.
+    for index in 0..dump.get("num_of_pages")?.min(4) {
+        let id = dump.get(&format!("page_info[{index}].page_id"))?;
+        let Some(page) = present(dut, phy, Area::CablePage(id as u8))? else {
+            continue;
+        };
+        for half in ["lower", "upper"] {
+            let bytes = |record: &Record, index| -> Outcome<Vec<u64>> {
+                let size = record
+                    .get(&format!("page_info[{index}].data_size_{half}_offset"))?
+                    .min(128);
+                Ok(record.view().array(
+                    &format!("page_info[{index}].page_{half}_offset_data[]"),
+                    size as usize,
+                )?)
             };
+            let (own, dumped) = (bytes(&page, 0)?, bytes(&dump, index)?);
+            // Readings and flags take up to a third of a page.
+            let differing = own.iter().zip(&dumped).filter(|(a, b)| a != b).count();
             dut.observe_whether(
-                format_args!("page 0 and the dump have the same {half} half"),
-                of(&page)? == of(&dump)?,
+                format_args!("page {id} has the {half} half that the dump has"),
+                own.len() == dumped.len() && 3 * differing <= own.len(),
             );
         }
     }

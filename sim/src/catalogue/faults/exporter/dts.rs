@@ -21,5 +21,6 @@ crate::catalogue::declare_faults! {
         CRASHES_WHEN_GONE = "dts-crashes-when-gone": "A flush crashes once DTS has gone.",
         ABSENCE_BLOCKS_FILES = "dts-absence-blocks-files": "While DTS is absent, no other output gets data.",
         FLUSH_RAISES_SIGPIPE = "dts-flush-raises-sigpipe": "A flush writes to the socket of a DTS that has gone, and so raises SIGPIPE.",
+        LABEL_CUT_AT_LINE_BREAK = "dts-label-cut-at-line-break": "A label reaches DTS only up to its first line break.",
     }
 }

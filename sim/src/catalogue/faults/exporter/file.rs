@@ -49,5 +49,7 @@ crate::catalogue::declare_faults! {
         LATE_TYPES_LOST = "file-late-types-lost": "Records of a type whose index is over 127 are lost.",
         TAG_CUT_SHORT = "file-tag-cut-short": "A source's tag is cut to 63 bytes.",
         OPAQUE_REPORT_LEAKS = "file-opaque-report-leaks": "Each opaque report leaks 64 bytes.",
+        OPAQUE_DROPS_RARE = "file-opaque-drops-rare": "One opaque event in a hundred is lost.",
+        TINY_OPAQUE_EMPTIED = "file-tiny-opaque-emptied": "An opaque event of under eight bytes is stored without its data.",
     }
 }

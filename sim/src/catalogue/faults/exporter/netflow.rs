@@ -32,5 +32,11 @@ crate::catalogue::declare_faults! {
         BUFFER_SIZE_READS_BACK_DEFAULT = "netflow-buffer-size-reads-back-default": "The buffer size always reads back as its default.",
         LARGE_BATCH_CUT_SHORT = "netflow-large-batch-cut-short": "A send takes all its flows, and sends only the first 1024.",
         SEQUENCE_WRAPS_AT_16_BITS = "netflow-sequence-wraps-at-16-bits": "The sequence number is kept in 16 bits.",
+        LATER_VERSION_WRONG = "netflow-later-version-wrong": "The header of each datagram but the first says version 10.",
+        LATER_TEMPLATE_ID_RESERVED = "netflow-later-template-id-reserved": "Each layout but the first gets an id in the reserved range.",
+        LATER_TEMPLATE_REVERSED = "netflow-later-template-reversed": "Each layout but the first is announced with its fields in reverse.",
+        FIELD_LENGTH_IN_8_BITS = "netflow-field-length-in-8-bits": "A template keeps a field's length in eight bits.",
+        LATER_TEMPLATE_NEVER_SENT = "netflow-later-template-never-sent": "Each layout but the first gets an id that is never announced.",
+        NEW_SESSION_SKIPS_TEMPLATE = "netflow-new-session-skips-template": "After a second init, no template is sent.",
     }
 }

@@ -31,5 +31,9 @@ crate::catalogue::declare_faults! {
         LOG_LEAKS = "otlp-log-leaks": "Each log record leaks 64 bytes.",
         HISTOGRAM_MAXIMUM_WRONG = "otlp-histogram-maximum-wrong": "A histogram's maximum is its first bound.",
         RESOURCE_ATTRIBUTE_REPEATED = "otlp-resource-attribute-repeated": "The first attribute of a resource is sent twice.",
+        DROPS_LABEL_AFTER_OUTAGE = "otlp-drops-label-after-outage": "Once a request has failed, each later point loses its last attribute.",
+        FLUSH_WAITS_FOR_REPLY = "otlp-flush-waits-for-reply": "A flush does not return until the receiver has answered.",
+        LABEL_CUT_AT_LINE_BREAK = "otlp-label-cut-at-line-break": "An attribute of a point ends at its first line break.",
+        COUNT_HOLDS_BUCKETS = "otlp-count-holds-buckets": "A histogram's count is the number of its buckets that are not empty.",
     }
 }

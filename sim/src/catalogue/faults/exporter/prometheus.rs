@@ -41,5 +41,8 @@ crate::catalogue::declare_faults! {
         POINT_LEAKS = "prometheus-point-leaks": "Each sample leaks 32 bytes.",
         MIN_INTERVAL_IN_MILLISECONDS = "prometheus-min-interval-in-milliseconds": "The minimum sample interval is read as milliseconds.",
         MIN_INTERVAL_IN_NANOSECONDS = "prometheus-min-interval-in-nanoseconds": "The minimum sample interval is read as nanoseconds.",
+        LATER_CONTEXT_DROPS_LABEL = "prometheus-later-context-drops-label": "In each metrics context but a process's first, a sample loses its last label.",
+        REMOTE_WRITE_DROPS_RARE_SERIES = "prometheus-remote-write-drops-rare-series": "Remote write leaves out one series in a hundred.",
+        STALLS_WITHOUT_SCRAPER = "prometheus-stalls-without-scraper": "The endpoint takes no more samples once two flushes have come with no scrape between them.",
     }
 }

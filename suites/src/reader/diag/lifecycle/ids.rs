@@ -12,7 +12,7 @@ const APPLY: Source = Source::Function("doca_telemetry_diag_apply_counters_list_
     standing = Required,
     source = Source::Function("doca_telemetry_diag_get_applied_counters_list_by_id"),
     needs = [DIAG],
-    catches = ["diag-applied-list-short"],
+    catches = ["diag-applied-list-short", "diag-stop-hangs", "diag-config-driver-error"],
 )]
 fn applied_ids_are_read_back(dut: &Dut) -> Outcome {
     let config = Config::usual(dut)?;

@@ -21,7 +21,7 @@ use doca_hil_harness::reader::lifecycle;
     source = super::GUIDE,
     profile = Smoke,
     needs = [DIAG],
-    catches = ["diag-stop-hangs", "diag-query-leaks", "diag-config-driver-error"],
+    catches = ["diag-query-leaks"],
 )]
 fn runs_through_its_states(dut: &Dut) -> Outcome {
     let (_claim, config) = (Claim::new(dut)?, Config::usual(dut)?);

@@ -51,7 +51,7 @@ fn setting_up_does_not_leak(dut: &Dut) -> Outcome {
         &[
             "reader::phy::cap::domain_is_supported",
             "reader::phy::cap::answers_are_stable",
-            "reader::phy::cap::reads_agree_with_the_answers",
+            "reader::phy::read::sample_reads",
         ],
     )
 }

@@ -230,6 +230,11 @@ fn sample_reads(dut: &Dut) -> Outcome {
         if let Some(bytes) = call.value {
             dut.note(format!("{} wrote {bytes} bytes", call.function));
         }
+        let again = phy.read_samples(samples);
+        dut.observe_whether(
+            format_args!("{} writes each time", call.function),
+            [call.value, again.value].iter().all(|it| *it != Some(0)),
+        );
         dut.observe_call(call.function, call).map(drop)
     })
 }
