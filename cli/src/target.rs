@@ -23,7 +23,7 @@ pub struct TargetArgs {
     /// Give the simulator this other legal behaviour
     #[arg(long, value_name = "NAME", help_heading = SIMULATOR)]
     quirk: Vec<String>,
-    /// Give the simulator this derived bug (`doca-hil selftest --mutants` names those that survive)
+    /// Give the simulator this derived bug (`doca-hil selftest --mutants --list` names all)
     #[arg(long, value_name = "NAME", help_heading = SIMULATOR)]
     mutant: Option<String>,
     /// Simulate this DOCA release

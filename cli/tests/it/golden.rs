@@ -61,6 +61,18 @@ fn the_linked_simulator_passes_and_the_clause_page_is_current() {
     in_golden(|| insta::assert_snapshot!("clauses", page));
 }
 
+#[test]
+fn the_field_page_is_current() {
+    let page = format!(
+        "# Fields\n\nThis page says what judges each field of the structs that DOCA publishes, and \
+         [the readers](readers.md#fields) explains the kinds of rule. `ci/accept` writes it from the \
+         rules and the layouts.\n\n{}",
+        doca_hil_harness::reader::fields::fields_page()
+    );
+    // `golden/fields.snap` is a link to `docs/fields.md`.
+    in_golden(|| insta::assert_snapshot!("fields", page));
+}
+
 /// From the traces of a run made with `--keep-evidence`.
 fn called_functions(ran: &Ran) -> BTreeSet<String> {
     let traces = traces(ran);

@@ -17,6 +17,7 @@ mod labs;
 mod layouts;
 mod limits;
 mod manual;
+mod mutants;
 mod netns;
 mod nextest;
 mod one_path;

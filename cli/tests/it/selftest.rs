@@ -3,7 +3,7 @@
 use rstest::rstest;
 
 use crate::released;
-use crate::support::selftest;
+use crate::support::{Bench, selftest};
 
 #[rstest]
 #[ignore = "needs minutes"]
@@ -27,6 +27,23 @@ fn heavy_every_fault_is_caught_and_no_quirk_fails(
 ) {
     let matrix = selftest(&format!("{suite} --combinations 2"));
     released::assert_signatures_kept(suite, &matrix);
+}
+
+/// `selftest` tries each quirk alone on every case that it reaches, which takes too long for CI.
+#[rstest]
+#[ignore = "needs minutes"]
+fn heavy_no_quirk_fails_a_case_of_another_suite(#[values(0, 1, 2)] third: usize) {
+    let quirks = doca_hil_sim::quirks().skip(third).step_by(3);
+    let flags = String::from_iter(quirks.map(|it| format!(" --quirk {}", it.name)));
+    let ran = Bench::new().run("out", &format!("--sim{flags}"));
+    assert!(ran.with_verdict("fail").is_empty(), "{}", ran.text);
+}
+
+#[test]
+fn a_coarse_clock_fails_no_value() {
+    Bench::new()
+        .run("out", "edge_values --sim --quirk exporter-coarse-clock")
+        .exits(0);
 }
 
 #[rstest]

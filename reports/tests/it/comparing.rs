@@ -108,6 +108,24 @@ fn against(golden: &Path, run: Run) -> Report {
     Some(Behaviour),
     0
 )]
+#[case(
+    seeing("850"),
+    ranking(seeing("851"), "second start", Better::AnyOtherValue),
+    Some(Behaviour),
+    1
+)]
+#[case(
+    healthy(),
+    ranking(seeing("851"), "second start", Better::AnyOtherValue),
+    Some(Behaviour),
+    0
+)]
+#[case(
+    healthy(),
+    ranking(seeing("lost"), "second start", Better::AnythingElse),
+    Some(Behaviour),
+    1
+)]
 #[case(seeing("kept"), behind("late", "kept"), Some(Behaviour), 1)]
 #[case(seeing("lost"), behind("late", "kept"), Some(Behaviour), 0)]
 #[case(clause("holds"), clause("does not hold"), Some(Behaviour), 1)]

@@ -240,3 +240,40 @@ fn reads_last_a_soak(dut: &Dut) -> Outcome {
         sampler.expect_to_last(Soak::long_in_turns(dut))
     })
 }
+
+fn observe_drift_over(dut: &Dut, time: Duration) -> Outcome {
+    dut.extend_deadline(time);
+    sample(dut, &Config::usual(dut)?, |sampler| {
+        sampler.read_for(time)?;
+        sampler.expect_samples(3)?;
+        sampler.stream.observe_drift(dut);
+        Ok(())
+    })
+}
+
+/// Whether the samples keep their period, and their stamps the host's pace, over half a second.
+#[case(
+    clause = "DIAG-CADENCE-012",
+    standing = Unspecified,
+    source = Source::Silent,
+    needs = [DIAG, REPETITIVE],
+)]
+fn drift(dut: &Dut) -> Outcome {
+    observe_drift_over(dut, Duration::from_millis(500))
+}
+
+/// Whether the samples keep their period, and their stamps the host's pace, over a twentieth of the
+/// soak time or a minute.
+#[case(
+    clause = "DIAG-CADENCE-013",
+    standing = Unspecified,
+    source = Source::Silent,
+    profile = Qualification,
+    needs = [DIAG, REPETITIVE],
+)]
+fn drift_in_a_long_run(dut: &Dut) -> Outcome {
+    observe_drift_over(
+        dut,
+        (dut.options().soak() / 20).min(Duration::from_secs(60)),
+    )
+}

@@ -1,6 +1,7 @@
 //! What the `diag` cases may say: own the sampler, configure it, and judge its stream of samples.
 
 mod config;
+mod drift;
 pub mod ids;
 mod load;
 mod loaded;
