@@ -53,6 +53,7 @@ pub fn description(port: &Port) -> Value {
         if port.has(Feature::Dpa) {
             lab["stimuli"]["dpa_work"] = harmless("dpa_work");
             lab["stimuli"]["dpa_work"]["hold_seconds"] = json!(0.05);
+            lab["stimuli"]["dpa_work"]["deadline_seconds"] = json!(4);
         }
         for name in ["retransmissions", "link_errors", "pcie_errors"] {
             lab["stimuli"][name] = json!({ "command": [PROVOKE, name] });

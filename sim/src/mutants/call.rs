@@ -34,6 +34,8 @@ thread_local! {
 /// The mutants of one function that this process has, or looks out for.
 struct Watched {
     calls: u64,
+    /// How many calls wrote that many outputs, with samples of that format.
+    shapes: HashMap<(usize, u32), u64>,
     mutants: Vec<State>,
 }
 
@@ -98,6 +100,7 @@ fn watch(function: &'static Function) -> Watched {
     };
     Watched {
         calls: 0,
+        shapes: HashMap::new(),
         mutants: mutants.into_iter().map(state).collect(),
     }
 }
@@ -205,13 +208,18 @@ impl Call {
         // SAFETY: the caller's promise, passed on.
         let outputs = unsafe { self.outputs() };
         let mut all = WATCHED.lock().unwrap_or_else(PoisonError::into_inner);
-        let states = all
-            .get_mut(self.function.name)
-            .into_iter()
-            .flat_map(|it| &mut it.mutants);
+        let Some(watched) = all.get_mut(self.function.name) else {
+            return;
+        };
+        let written = outputs.iter().filter(|it| !it.new.is_empty()).count();
+        let alike = watched
+            .shapes
+            .entry((written, SAMPLES.get().0))
+            .or_default();
+        *alike += 1;
         // A survey that looked at every output of a hot call would change the timing of its case.
-        let looks = CHOSEN.is_some() || self.number < 8 || self.number % 32 == 20;
-        for state in states {
+        let looks = CHOSEN.is_some() || *alike <= 8 || *alike % 32 == 21;
+        for state in &mut watched.mutants {
             let new_code = match (state.mutant.change, code == DOCA_SUCCESS) {
                 (Change::Fails, true) | (Change::WrongCode, false) => DOCA_ERROR_UNKNOWN,
                 (Change::HidesError, false) => DOCA_SUCCESS,

@@ -180,7 +180,11 @@ fn setting_up_does_not_leak(dut: &Dut) -> Outcome {
         &[
             "exporter::file_write::settings_read_back",
             "exporter::file_write::one_opaque_event_is_stored",
+            "exporter::file_write::opaque_events_up_to_the_limit_are_stored",
+            "exporter::dts::status_is_failed_without_dts",
             "exporter::netflow::settings_read_back",
+            "exporter::netflow::file_names_begin_with_the_tag",
+            "exporter::netflow::packets_respect_the_size_limit",
             "exporter::lifecycle::the_documented_order_is_accepted",
             "exporter::lifecycle::indexes_read_back_in_field_order",
             "exporter::lifecycle::an_unrecognised_option_is_ignored",

@@ -67,6 +67,11 @@ fn file_names_begin_with_the_tag(dut: &Dut) -> Outcome {
     let written = || Ok(Some(run.files().data()?).filter(|files| !files.is_empty()));
     let files = wait_until(dut.delivery_deadline(), written)?
         .ok_or_else(|| Stop::broken("no data file was written"))?;
+    let id = format!("hil-{:016x}", dut.marker());
+    let has_the_id = files
+        .iter()
+        .all(|file| file.iter().any(|part| *part == *id));
+    dut.observe_whether("a folder is named after the source id", has_the_id);
     files.iter().try_for_each(|file| {
         let name = file.file_name().unwrap_or_default().to_string_lossy();
         expect_that(name.starts_with("chosen"), || {

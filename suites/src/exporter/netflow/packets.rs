@@ -226,6 +226,13 @@ fn packets_respect_the_size_limit(dut: &Dut) -> Outcome {
                     .values(format!("at most {limit} bytes"), length)
             })?;
         }
+        let is_used = datagrams[known..]
+            .iter()
+            .any(|it| it.bytes.len() > usize::from(limit / 2));
+        dut.observe_whether(
+            format_args!("some datagram has over half of {limit} bytes"),
+            is_used,
+        );
         known = datagrams.len();
     }
     run.expect_delivery()

@@ -188,3 +188,25 @@ fn reads_last_a_soak(dut: &Dut) -> Outcome {
         reader.expect_to_last(Soak::long_in_turns(dut))
     })
 }
+
+/// Whether a clearing read gives what a plain one has just given, for each counter.
+#[case(
+    clause = "PCC-CADENCE-010",
+    standing = Unspecified,
+    source = Source::Silent,
+    needs = [PCC, CONGESTION, Need::Reserved],
+)]
+fn clearing_and_plain_reads_of_counters(dut: &Dut) -> Outcome {
+    on_steady_image(dut, |reader| reader.observe_clearing_reads())
+}
+
+/// Whether a clearing read gives what a plain one has just given, for each bin of a histogram.
+#[case(
+    clause = "PCC-CADENCE-011",
+    standing = Unspecified,
+    source = Source::Silent,
+    needs = [PCC, Need::Symbol(CLEAR_BINS), CONFIRMED_CLEAR_BINS, CONGESTION, Need::Reserved],
+)]
+fn clearing_and_plain_reads_of_bins(dut: &Dut) -> Outcome {
+    on_steady_image(dut, |reader| reader.observe_clearing_reads_of_bins())
+}

@@ -131,8 +131,11 @@ fn deprecated_sizes(dut: &Dut) -> Outcome {
     ] {
         let call = dut.with_device_info(|info| size.ask(info))?;
         match call.value {
-            Some(value) => dut.observe(name, value),
-            None => dut.observe_call(name, call).map(drop)?,
+            Some(value) => dut.observe_amount(name, value.into()),
+            None => {
+                let code = dut.observe_call(name, call)?;
+                dut.observe_constant(name, code)
+            }
         }
     }
     Ok(())

@@ -244,7 +244,8 @@ impl Delivery<'_> {
         for (part, places) in self.published.logs().flat_map(|log| log.placement()) {
             match places.as_str() {
                 "nowhere" => self.dut.observe_loss(part, places),
-                _ => self.dut.observe(part, places),
+                // OTLP has a field of that very name for some parts.
+                _ => self.dut.observe_ranked(&part, places, &[&part]),
             }
         }
     }

@@ -161,6 +161,15 @@ impl Histogram<'_> {
                 .witnessed
                 .as_ref()
                 .is_some_and(|it| it.contains(&plain.total()));
+            let far_more = |count: &RangeInclusive<u64>| {
+                count.end().saturating_add(ENOUGH) < plain.total() / 4
+            };
+            if plain.witnessed.as_ref().is_some_and(far_more) {
+                self.dut.observe_loss(
+                    "the bins count at most four times what the kernel does",
+                    "no",
+                );
+            }
             let recording = self.record(clearing)?;
             let (_, pieces, witnessed) = recording.across(2, refresh)?;
             let last = total(pieces.last().cloned().unwrap_or_default());

@@ -12,7 +12,7 @@ use doca_hil_ffi::sys::{
 
 use super::{List, Profile};
 use crate::steps::reader::advance;
-use crate::{Outcome, Stop, expect_that};
+use crate::{Dut, Outcome, Stop, expect_that};
 
 /// The start and the end of the trace may each cut one execution of a unit in half.
 const CUT_EXECUTIONS: u64 = 2;
@@ -176,6 +176,33 @@ impl Trace {
     pub fn span(&self) -> u64 {
         let times = || self.events.iter().map(|it| it.counts[0]);
         times().max().unwrap_or_default() - times().min().unwrap_or_default()
+    }
+
+    /// Records it if a unit's number is far beyond any DPA, or if no unit numbers its samples in turn.
+    pub fn observe_numbering(&self, dut: &Dut) {
+        // Four times the units of a BlueField-3.
+        if self.events.iter().any(|it| it.unit >= 1024) {
+            dut.observe_loss("each eu_id is below 1024", "no");
+        }
+        let ids = BTreeSet::from_iter(self.events.iter().map(|it| (it.unit, it.sample)));
+        let has_next = |&(unit, sample): &(u64, u64)| ids.contains(&(unit, sample + 1));
+        // Other processes take numbers too, so it needs several executions on each unit to tell.
+        if ids.len() > 8 * self.units() && !ids.iter().any(has_next) {
+            dut.observe_loss("some sample ids of a unit follow each other", "no");
+        }
+    }
+
+    /// Records each field that is in every event just as it was in an `earlier` trace.
+    pub fn observe_as_newer_than(&self, dut: &Dut, earlier: &Self) {
+        for (at, field) in ["timestamp", "cycles", "instructions"]
+            .into_iter()
+            .enumerate()
+        {
+            let mut pairs = self.events.iter().zip(&earlier.events).peekable();
+            if pairs.peek().is_some() && pairs.all(|(new, old)| new.counts[at] == old.counts[at]) {
+                dut.observe_loss(format_args!("{field} is new in the next trace"), "no");
+            }
+        }
     }
 
     /// Expects each schedule-in to have a schedule-out with its sample id, on its unit.

@@ -1,5 +1,6 @@
 //! What the PCC domain supplies to the reader verbs.
 
+mod clearing;
 mod events;
 mod image;
 mod neighbours;

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use doca_hil_harness::load::DPA_WORK;
 use doca_hil_harness::prelude::*;
-use doca_hil_harness::reader::dpa::{CUMULATIVE, DPA, NO_WORK, TRACER, Trace, profile};
+use doca_hil_harness::reader::dpa::{CUMULATIVE, DPA, NO_WORK, TRACER, Totals, Trace, profile};
 
 use super::MAX_EVENTS;
 
@@ -31,17 +31,18 @@ fn totals_fit_each_other(dut: &Dut) -> Outcome {
     profile(dut, CUMULATIVE, MAX_EVENTS, |profile| {
         let khz = legal(profile.reader.dpa.get_dpa_timer_freq())?;
         profile.counter_start()?;
-        let worker = profile.let_work()?;
+        let (before, worker) = (profile.totals()?, profile.let_work()?);
         let is_own = |process| Some(process) == worker;
-        let rows = profile.fresh_totals(|rows| {
-            rows.iter()
-                .any(|it| is_own(it.process) && it.executions > 0)
-        })?;
-        let own = rows.iter().filter(|it| is_own(it.process));
-        let [ticks, cycles, instructions, executions] = own.fold([0.0; 4], |sums, it| {
-            let row = [it.ticks, it.cycles, it.instructions, it.executions];
-            [0, 1, 2, 3].map(|at| sums[at] + row[at] as f64)
-        });
+        let rises = |after: &[Totals]| {
+            let counts = |it: &Totals| [it.ticks, it.cycles, it.instructions, it.executions];
+            let own = before.iter().zip(after).filter(|it| is_own(it.0.process));
+            own.fold([0.0; 4], |sums, (old, new)| {
+                [0, 1, 2, 3]
+                    .map(|at| sums[at] + counts(new)[at].wrapping_sub(counts(old)[at]) as f64)
+            })
+        };
+        let [ticks, cycles, instructions, executions] =
+            rises(&profile.fresh_totals(|it| rises(it)[3] > 0.0)?);
         observe_pace(dut, ticks * 1000.0 / f64::from(khz), cycles, instructions);
         dut.observe_whether(
             "an execution has some instructions",
@@ -61,8 +62,8 @@ fn totals_fit_each_other(dut: &Dut) -> Outcome {
     })
 }
 
-/// Whether the events of a working process are stamped in microseconds, and fit their cycles and
-/// instructions.
+/// Whether the events of a working process are stamped in microseconds, fit their cycles and
+/// instructions, are numbered in turn, and are new in the next trace.
 #[case(
     clause = "DPA-READ-010",
     standing = Unspecified,
@@ -85,6 +86,13 @@ fn events_fit_each_other(dut: &Dut) -> Outcome {
             u128::from(trace.span()) <= passed.as_micros(),
         );
         observe_pace(dut, time, cycles, instructions);
+        trace.observe_numbering(dut);
+
+        profile.counter_restart()?;
+        profile.counter_start()?;
+        profile.let_work()?;
+        profile.counter_stop()?;
+        Trace::expect_readable(profile, worker)?.observe_as_newer_than(dut, &trace);
         Ok(())
     })
 }
