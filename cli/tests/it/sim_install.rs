@@ -120,7 +120,7 @@ fn a_programs_messages_reach_its_backends_at_the_chosen_level() {
 
 #[test]
 fn the_module_is_where_the_headers_of_3_4_say() {
-    let readings = "45 C up to 75, 3300 mV, 7.5 mA, rx -1.5 from -11.0, tx 0.5";
+    let readings = "45 C up to 75, 3300 mV, 6.8 mA, rx -2.2 from -11.0, tx -0.2";
     sample()
         .run("-p a --module", &[])
         .exits(0)

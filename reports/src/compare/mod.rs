@@ -57,8 +57,8 @@ impl ChangeKind {
         }
     }
 
-    /// Whether the case's own verdict already tells of it.
-    pub(crate) fn is_a_verdict(self) -> bool {
+    /// Whether it has the signature and the waiver of the case's own verdict.
+    fn is_a_verdict(self) -> bool {
         matches!(self, Self::NewFailure | Self::NewDeviation)
     }
 
@@ -184,9 +184,8 @@ impl Collector {
 
 fn judge(found: diff::Found, unit: &Unit) -> Change {
     let (site, key) = (unit.site, unit.key(found.slot));
-    let strict = site.runs.iter().any(|run| run.plan.strict);
     let evidence = site.case(&key).and_then(|case| case.evidence());
-    let worse = found.kind.is_regression(strict) || worse::is_worse(&found, evidence);
+    let worse = found.kind.is_regression(site.is_strict()) || worse::is_worse(&found, evidence);
     let diff::Found {
         kind,
         subject,

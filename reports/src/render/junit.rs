@@ -72,9 +72,7 @@ fn build(report: &Report, form: Form) -> quick_junit::Report {
         ));
         junit.add_test_suite(suite);
     }
-    let regressions = report
-        .changes()
-        .filter(|it| it.regression && !it.kind.is_a_verdict());
+    let regressions = report.changes().filter(|it| report.is_rejected_for(it));
     let regressions = regressions.map(|change| regression(change, report.sites.len() > 1));
     // The cases and the regressions are tests already.
     let unmet = report

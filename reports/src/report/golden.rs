@@ -126,7 +126,7 @@ fn guarded(unit: &Unit, old: Option<&Section>) -> Section {
     let Some(old) = old else { return section };
     for (slot, change) in compare::changes(old, unit) {
         // A failure needs no baseline to count.
-        if change.waiver.is_some() && !change.kind.is_a_verdict() {
+        if change.waiver.is_some() && change.kind != compare::ChangeKind::NewFailure {
             let entry = old
                 .entries
                 .get(slot)

@@ -17,6 +17,7 @@ pub use outcome::{Decision, Reason, Weight};
 pub use waivers::{WaiverState, WaiverUse};
 
 use crate::compare::Ailment;
+use crate::compare::ChangeKind;
 use crate::results::{CaseResult, Site, Unit};
 use crate::snapshot::Snapshot;
 use crate::{
@@ -141,6 +142,17 @@ impl Report {
         self.comparisons
             .iter()
             .flat_map(|comparison| &comparison.changes)
+    }
+
+    /// Whether it is a regression that rejects a run which its case's verdict would not.
+    pub(crate) fn is_rejected_for(&self, change: &Change) -> bool {
+        let is_strict = |site: &Site| site.name() == change.site && site.is_strict();
+        change.regression
+            && match change.kind {
+                ChangeKind::NewFailure => false,
+                ChangeKind::NewDeviation => !self.sites.iter().any(is_strict),
+                _ => true,
+            }
     }
 
     pub fn count(&self, verdict: Verdict) -> usize {

@@ -74,7 +74,7 @@ pub(super) fn of_results(report: &Report) -> Vec<Reason> {
     );
     let regressions = report
         .changes()
-        .filter(|change| change.regression && !change.kind.is_a_verdict());
+        .filter(|change| report.is_rejected_for(change));
     add(
         Weight::Rejects,
         regressions.count(),

@@ -176,6 +176,10 @@ impl Site {
         }
     }
 
+    pub(crate) fn is_strict(&self) -> bool {
+        self.runs.iter().any(|run| run.plan.strict)
+    }
+
     /// Those of the rig that have not expired, its exclusions among them.
     pub(crate) fn allowances(&self) -> impl Iterator<Item = Allowance> {
         let excluded = self

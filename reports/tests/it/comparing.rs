@@ -32,7 +32,8 @@ fn clause(value: &str) -> Run {
 }
 
 fn ranking(run: Run, name: &str, better: Better) -> Run {
-    run.edit_case(READ, |it| it.evidence.notes.push(better.note(name)))
+    let case = if name == "ids" { CAP } else { READ };
+    run.edit_case(case, |it| it.evidence.notes.push(better.note(name)))
 }
 
 fn behind(value: &str, better: &str) -> Run {

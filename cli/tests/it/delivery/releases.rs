@@ -13,9 +13,9 @@ const MANY_SCRAPED: &str = "exporter::prometheus::many_metrics_are_scraped_while
 const MANY_PUSHED: &str = "exporter::otlp::many_metrics_arrive_over_http";
 
 #[rstest]
-#[case("exporter::otlp", 28, 11)]
-#[case("exporter::prometheus", 31, 15)]
-#[case("exporter::dts", 34, 2)]
+#[case("exporter::otlp", 29, 20)]
+#[case("exporter::prometheus", 31, 27)]
+#[case("exporter::dts", 36, 6)]
 fn only_cases_about_the_newer_calls_are_unsupported(
     #[case] suite: &str,
     #[case] run: usize,

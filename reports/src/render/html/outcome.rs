@@ -164,7 +164,7 @@ fn first_problems(report: &Report) -> Markup {
     let problems = problems(report);
     let changes = report.comparisons.iter().flat_map(changes::rows);
     let regressions: Vec<_> = changes
-        .filter(|row| row.change.regression && !row.change.kind.is_a_verdict())
+        .filter(|row| report.is_rejected_for(row.change))
         .collect();
     html! {
         @if !problems.is_empty() || !regressions.is_empty() {

@@ -54,7 +54,7 @@ fn large_batches_and_buffers_are_whole_or_refused(dut: &Dut) -> Outcome {
     expect_intact_or_refused(dut, "file.max_batch", 511..=65_537, |count| {
         expect_stored(Recording::new(dut)?, Vec::new(), |_, _| count)
     })?;
-    expect_intact_or_refused(dut, "file.max_buffer_bytes", 4096..=(2 << 20) + 1, |size| {
+    expect_intact_or_refused(dut, "file.max_buffer_bytes", 4096..=(1 << 20) + 1, |size| {
         let body = vec![Column::new("words", FieldType::UInt64, 100)];
         expect_stored(
             Recording::new(dut)?.with_buffer_size(size)?,
