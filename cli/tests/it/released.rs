@@ -75,9 +75,22 @@ fn the_simulator_takes_every_name_that_it_took() {
 #[test]
 #[ignore = "needs a whole run"]
 fn heavy_every_observation_keeps_its_name() {
-    let ran = Bench::new().run("out", "--sim --profile qualification --soak 2");
+    const FLAGS: &str = "--sim --profile qualification --soak 2";
+    let mut cases = Bench::new().run("out", FLAGS).exits(0).cases("");
+    // On a busy machine, a case that measures a rate says that it cannot tell.
+    for case in &mut cases {
+        for _ in 0..RETRIES {
+            if case["verdict"] == "inconclusive" {
+                let id = case["id"].as_str().unwrap().to_owned();
+                *case = Bench::new()
+                    .run("out", &format!("{FLAGS} {id}"))
+                    .cases(&id)
+                    .remove(0);
+            }
+        }
+    }
     let mut lines = Vec::new();
-    for case in ran.exits(0).cases("") {
+    for case in cases {
         let id = case["id"].as_str().unwrap();
         for kind in ["observations", "capabilities"] {
             let names = case["evidence"][kind].as_object().into_iter().flatten();

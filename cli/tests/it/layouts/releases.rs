@@ -34,6 +34,10 @@ fn heavy_a_card_at_the_reported_pace_comes_out_green() {
 const PCI_TAILS: &[&str] = &[
     "reader::pci::cadence::counters_never_fall",
     "reader::pci::cadence::link_errors_are_counted",
+    "reader::pci::cadence::reads_last",
+    "reader::pci::cadence::recoveries_include_the_errors",
+    "reader::pci::lifecycle::calls_from_other_threads",
+    "reader::pci::lifecycle::exit_after_reads",
     "reader::pci::load::cadence_holds",
     "reader::pci::read::counters_are_plausible",
     "reader::pci::read::management_info_is_whole",
@@ -44,11 +48,23 @@ const PHY_STRUCTS: &[&str] = &[
     "reader::phy::cadence::clear_time_counts_milliseconds",
     "reader::phy::cadence::counters_never_fall",
     "reader::phy::cadence::raw_errors_are_counted",
+    "reader::phy::cadence::reads_last",
     "reader::phy::cap::reads_agree_with_the_answers",
+    "reader::phy::lifecycle::calls_from_other_threads",
+    "reader::phy::lifecycle::exit_after_reads",
+    "reader::phy::lifecycle::rare_calls_do_not_leak",
     "reader::phy::lifecycle::read_needs_a_start",
+    "reader::phy::lifecycle::reads_from_two_threads_at_once",
     "reader::phy::lifecycle::use_after_stop",
     "reader::phy::load::cadence_holds",
+    "reader::phy::read::an_active_link_is_up",
     "reader::phy::read::counters_are_plausible",
+    "reader::phy::read::counts_and_rates_can_be_true",
+    "reader::phy::read::each_lane_has_its_own_errors",
+    "reader::phy::read::fields_agree_with_other_tools",
+    "reader::phy::read::link_fields",
+    "reader::phy::read::module_fields",
+    "reader::phy::read::module_fields_agree_with_mlxlink",
     "reader::phy::read::module_info_is_plausible",
     "reader::phy::read::operation_info_is_whole",
     "reader::phy::read::speed_is_the_ports",
@@ -56,8 +72,10 @@ const PHY_STRUCTS: &[&str] = &[
 ];
 const LOG_ATTRIBUTES: &[&str] = &[
     "exporter::dts::log_attributes_are_passed_on_exactly",
+    "exporter::otlp::large_log_counts_are_whole_or_refused",
     "exporter::otlp::log_attributes_arrive_exactly_over_grpc",
     "exporter::otlp::log_attributes_arrive_exactly_over_http",
+    "exporter::otlp::long_log_texts_are_whole_or_refused",
 ];
 
 #[rstest]

@@ -2,12 +2,17 @@
 //!
 //! A crash, a hang or a changed value fails a case of any standing.
 
+use std::time::Duration;
+
 use doca_hil_harness::delivery::signals::{Batch, Delivery, Plan};
 use doca_hil_harness::exporter::PrivateSchema;
 use doca_hil_harness::prelude::*;
+use doca_hil_harness::wait_until;
 
 /// Short enough to be waited out, and long enough for a healthy DTS on a busy machine.
 const IPC_TIMEOUT_MS: u32 = 2000;
+/// A library may send from a thread of its own, which must meet the outage too.
+const AFTER_THE_FLUSH: Duration = Duration::from_millis(250);
 
 fn open(dut: &Dut, plan: Plan) -> Outcome<Delivery<'_>> {
     let shorten = |schema: &PrivateSchema| legal(schema.set_ipc_socket_timeout(IPC_TIMEOUT_MS));
@@ -34,6 +39,7 @@ pub fn expect_flush_to_return(dut: &Dut, run: &mut Delivery, when: &str) -> Outc
     run.allow_loss(batch);
     run.allow_repeats();
     expect_returned(dut, run.flush_calls(), when)?;
+    wait_until(AFTER_THE_FLUSH, || Ok(None::<()>))?;
     Ok(batch)
 }
 

@@ -14,11 +14,19 @@ impl Delivery<'_> {
             true => soak.expect_level("log records", |turns| {
                 self.published.start_over();
                 self.write_logs(turns)?;
-                self.expect_arrival()
+                self.expect_burst()
             })?,
             false => self.keep_updating(soak)?,
         }
         self.expect_delivery()
+    }
+
+    /// Our receiver shares the heap that is watched, so it must keep nothing of each request.
+    fn expect_burst(&mut self) -> Outcome {
+        self.expect_arrival()?;
+        // Only some receivers have such a list.
+        let _ = self.sink.take_attempts();
+        Ok(())
     }
 
     fn keep_updating(&mut self, soak: Soak) -> Outcome {
@@ -41,7 +49,7 @@ impl Delivery<'_> {
                 }
             }
             all.iter().try_for_each(|it| self.flush_histogram(it))?;
-            self.expect_arrival()
+            self.expect_burst()
         })
     }
 }
