@@ -36,6 +36,8 @@ pub struct Score {
     caught: usize,
     percent: f64,
     survivors: BTreeMap<String, Fate>,
+    /// For each other mutant, the first case that was found to catch it.
+    caught_by: BTreeMap<String, String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -56,9 +58,12 @@ struct Lab {
     green: Mutex<BTreeSet<String>>,
 }
 
-/// How many mutants each case has caught, by function and by kind of change. It decides only the order.
+/// The case that caught each mutant. The counts, by function and by kind of change, decide only the order.
 #[derive(Default)]
-struct Catches(Mutex<BTreeMap<(String, String), u32>>);
+struct Catches {
+    counts: Mutex<BTreeMap<(String, String), u32>>,
+    cases: Mutex<BTreeMap<String, String>>,
+}
 
 impl Catches {
     fn keys(mutant: &Mutant, case: &str) -> [(String, String); 2] {
@@ -70,12 +75,16 @@ impl Catches {
     }
 
     fn of(&self, mutant: &Mutant, case: &str) -> [u32; 2] {
-        let all = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let all = self.counts.lock().unwrap_or_else(PoisonError::into_inner);
         Self::keys(mutant, case).map(|key| all.get(&key).copied().unwrap_or_default())
     }
 
     fn add(&self, mutant: &Mutant, case: &str) {
-        let mut all = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        self.cases
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .insert(mutant.name.clone(), case.into());
+        let mut all = self.counts.lock().unwrap_or_else(PoisonError::into_inner);
         Self::keys(mutant, case)
             .into_iter()
             .for_each(|key| *all.entry(key).or_default() += 1);
@@ -116,14 +125,10 @@ impl Lab {
             let batch;
             (batch, rest) = rest.split_at(size.min(rest.len()));
             let run = self.run(Some(mutant), batch.iter().map(|it| it.0), seed)?;
-            for case in red_cases(&run) {
-                let has_failed = run
-                    .cases
-                    .iter()
-                    .any(|it| it.id == case && it.verdict == Verdict::Fail);
-                // A busy machine can change an observation, so a regression counts only if it repeats.
+            for case in BTreeSet::from_iter(red_cases(&run)) {
+                // A busy machine can turn a case red too, so a catch counts only if it repeats.
                 if self.is_green_when_healthy(case, seed)?
-                    && (has_failed || self.is_red(Some(mutant), case, seed)?)
+                    && self.is_red(Some(mutant), case, seed)?
                 {
                     catches.add(mutant, case);
                     return Ok(Fate::Caught);
@@ -243,10 +248,13 @@ impl Score {
             }
             Ok((mutant.name.clone(), fate))
         })?;
-        Ok(Self::of(
-            fates,
-            settings.filters.is_empty() && sample.is_none(),
-        ))
+        Ok(Self {
+            caught_by: catches
+                .cases
+                .into_inner()
+                .unwrap_or_else(PoisonError::into_inner),
+            ..Self::of(fates, settings.filters.is_empty() && sample.is_none())
+        })
     }
 
     fn of(fates: Vec<(String, Fate)>, whole: bool) -> Self {
@@ -261,6 +269,7 @@ impl Score {
             caught,
             percent,
             survivors: fates.into_iter().filter(survives).collect(),
+            caught_by: BTreeMap::new(),
         }
     }
 

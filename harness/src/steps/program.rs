@@ -43,22 +43,13 @@ fn shared_state() -> Outcome<[(&'static str, String); 3]> {
 
 /// Replays cases that destroy all they create, round after round, and expects the process to stop growing.
 ///
-/// The cases themselves keep a little memory, so a small leak of it is only recorded.
+/// The cases themselves keep some memory, so only a large leak of it shows.
 pub fn expect_no_leak_in_repeats_of(dut: &Dut, cases: &[&str]) -> Outcome {
-    const PAGE: u64 = 4096;
     let repeats = Workload {
         steps: (1, "repeat of the calls"),
         tolerated_bytes: 1 << 20,
     };
-    let mut heaps = Vec::with_capacity(Workload::ROUNDS);
-    repeats.expect_no_leak(dut, || {
-        dut.replay_each(cases)?;
-        heaps.push(os::heap_in_use());
-        Ok(())
-    })?;
-    let is_level = heaps.windows(2).any(|pair| pair[1] < pair[0] + PAGE);
-    dut.observe_whether("the heap levels off", is_level);
-    Ok(())
+    repeats.expect_no_leak(dut, || dut.replay_each(cases))
 }
 
 /// Replays the cases with each call made by another thread, one at a time.

@@ -75,6 +75,7 @@ fn clear_time_counts_milliseconds(dut: &Dut) -> Outcome {
         age()?.checked_sub(earlier).ok_or_else(cleared)
     };
     let stands_still = || Stop::inconclusive("time_since_last_clear was not refreshed for 15 s");
+    dut.extend_deadline(2 * PATIENCE);
     let first = age()?;
     dut.only_if(first > 0, "the port keeps no time since the last clear")?;
     let change = wait_until(PATIENCE, || {

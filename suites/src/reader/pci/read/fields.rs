@@ -26,9 +26,9 @@ fn fields_agree_with_other_tools(dut: &Dut) -> Outcome {
 )]
 fn link_fields(dut: &Dut) -> Outcome {
     let reader = PciReader::start(dut)?;
-    reader
-        .structs(dut)
-        .iter()
-        .try_for_each(|it| it.observe_fields(dut))?;
+    let structs = reader.structs(dut);
+    // A link that seems to be down is not read, and its lines would only vanish.
+    dut.observe_amount("structs of links that are up", structs.len() as u64);
+    structs.iter().try_for_each(|it| it.observe_fields(dut))?;
     reader.observe_relations(dut)
 }
