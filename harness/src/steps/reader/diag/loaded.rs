@@ -45,8 +45,15 @@ impl Loaded {
         has_long_edges && (port != 0 || phase != Phase::Loaded)
     }
 
-    /// The sampled quantities for which no port number's counters follow the port under test throughout.
+    /// Each sampled quantity, once for each watched port that no number's counters follow throughout.
+    ///
+    /// A rare update may fall just right for the loaded port, and still put another's late.
     pub(super) fn strays(&self) -> Vec<Quantity> {
+        let of_port = |port| self.strays_of(port);
+        (0..self.ports.len()).flat_map(of_port).collect()
+    }
+
+    fn strays_of(&self, port: usize) -> Vec<Quantity> {
         let is_stray = |quantity: &Quantity| {
             let of_number = |number| {
                 let priorities =
@@ -57,7 +64,7 @@ impl Loaded {
             sums.retain(|ids| self.moved(ids, Phase::Loaded).is_some());
             let follows = |ids: &Vec<Id>| {
                 let mut phases = Phase::ALL.into_iter();
-                phases.all(|phase| self.follows_in(phase, ids, 0, *quantity))
+                phases.all(|phase| self.follows_in(phase, ids, port, *quantity))
             };
             !sums.is_empty() && !sums.iter().any(follows)
         };
