@@ -43,7 +43,7 @@ mod steps;
 
 pub use case::{
     Armed, Capability, Case, Catalogue, Dut, Expectation, Helper, HelperProcess, Lab, Need, Source,
-    expect, expect_eq, expect_that, legal, read_patiently, wait_until,
+    expect, expect_eq, expect_that, legal, pause, read_patiently, wait_until,
 };
 pub use doca_hil_ffi::{self as ffi, Call, DocaError};
 pub use doca_hil_macros::case;

@@ -102,7 +102,7 @@ pub fn wait_until<T>(
 }
 
 /// Lets time pass, unless the run is interrupted.
-pub(crate) fn pause(time: Duration) -> Outcome {
+pub fn pause(time: Duration) -> Outcome {
     wait_until(time, || Ok(None::<()>)).map(drop)
 }
 

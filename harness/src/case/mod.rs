@@ -20,8 +20,7 @@ pub use catalogue::{Capability, Case, Catalogue, Lab, Need, Source};
 pub use dut::Dut;
 pub use expect::{Expectation, expect, expect_eq, expect_that, legal};
 pub use helper::{Helper, HelperProcess};
-pub(crate) use iteration::pause;
-pub use iteration::{read_patiently, wait_until};
+pub use iteration::{pause, read_patiently, wait_until};
 pub(crate) use user::User;
 
 use crate::{Outcome, Stop};

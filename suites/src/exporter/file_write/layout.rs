@@ -234,20 +234,19 @@ fn the_shape_of_the_data_tree(dut: &Dut) -> Outcome {
     legal(source.flush())?;
     recording.schema.finish([source])?;
     let (root, id) = (recording.schema.root(), recording.schema.source_id());
-    let observe = |name: &str, holds: bool| dut.observe_ranked(name, holds, &["true"]);
-    observe("a schema folder", root.join("schema").is_dir());
-    observe(
+    dut.observe_whether("a schema folder", root.join("schema").is_dir());
+    dut.observe_whether(
         "the files have a field's description",
         recording.files().count(b"a test value")? > 0,
     );
     if let Some(file) = recording.files().data()?.first() {
         let parts = file.strip_prefix(root).unwrap_or(file).iter();
         dut.observe("folders above a data file", parts.clone().count() - 1);
-        observe(
+        dut.observe_whether(
             "a folder named after the source id",
             parts.clone().any(|part| part == id),
         );
-        observe(
+        dut.observe_whether(
             "the name ends in .bin",
             file.extension().is_some_and(|it| it == "bin"),
         );

@@ -1,10 +1,10 @@
 //! The metrics calls, seen through the endpoint.
 
-use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use doca_hil_harness::delivery::receiver::SCRAPER;
 use doca_hil_harness::delivery::signals::{Route::Endpoint, Surface};
+use doca_hil_harness::pause;
 use doca_hil_harness::prelude::*;
 
 use crate::exporter::scenarios::{form, sizes};
@@ -181,9 +181,9 @@ fn minimum_interval_has_its_length(dut: &Dut) -> Outcome {
     let began = Instant::now();
     run.add(&mut early, 1)?;
     run.add(&mut late, 1)?;
-    sleep(INTERVAL / 2);
+    pause(INTERVAL / 2)?;
     run.add_skipped_until(&mut early, began + INTERVAL.mul_f64(0.9))?;
-    sleep(INTERVAL.mul_f64(0.75));
+    pause(INTERVAL.mul_f64(0.75))?;
     run.add(&mut late, 1)?;
     run.expect_delivery()
 }

@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use doca_hil_harness::delivery::signals::{Batch, Delivery, Plan};
 use doca_hil_harness::exporter::PrivateSchema;
+use doca_hil_harness::pause;
 use doca_hil_harness::prelude::*;
-use doca_hil_harness::wait_until;
 
 /// Short enough to be waited out, and long enough for a healthy DTS on a busy machine.
 const IPC_TIMEOUT_MS: u32 = 2000;
@@ -39,7 +39,7 @@ pub fn expect_flush_to_return(dut: &Dut, run: &mut Delivery, when: &str) -> Outc
     run.allow_loss(batch);
     run.allow_repeats();
     expect_returned(dut, run.flush_calls(), when)?;
-    wait_until(AFTER_THE_FLUSH, || Ok(None::<()>))?;
+    pause(AFTER_THE_FLUSH)?;
     Ok(batch)
 }
 

@@ -9,7 +9,7 @@ use doca_hil_harness::reader::phy::{
 };
 use doca_hil_harness::reader::{Cadence, advance, allowing_for_refresh};
 use doca_hil_harness::soak::Soak;
-use doca_hil_harness::wait_until;
+use doca_hil_harness::{pause, wait_until};
 
 /// Every read of the counters succeeds, and no counter falls unless they were cleared.
 #[case(
@@ -115,7 +115,7 @@ fn raw_errors_are_counted(dut: &Dut) -> Outcome {
     let width = operation.get("link_width")?;
     let provoke = || match Stimulus::LinkErrors.is_offered(dut) {
         true => Stimulus::LinkErrors.provoke(dut),
-        false => wait_until(WATCH, || Ok(None::<()>)).map(drop),
+        false => pause(WATCH),
     };
     allowing_for_refresh(dut, |refresh| {
         let read = || {

@@ -7,7 +7,8 @@ use super::stream::{Stream, Taken};
 use crate::Dut;
 
 /// Ten times what NTP slews a host's clock by.
-const DRIFT: f64 = 0.005;
+pub(super) const DRIFT: f64 = 0.005;
+pub(super) const HOSTS_PACE: &str = "the stamps keep the host's pace";
 /// What a single stamp may be off by, in periods.
 const JITTER: u32 = 2;
 
@@ -16,10 +17,7 @@ impl Stream {
     pub fn observe_drift(&self, dut: &Dut) {
         let kept = [
             ("the samples keep their period", self.keeps_its_period()),
-            (
-                "the stamps keep the host's pace",
-                self.keeps_the_hosts_pace(),
-            ),
+            (HOSTS_PACE, self.keeps_the_hosts_pace()),
         ];
         for (name, is_kept) in kept {
             match is_kept {

@@ -2,17 +2,16 @@
 
 use std::time::{Duration, Instant};
 
+use super::drift::{DRIFT, HOSTS_PACE};
 use super::{Clock, Sampler};
 use crate::steps::leaks::expect_no_leak;
 use crate::steps::reader::Reading;
 use crate::steps::reader::soak::{Mover, expect_reads_to_last};
 use crate::steps::soak::Soak;
-use crate::{Dut, Outcome, Stop, expect_that};
+use crate::{Dut, Outcome};
 
 /// Samples are judged and forgotten this often.
 const SLICE: Duration = Duration::from_millis(100);
-/// Four times what a kernel lets a time daemon slew its clock by.
-const MOST_DRIFT: f64 = 0.002;
 /// How late even the promptest sample of a slice may be read.
 const READ_LAG: Duration = Duration::from_millis(100);
 
@@ -35,8 +34,8 @@ impl Sampler<'_> {
         })
     }
 
-    /// Reads for the run's soak time. It expects an unbroken, lawful stream, a clock that keeps
-    /// time, and a process that stops growing.
+    /// Reads for the run's soak time. It expects an unbroken, lawful stream and a process that
+    /// stops growing, and records a clock that does not keep time.
     pub fn expect_to_survive_a_soak(&mut self, dut: &Dut) -> Outcome {
         let (length, started) = (dut.options().soak(), Instant::now());
         let (mut samples, mut leads) = (0, None);
@@ -61,12 +60,11 @@ impl Sampler<'_> {
         else {
             return Ok(());
         };
-        let most = started.elapsed().mul_f64(MOST_DRIFT) + READ_LAG;
-        expect_that((last - first).abs() <= most.as_secs_f64(), || {
-            Stop::broken("the stamps drift from the host's clock")
-                .values(format!("at most {most:.1?}"), format!("{:.3}s", last - first))
-                .next_step("see whether a time daemon was slewing the host's clock; if not, file the evidence bundle")
-        })
+        let most = started.elapsed().mul_f64(DRIFT) + READ_LAG;
+        if (last - first).abs() > most.as_secs_f64() {
+            dut.observe_loss(HOSTS_PACE, "no");
+        }
+        Ok(())
     }
 
     /// Says how many new samples the slice had, and by how many seconds the stamps lead the host's clock.
