@@ -70,11 +70,10 @@ pub fn line(attempt: &Attempt) -> String {
     }
     let line = format!("{:<12} {seconds:>6.2}s  {}", attempt.verdict, attempt.key);
     match attempt
-        .finding
-        .as_ref()
+        .message()
         .filter(|_| needs_attention(attempt.verdict))
     {
-        Some(finding) => format!("{line}: {}", printable(&finding.message)),
+        Some(message) => format!("{line}: {}", printable(&message)),
         None => line,
     }
 }

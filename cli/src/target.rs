@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail};
 use doca_hil_ffi::Install;
 use doca_hil_harness::runner::{Platform, Target};
-use doca_hil_sim::{Config, MUTANT_VARIABLE};
+use doca_hil_sim::{Config, DRIFT_VARIABLE, MUTANT_VARIABLE};
 
 const SIMULATOR: &str = "Simulator";
 
@@ -38,6 +38,9 @@ pub struct TargetArgs {
     /// Let a simulated port count the traffic of a Linux interface
     #[arg(long, value_name = "PCI=INTERFACE", help_heading = SIMULATOR)]
     sim_interface: Vec<String>,
+    /// Make each read of a simulated card this much slower; raise it night by night to rehearse a drift
+    #[arg(long, value_name = "MICROSECONDS", help_heading = SIMULATOR)]
+    sim_drift: Option<u16>,
 }
 
 impl TargetArgs {
@@ -59,7 +62,8 @@ impl TargetArgs {
             None => Install::discover()?,
         };
         let mutant = self.mutant.clone().map(|name| (MUTANT_VARIABLE, name));
-        let variables = config.to_env().into_iter().chain(mutant);
+        let drift = self.sim_drift.map(|it| (DRIFT_VARIABLE, it.to_string()));
+        let variables = config.to_env().into_iter().chain(mutant).chain(drift);
         Ok(Target {
             install,
             linked: self.sim,
@@ -89,6 +93,7 @@ impl TargetArgs {
     }
 
     fn simulator_flags(&self) -> Vec<String> {
+        let drift = self.sim_drift.map(|it| it.to_string());
         let flags = [
             ("--fault", self.fault.as_slice()),
             ("--quirk", &self.quirk),
@@ -97,6 +102,7 @@ impl TargetArgs {
             ("--sim-card", &self.sim_card),
             ("--sim-condition", &self.sim_condition),
             ("--sim-interface", &self.sim_interface),
+            ("--sim-drift", drift.as_slice()),
         ];
         let pairs = flags.into_iter().flat_map(|(flag, values)| {
             values

@@ -44,4 +44,4 @@ pub use load::{Install, LoadError, exported_functions, tool};
 pub use raw::{Raw, call_from_other_threads};
 pub use release::Release;
 pub use simulator::{Simulator, SimulatorError};
-pub use trace::{Argument, Trace, TraceLog, TracedCall, Value};
+pub use trace::{Argument, AttributeValue, Content, Contents, Trace, TraceLog, TracedCall, Value};

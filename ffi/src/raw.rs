@@ -9,13 +9,16 @@ use libc::FILE;
 
 use crate::sys::*;
 use crate::trace::Word;
-use crate::{Call, DocaError, FUNCTIONS, Function, Status, Trace, signatures};
+use crate::{Call, Content, Contents, DocaError, FUNCTIONS, Function, Status, Trace, signatures};
 
 /// One `unsafe fn` for each C function, under the same name.
 pub struct Raw {
     entries: Box<[Entry]>,
     trace: Trace,
 }
+
+/// A slot has room for four texts that are shorter than this.
+const SURELY_WHOLE: usize = 32;
 
 static FROM_OTHER_THREADS: AtomicBool = AtomicBool::new(false);
 
@@ -80,6 +83,13 @@ impl Raw {
             // SAFETY: the caller guarantees each text that is not NULL.
             false => unsafe { CStr::from_ptr(text) }.to_bytes(),
         });
+        if texts.len() > 0 {
+            self.trace.keep(Contents::TEXTS, || {
+                let may_be_cut = texts.clone().any(|text| text.len() >= SURELY_WHOLE);
+                let whole = texts.clone().map(|it| String::from_utf8_lossy(it).into());
+                may_be_cut.then(|| Content::Texts(whole.collect()))
+            });
+        }
         let record = self.trace.begin(index, arguments, texts);
         record.keep_list(list);
         let before = outputs();

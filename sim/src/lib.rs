@@ -35,6 +35,7 @@ pub use compat::{Release, log, release};
 pub use config::{Config, ConfigError, Model};
 pub use install::{InstallError, install, install_metadata};
 pub use mutants::{MUTANT_VARIABLE, Mutant, mutants};
+pub use reader::drift::DRIFT_VARIABLE;
 pub use release::SimulatedRelease;
 
 /// The simulator that is linked into this program, configured by the environment at first use.

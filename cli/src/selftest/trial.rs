@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use anyhow::{Context, ensure};
 use doca_hil_harness::runner::own_command;
 use doca_hil_reports::{Layer, Verdict};
-use doca_hil_sim::{Config, Fault, InstallError, MUTANT_VARIABLE, REACH_VARIABLE};
+use doca_hil_sim::{Config, DRIFT_VARIABLE, Fault, InstallError, MUTANT_VARIABLE, REACH_VARIABLE};
 use indicatif::ProgressBar;
 use serde::{Deserialize, Serialize};
 
@@ -113,9 +113,10 @@ impl Trial {
         } else {
             command.arg("--sim");
         }
-        for variable in Config::VARIABLES
-            .into_iter()
-            .chain([MUTANT_VARIABLE, REACH_VARIABLE])
+        for variable in
+            Config::VARIABLES
+                .into_iter()
+                .chain([DRIFT_VARIABLE, MUTANT_VARIABLE, REACH_VARIABLE])
         {
             command.env_remove(variable);
         }

@@ -4,7 +4,7 @@ use std::ffi::CString;
 
 use super::Source;
 use super::arguments::{Null, c_string, kept, kept_list, scalar};
-use crate::{Call, sys};
+use crate::{AttributeValue, Call, Content, sys};
 
 type RawValue = sys::doca_telemetry_exporter_otlp_attribute_value_t;
 
@@ -115,6 +115,19 @@ impl Source {
 }
 
 impl Logs<'_> {
+    fn keep(self, values: &[Attribute]) {
+        let copies = values.iter().map(|value| match *value {
+            Attribute::String(text) => AttributeValue::Text(text.into()),
+            Attribute::Int(number) => AttributeValue::Integer(number),
+            Attribute::Double(number) => AttributeValue::Double(number.to_bits()),
+            Attribute::Bool(flag) => AttributeValue::Flag(flag),
+        });
+        self.0
+            .raw
+            .trace()
+            .keep("values", || Some(Content::Attributes(copies.collect())));
+    }
+
     pub fn create_context(self) -> Call<()> {
         // SAFETY: the handle is live, or NULL by request.
         let call = unsafe {
@@ -187,6 +200,9 @@ impl Logs<'_> {
 
     pub fn add_scope(self, spec: ScopeSpec) -> Call<Scope> {
         let (keys, types): (Vec<&str>, Vec<AttributeType>) = spec.keys.iter().copied().unzip();
+        let (trace, numbers) = (self.0.raw.trace(), types.iter().map(|it| *it as u32));
+        trace.keep("keys", || Content::texts(&keys));
+        trace.keep("types", || Some(Content::AttributeTypes(numbers.collect())));
         let keys = kept_list(&keys);
         // SAFETY: each pointer is valid, or NULL by request. Both lists are as long as claimed, and
         // an `AttributeType` is laid out as the C enum.
@@ -208,6 +224,7 @@ impl Logs<'_> {
 
     pub fn write_event(self, resource: Resource, scope: &Scope, values: &[Attribute]) -> Call<()> {
         let source = self.0.handle.or_null();
+        self.keep(values);
         // SAFETY: each pointer is valid, or NULL by request. The values match the scope.
         scope.with_values(values, |values| unsafe {
             self.0
@@ -224,6 +241,7 @@ impl Logs<'_> {
         severity: &str,
     ) -> Call<()> {
         let (source, severity) = (self.0.handle.or_null(), Null::Value.or(kept(severity)));
+        self.keep(values);
         // SAFETY: each pointer is valid, or NULL by request. The values match the scope.
         scope.with_values(values, |values| unsafe {
             self.0

@@ -4,7 +4,7 @@ use std::ffi::c_char;
 
 use super::Source;
 use super::arguments::{Null, kept, kept_bounds, kept_list, scalar};
-use crate::{Call, sys};
+use crate::{Call, Content, sys};
 
 /// The metrics calls of a source, whether or not it has a context.
 #[derive(Clone, Copy)]
@@ -37,12 +37,6 @@ impl LabelSet {
 
     pub fn id(self) -> usize {
         self.id
-    }
-
-    /// The library gets no count, and reads one value for each name.
-    fn values(self, values: &[&str]) -> Vec<*const c_char> {
-        assert_eq!(values.len(), self.names, "each label needs one value");
-        kept_list(values)
     }
 }
 
@@ -80,7 +74,7 @@ macro_rules! point {
             set: LabelSet,
             labels: &[&str],
         ) -> Call<()> {
-            let (source, labels) = (self.0.handle.or_null(), set.values(labels));
+            let (source, labels) = (self.0.handle.or_null(), self.values(set, labels));
             let (name, list) = (Null::Name.or(kept(name)), Null::List.or(labels.as_ptr()));
             // SAFETY: each pointer is valid, or NULL by request. Each label has a value.
             unsafe {
@@ -93,6 +87,24 @@ macro_rules! point {
 }
 
 impl Metrics<'_> {
+    /// The library gets no count, and reads one value for each name.
+    fn values(self, set: LabelSet, values: &[&str]) -> Vec<*const c_char> {
+        assert_eq!(values.len(), set.names, "each label needs one value");
+        self.0
+            .raw
+            .trace()
+            .keep("label_values", || Content::texts(values));
+        kept_list(values)
+    }
+
+    fn bounds(self, bounds: &[f64]) -> *const f64 {
+        self.0
+            .raw
+            .trace()
+            .keep("bounds", || Content::doubles(bounds));
+        kept_bounds(bounds)
+    }
+
     pub fn create_context(self) -> Call<()> {
         // SAFETY: the handle is live, or NULL by request.
         let call = unsafe {
@@ -132,6 +144,7 @@ impl Metrics<'_> {
     pub fn add_label_names(self, names: &[&str]) -> Call<LabelSet> {
         let (source, texts) = (self.0.handle.or_null(), kept_list(names));
         let list = Null::List.or(texts.as_ptr());
+        self.0.raw.trace().keep("names", || Content::texts(names));
         // SAFETY: each pointer is valid, or NULL by request. The list holds as many names as it claims.
         let call = scalar(|out| unsafe {
             self.0.raw.doca_telemetry_exporter_metrics_add_label_names(
@@ -161,10 +174,10 @@ impl Metrics<'_> {
         set: LabelSet,
         labels: &[&str],
     ) -> Call<Histogram> {
-        let (source, labels) = (self.0.handle.or_null(), set.values(labels));
+        let (source, labels) = (self.0.handle.or_null(), self.values(set, labels));
         let (name, list) = (
             Null::Name.or(kept(name)),
-            Null::List.or(kept_bounds(bounds)),
+            Null::List.or(self.bounds(bounds)),
         );
         // SAFETY: each pointer is valid, or NULL by request. Each label has a value.
         let call = scalar(|out| unsafe {
@@ -192,7 +205,7 @@ impl Metrics<'_> {
         let source = self.0.handle.or_null();
         let (name, list) = (
             Null::Name.or(kept(name)),
-            Null::List.or(kept_bounds(bounds)),
+            Null::List.or(self.bounds(bounds)),
         );
         // SAFETY: each pointer is valid, or NULL by request.
         let call = scalar(|out| unsafe {
@@ -217,7 +230,7 @@ impl Metrics<'_> {
         labels: &[&str],
         value: f64,
     ) -> Call<Histogram> {
-        let (source, labels) = (self.0.handle.or_null(), base.labels.values(labels));
+        let (source, labels) = (self.0.handle.or_null(), self.values(base.labels, labels));
         let list = Null::List.or(labels.as_ptr());
         // SAFETY: each pointer is valid, or NULL by request. Each label has a value.
         let call = scalar(|out| unsafe {

@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use super::Exporter;
 use super::arguments::{Handle, created, kept, scalar, text};
-use crate::{Call, Raw, sys};
+use crate::{Call, Content, Raw, sys};
 
 #[derive(Clone, Copy)]
 pub struct Netflow(&'static Raw);
@@ -57,6 +57,10 @@ impl Netflow {
             .iter()
             .map(|record| address(record.as_ref()))
             .collect();
+        let copies = records.iter().map(|record| record.as_ref().to_vec());
+        self.0
+            .trace()
+            .keep("records", || Some(Content::Records(copies.collect())));
         // SAFETY: the template is live, and the list holds that many records of its size.
         scalar(|out| unsafe {
             self.0.doca_telemetry_exporter_netflow_send(

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::arguments::{Handle, Null, created, kept, scalar};
 use super::schema::Shared;
 use super::{EventType, Schema};
-use crate::{Call, Raw, sys};
+use crate::{Call, Content, Raw, sys};
 
 /// It may move to another thread, but serves one at a time.
 pub struct Source {
@@ -110,6 +110,7 @@ impl Source {
             .filter(|&size| size > 0 && records.len().is_multiple_of(size))
             .and_then(|size| c_int::try_from(records.len() / size).ok());
         let count = count.expect("whole records of a known size");
+        self.raw.trace().keep("records", || Content::bytes(records));
         // SAFETY: the slice holds `count` records of this type.
         unsafe { self.report_unchecked(event_type.index, records, count) }
     }
@@ -134,6 +135,10 @@ impl Source {
 
     pub fn opaque_report(&self, event: Opaque) -> Call<()> {
         let size = u32::try_from(event.data.len()).expect("less than 4 GiB of data");
+        self.raw
+            .trace()
+            .keep("app_id", || Content::bytes(&event.app_id));
+        self.raw.trace().keep("data", || Content::bytes(event.data));
         // SAFETY: each pointer is valid, or NULL by request.
         unsafe {
             self.raw.doca_telemetry_exporter_source_opaque_report(

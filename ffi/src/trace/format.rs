@@ -17,9 +17,10 @@ pub const CALLED_BIT: u32 = 63;
 /// The first calls keep their slots for good; later ones share the ring.
 const HEAD_SLOTS: u64 = 512;
 const RING_SLOTS: u64 = 1024;
+/// A trace of up to this many calls holds them all.
+pub const WHOLE_CALLS: u64 = HEAD_SLOTS + RING_SLOTS;
 pub const SLOT_WORDS: usize = 32;
-pub const SLOTS: Range<usize> =
-    CODE_MASKS.end..CODE_MASKS.end + (HEAD_SLOTS + RING_SLOTS) as usize * SLOT_WORDS;
+pub const SLOTS: Range<usize> = CODE_MASKS.end..CODE_MASKS.end + WHOLE_CALLS as usize * SLOT_WORDS;
 pub const FILE_BYTES: usize = SLOTS.end * 8;
 
 /// The words of a slot.

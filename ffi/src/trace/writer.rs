@@ -9,17 +9,18 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use memmap2::MmapRaw;
 
-use super::TraceLog;
+use super::contents::Appendix;
 use super::format::{
     self, CALLED_BIT, CODE_MASKS, FILE_BYTES, RARE_CODES, SLOT_WORDS, SLOTS, slot,
 };
+use super::{Content, TraceLog};
 use crate::{DocaError, Status};
 
 /// Where the calls of one process are recorded. Any thread may record.
 pub struct Trace(Storage);
 
 enum Storage {
-    File(MmapRaw),
+    File(MmapRaw, Appendix),
     Memory(Box<[AtomicU64]>),
 }
 
@@ -34,7 +35,8 @@ impl Trace {
             .open(path)?;
         // Writing claims the blocks now. In a sparse file, a full disk would later be a SIGBUS inside some call.
         file.write_all(&vec![0; FILE_BYTES])?;
-        Ok(Self::signed(Storage::File(MmapRaw::map_raw(&file)?)))
+        let ring = MmapRaw::map_raw(&file)?;
+        Ok(Self::signed(Storage::File(ring, Appendix::new(file))))
     }
 
     pub fn in_memory() -> Self {
@@ -52,7 +54,7 @@ impl Trace {
     fn words(&self) -> &[AtomicU64] {
         match &self.0 {
             // SAFETY: the mapping is page-aligned, lives as long as `self`, and is only accessed atomically.
-            Storage::File(map) => unsafe {
+            Storage::File(map, _) => unsafe {
                 slice::from_raw_parts(map.as_ptr().cast(), map.len() / 8)
             },
             Storage::Memory(words) => words,
@@ -62,6 +64,15 @@ impl Trace {
     pub(crate) fn log(&self) -> TraceLog {
         let words: Vec<u64> = self.words().iter().map(|word| word.load(Acquire)).collect();
         TraceLog::decode(&words)
+    }
+
+    /// Keeps an argument of the next call, for as long as the trace holds every call.
+    #[inline]
+    pub(crate) fn keep(&self, argument: &str, content: impl FnOnce() -> Option<Content>) {
+        let begun = self.words()[format::CALLS_BEGUN].load(Relaxed);
+        if let (Storage::File(_, appendix), ..format::WHOLE_CALLS) = (&self.0, begun) {
+            appendix.add(begun + 1, argument, content);
+        }
     }
 
     pub(crate) fn begin<'t>(

@@ -42,7 +42,7 @@ impl Helper {
 /// Dropping it kills the process.
 pub struct HelperProcess {
     worker: Worker,
-    port: Option<PciAddress>,
+    scene: reproducer::Scene,
     limit: Duration,
 }
 
@@ -73,7 +73,7 @@ impl Dut {
         let worker = Worker::start(&self.setup, job)?;
         Ok(HelperProcess {
             worker,
-            port,
+            scene: reproducer::Scene::of(&self.setup, port),
             limit,
         })
     }
@@ -112,11 +112,11 @@ impl HelperProcess {
     pub fn finish(self) -> Outcome<String> {
         let ended = self.worker.finish(self.limit)?;
         worker::count_checks(ended.account.checks);
-        reproducer::write(&ended, self.port)?;
+        reproducer::write(&ended, self.scene)?;
         // The place in the helper's trace means nothing in this process's.
         worker::outcome(&ended).map_err(|stop| Stop {
             calls_made: None,
-            ..stop
+            ..stop.demanding(None)
         })
     }
 

@@ -2,6 +2,7 @@
 
 pub(crate) mod guarded;
 pub mod interrupt;
+pub(crate) mod kernel_log;
 pub mod lease;
 pub(crate) mod mlxlink;
 pub(crate) mod os;

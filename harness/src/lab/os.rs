@@ -2,9 +2,12 @@
 #![allow(unsafe_code)]
 
 use std::ffi::OsStr;
+use std::fs::File;
 use std::io;
+use std::os::fd::IntoRawFd;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
+use std::sync::atomic::{AtomicI32, Ordering};
 
 use rustix::process::{Signal, geteuid, getpid, getppid, set_parent_process_death_signal};
 
@@ -36,6 +39,38 @@ pub fn end_group_with(parent: u32) -> io::Result<()> {
     // SAFETY: the handler is async-signal-safe. No library under test has a use for SIGPWR.
     unsafe { libc::signal(libc::SIGPWR, handler as libc::sighandler_t) };
     signal_at_death_of(parent, Signal::POWER)
+}
+
+/// Writes the stack into `file` when this process crashes, which it then goes on to do.
+pub fn write_backtrace_at_a_crash(file: File) {
+    static DESCRIPTOR: AtomicI32 = AtomicI32::new(-1);
+    fn frames() -> ([*mut libc::c_void; 64], libc::c_int) {
+        let mut frames = [std::ptr::null_mut(); 64];
+        // SAFETY: the array has room for as many addresses as the call is told.
+        let count = unsafe { libc::backtrace(frames.as_mut_ptr(), frames.len() as libc::c_int) };
+        (frames, count)
+    }
+    extern "C" fn write_and_die(signal: libc::c_int) {
+        let (frames, count) = frames();
+        // SAFETY: neither call allocates. The signal has its default action again, and is not blocked.
+        unsafe {
+            libc::backtrace_symbols_fd(frames.as_ptr(), count, DESCRIPTOR.load(Ordering::Relaxed));
+            libc::raise(signal);
+        }
+    }
+    DESCRIPTOR.store(file.into_raw_fd(), Ordering::Relaxed);
+    // The first call loads the unwinder, which a handler must not do.
+    frames();
+    let handler: extern "C" fn(libc::c_int) = write_and_die;
+    for signal in [libc::SIGSEGV, libc::SIGBUS, libc::SIGABRT, libc::SIGFPE] {
+        // SAFETY: zeros are a valid `sigaction`, and the handler is async-signal-safe.
+        unsafe {
+            let mut action: libc::sigaction = std::mem::zeroed();
+            action.sa_sigaction = handler as libc::sighandler_t;
+            action.sa_flags = libc::SA_RESETHAND | libc::SA_NODEFER;
+            libc::sigaction(signal, &action, std::ptr::null_mut());
+        }
+    }
 }
 
 /// Asks for `signal` when `parent` dies, and fails if it has already.

@@ -4,8 +4,10 @@ use std::fmt::Display;
 use std::io;
 
 use doca_hil_ffi::{Doca, LayoutError};
-use doca_hil_reports::{Finding, Layer};
+use doca_hil_reports::{Finding, Layer, Symptom};
 use serde::{Deserialize, Serialize};
+
+use super::reproducer::Demand;
 
 pub type Outcome<T = ()> = Result<T, Stop>;
 
@@ -17,6 +19,17 @@ pub struct Stop {
     pub(crate) calls_made: Option<u64>,
     /// How bad it is, and in what unit.
     pub(crate) extent: Option<(f64, String)>,
+    pub(crate) detail: Box<Detail>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Detail {
+    /// The finding's message before anything was put around it.
+    signed: String,
+    /// Its message stands for that part of the finding's.
+    symptom: Symptom,
+    /// What a reproducer must check.
+    pub demand: Option<Demand>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -44,8 +57,14 @@ impl Stop {
             message: message.to_string(),
             ..Finding::default()
         });
+        let detail = Box::new(Detail {
+            signed: finding.message.clone(),
+            symptom: Symptom::titled(&finding.message),
+            demand: None,
+        });
         Self {
             cause,
+            detail,
             finding,
             calls_made: None,
             extent: None,
@@ -117,6 +136,40 @@ impl Stop {
         self.finding.expected = Some(expected.to_string());
         self.finding.observed = Some(observed.to_string());
         self
+    }
+
+    /// Names what went wrong. Failures with one title are likely to have one cause.
+    pub(crate) fn titled(mut self, title: impl Display) -> Self {
+        self.detail.symptom.title = title.to_string();
+        self
+    }
+
+    /// Gives the reports better words. The finding keeps its own, since waivers are signed with them.
+    pub(crate) fn reworded(mut self, message: impl Display) -> Self {
+        self.detail.symptom.message = Some(message.to_string());
+        self
+    }
+
+    /// Adds a labelled example, such as what was sent.
+    pub(crate) fn showing(mut self, label: &str, value: impl Display) -> Self {
+        let values = &mut self.detail.symptom.values;
+        values.push((label.into(), value.to_string()));
+        self
+    }
+
+    pub(crate) fn demanding(mut self, demand: Option<Demand>) -> Self {
+        self.detail.demand = demand;
+        self
+    }
+
+    pub(crate) fn symptom(&self) -> Symptom {
+        let Detail {
+            signed, symptom, ..
+        } = &*self.detail;
+        let mut symptom = symptom.clone();
+        let in_its_place = |plain: String| self.finding.message.replacen(signed, &plain, 1);
+        symptom.message = symptom.message.map(in_its_place);
+        symptom
     }
 
     /// Says which step or table row the case was at.

@@ -46,13 +46,17 @@ pub(crate) fn verdict(
             return (Verdict::Inconclusive, Some(finding));
         }
     };
-    if let Some((value, unit)) = stop.extent.filter(|_| verdict.fails(true)) {
+    let symptom = stop.symptom();
+    if let Some((value, unit)) = stop.extent.clone().filter(|_| verdict.fails(true)) {
         evidence.measurements.push(Measurement {
             name: Measurement::EXTENT.into(),
             value,
             unit,
             noise: 0.0,
         });
+    }
+    if stop.blames_product() && (verdict.fails(true) || symptom.message.is_some()) {
+        evidence.notes.push(symptom.note());
     }
     let mut finding = *stop.finding;
     if verdict == Verdict::Observed {

@@ -11,6 +11,7 @@ use doca_hil_reports::{Attempt, Evidence, Layer, PlannedCase, RunDir, Standing, 
 
 use super::{RunError, Setup, interrupt, judge};
 use crate::case::ArmedRecord;
+use crate::lab::kernel_log::KernelLog;
 use crate::lab::lease::{Lease, Turn, acquired, open_shared};
 use crate::lab::reproducer;
 use crate::lab::rig::check::SiteChecks;
@@ -145,14 +146,14 @@ impl Supervisor {
 
         self.check_free_space()?;
         let (started, clock) = (Utc::now(), Instant::now());
-        let task = Task::Case(planned.key.id.clone());
+        let (task, kernel_log) = (Task::Case(planned.key.id.clone()), KernelLog::from_now());
         // The worker starts up while the disk works, and begins its case only in `finish`.
         let worker = self.start(task, port, &planned.key.to_string())?;
         self.run_dir.record_start(&planned.key)?;
         let ended = worker.finish(self.setup.options.case_timeout())?;
         let duration_ms = clock.elapsed().as_millis() as u64;
         let outcome = worker::outcome(&ended).map(drop);
-        reproducer::write(&ended, port)?;
+        reproducer::write(&ended, reproducer::Scene::of(&self.setup, port))?;
         if ended.account.outcome.is_none() {
             self.sweep();
         }
@@ -177,6 +178,9 @@ impl Supervisor {
             duration_ms,
             ..self.judged(planned, standing, outcome, evidence)
         };
+        if attempt.verdict.fails(true) {
+            fs_err::write(ended.dir.path().join("kernel.log"), kernel_log.text())?;
+        }
         self.settle_evidence(&ended, &mut attempt)?;
         Ok(attempt)
     }

@@ -39,6 +39,7 @@ pub fn worker_main(parent: u32, job: &str, linked: Linked) -> io::Result<std::co
 
     let job: Job = serde_json::from_str(job)?;
     worker::open_events(&job.dir)?;
+    os::write_backtrace_at_a_crash(worker::appending(&job.dir.backtrace())?);
     let setup = Setup::read(&job.setup_file)?;
     let dut = Dut {
         seed: seed_for(setup.options.seed, &job.task),

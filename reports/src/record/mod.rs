@@ -5,6 +5,7 @@ mod environment;
 mod health;
 mod plan;
 mod ranking;
+mod symptom;
 mod verdict;
 
 pub use attempt::{Attempt, Evidence, Finding, Measurement, Plot, PlotKind, Series};
@@ -12,6 +13,7 @@ pub use environment::{CardFacts, Environment, Expectations, ExpectedCard, Loaded
 pub use health::{Gauge, Limit, PortHealth, Reading};
 pub use plan::{CaseKey, Clause, Plan, PlannedCase, Profile, Untested};
 pub use ranking::Better;
+pub use symptom::Symptom;
 pub use verdict::{Layer, Standing, Verdict};
 
 /// The version of the run record that this build writes.

@@ -14,8 +14,8 @@ use crate::results::{CaseResult, Site};
 use crate::store::checksums::Checksums;
 use crate::{
     CaseKey, Comparison, Decision, Environment, Evidence, Expectations, FORMAT, Finding, Layer,
-    Outlier, PortHealth, Profile, Reason, Report, Side, Standing, Untested, Verdict, Waiver,
-    WaiverUse,
+    Outlier, PortHealth, Profile, Reason, Report, Side, Standing, Symptom, Untested, Verdict,
+    Waiver, WaiverUse,
 };
 
 #[derive(Serialize)]
@@ -91,20 +91,21 @@ struct Case<'a> {
     expected: Option<&'a str>,
     observed: Option<&'a str>,
     next_step: Option<&'a str>,
+    symptom: Option<&'a Symptom>,
     signature: Option<String>,
     extent: Option<f64>,
     waiver: Option<&'a Waiver>,
     rerun: String,
-    attempts: Vec<AttemptFacts<'a>>,
+    attempts: Vec<AttemptFacts>,
     evidence: Option<Evidence>,
 }
 
 #[derive(Serialize)]
-struct AttemptFacts<'a> {
+struct AttemptFacts {
     started: DateTime<Utc>,
     duration_ms: u64,
     verdict: Verdict,
-    message: Option<&'a str>,
+    message: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -207,10 +208,7 @@ fn case(case: &CaseResult) -> Case<'_> {
         started: attempt.started,
         duration_ms: attempt.duration_ms,
         verdict: attempt.verdict,
-        message: attempt
-            .finding
-            .as_ref()
-            .map(|finding| finding.message.as_str()),
+        message: attempt.message(),
     });
     Case {
         key: &case.key,
@@ -227,6 +225,7 @@ fn case(case: &CaseResult) -> Case<'_> {
         expected: detail(|finding| &finding.expected),
         observed: detail(|finding| &finding.observed),
         next_step: detail(|finding| &finding.next_step),
+        symptom: case.symptom.as_deref(),
         signature: case.signature(),
         extent: case.extent().map(|(extent, _)| extent),
         waiver: case.waiver.as_ref(),
@@ -238,7 +237,7 @@ fn case(case: &CaseResult) -> Case<'_> {
             observations: evidence.observations.clone(),
             capabilities: evidence.capabilities.clone(),
             unexercised: evidence.unexercised.clone(),
-            notes: evidence.notes.clone(),
+            notes: evidence.remarks().cloned().collect(),
             measurements: evidence.figures().cloned().collect(),
             plots: Vec::new(),
             receivers: evidence.receivers.clone(),

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::{Attempt, CaseKey, Clause, Evidence, Finding, Plan, Policy, Verdict, Waiver};
+use crate::{Attempt, CaseKey, Clause, Evidence, Finding, Plan, Policy, Symptom, Verdict, Waiver};
 
 /// A run, without its cases.
 #[derive(Debug)]
@@ -29,6 +29,7 @@ pub struct CaseResult {
     deciding: Option<usize>,
     /// The reason, when the attempts give none.
     fallback: Option<Finding>,
+    pub(crate) symptom: Option<Box<Symptom>>,
 }
 
 /// What the runs of one machine hold on a case.
@@ -90,6 +91,7 @@ impl CaseResult {
                 ),
                 ..Finding::default()
             }),
+            symptom: deciding.and_then(|index| attempts[index].symptom().map(Box::new)),
             clause: tried.clause,
             strict: tried.strict,
             key,
@@ -111,7 +113,8 @@ impl CaseResult {
     }
 
     pub fn message(&self) -> &str {
-        self.finding().map_or("", |finding| &finding.message)
+        let plain = self.symptom.as_ref().and_then(|it| it.message.as_deref());
+        plain.unwrap_or_else(|| self.finding().map_or("", |finding| &finding.message))
     }
 
     pub fn evidence(&self) -> Option<&Evidence> {

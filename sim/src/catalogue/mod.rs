@@ -126,11 +126,10 @@ pub fn crash() -> ! {
         rlim_cur: 0,
         rlim_max: 0,
     };
-    // SAFETY: `no_core` outlives the call, and the other two calls take plain integers.
+    // SAFETY: `no_core` outlives the call. No process has the first page mapped, so the write ends this one.
     unsafe {
         libc::setrlimit(libc::RLIMIT_CORE, &no_core);
-        libc::signal(libc::SIGSEGV, libc::SIG_DFL);
-        libc::raise(libc::SIGSEGV);
+        std::ptr::without_provenance_mut::<u8>(8).write_volatile(0);
     }
     std::process::abort()
 }

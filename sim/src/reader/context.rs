@@ -129,6 +129,7 @@ impl Context {
             "the context is not started",
         )?;
         self.port.offers(feature)?;
+        super::drift::delay_a_read();
         if SLOW_READS.active() {
             std::thread::sleep(Duration::from_millis(2));
         }

@@ -4,6 +4,7 @@ mod adp_retx;
 mod context;
 mod diag;
 mod dpa;
+pub(crate) mod drift;
 mod pcc;
 mod pci;
 mod phy;

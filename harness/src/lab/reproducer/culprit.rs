@@ -1,8 +1,14 @@
 //! Finds the call of a trace that a finding is about, and what it should have done.
 
-use doca_hil_ffi::{DocaError, HEADERS, Status, TraceLog, TracedCall, Value};
+use doca_hil_ffi::{Contents, DocaError, HEADERS, Library, Status, TraceLog, TracedCall, Value};
 
+use super::calls::{Replay, is_void};
+use super::literal;
+use super::program::Program;
 use crate::Stop;
+
+/// A longer program about one call is no help to anyone.
+const MOST_LINES: usize = 250;
 
 /// What the last call of a program must do.
 #[derive(Debug, PartialEq)]
@@ -17,6 +23,55 @@ pub(super) enum Claim {
     StaysWithin(String),
 }
 
+impl Claim {
+    /// The last of `calls` is the one that it is about.
+    pub fn program(&self, calls: &[TracedCall], contents: &Contents) -> Option<Program> {
+        let (culprit, earlier) = calls.split_last()?;
+        let library =
+            Library::of(&culprit.function).filter(|library| *library != Library::Common)?;
+        let mut replay = Replay::new(library, contents);
+        let mut body = replay.steps(earlier, &culprit.function)?;
+        body.extend(verdict(&replay.call(culprit)?, is_void(culprit), self));
+        (body.len() <= MOST_LINES).then(|| replay.into_program(body, &[]))
+    }
+}
+
+fn verdict(call: &str, is_void: bool, claim: &Claim) -> Vec<String> {
+    let call = if is_void {
+        format!("({call}, DOCA_SUCCESS)")
+    } else {
+        call.into()
+    };
+    let (expected, holds) = match claim {
+        Claim::ReturnsOneOf(codes) => {
+            let tests: Vec<String> = codes
+                .iter()
+                .map(|code| format!("result == {code}"))
+                .collect();
+            (codes.join(" or "), tests.join(" || "))
+        }
+        Claim::IsRefused => ("any error".into(), "result != DOCA_SUCCESS".into()),
+        Claim::Returns => ("a return".into(), "1".into()),
+        Claim::Gives(value) => (format!("the output {value}"), format!("gave({value}ULL)")),
+        Claim::StaysWithin(name) => (
+            format!("no write past the {name}"),
+            format!("stayed_within(sizeof({name}))"),
+        ),
+    };
+    let mut lines = vec![
+        String::new(),
+        format!("expect({});", literal::text(&expected)),
+    ];
+    if matches!(claim, Claim::StaysWithin(_)) {
+        lines.push("memset(buffer, FILL, sizeof(buffer));".into());
+    }
+    lines.extend([
+        format!("doca_error_t result = {call};"),
+        format!("int bug = conclude(result, {holds});"),
+    ]);
+    lines
+}
+
 /// The calls up to and including the culprit. None unless all of them are in the trace.
 pub(super) fn find<'t>(trace: &'t TraceLog, stop: &Stop) -> Option<(&'t [TracedCall], Claim)> {
     let (sequence, claim) = match (trace.in_flight(), stop.calls_made) {
@@ -29,8 +84,13 @@ pub(super) fn find<'t>(trace: &'t TraceLog, stop: &Stop) -> Option<(&'t [TracedC
         }
         _ => return None,
     };
-    let calls = trace.calls.get(..usize::try_from(sequence).ok()?)?;
-    (calls.last()?.sequence == sequence).then_some((calls, claim))
+    Some((first(trace, sequence)?, claim))
+}
+
+/// The first `count` calls. None unless all of them are in the trace.
+pub(super) fn first(trace: &TraceLog, count: u64) -> Option<&[TracedCall]> {
+    let calls = trace.calls.get(..usize::try_from(count).ok()?)?;
+    (calls.last()?.sequence == count).then_some(calls)
 }
 
 fn among(calls: &[TracedCall], stop: &Stop) -> Option<(u64, Claim)> {
@@ -99,7 +159,7 @@ pub(super) fn declaration(function: &str) -> Option<&'static str> {
 }
 
 /// The type of a last parameter that points to a struct for the library to fill.
-fn output_struct(function: &str) -> Option<String> {
+pub(super) fn output_struct(function: &str) -> Option<String> {
     let (_, last) = declaration(function)?.rsplit_once(',')?;
     let (name, pointer) = last.trim().strip_prefix("struct ")?.split_once(" *")?;
     (!pointer.starts_with('*')).then(|| format!("struct {name}"))

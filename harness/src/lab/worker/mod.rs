@@ -15,7 +15,7 @@ use crate::lab::rig::PciAddress;
 pub(crate) use account::{Account, Event};
 pub(crate) use ending::outcome;
 pub use process::own_command;
-pub(crate) use process::{COLLECTX_LOG_LEVEL, Ended, Exit, Worker};
+pub(crate) use process::{COLLECTX_LOG_LEVEL, EXPORTER_VARIABLES, Ended, Exit, Worker};
 pub(crate) use state::{
     appending, become_worker, checks, count_check, count_checks, emit, has_left_contract,
     load_doca_once, loaded_doca, open_events, will_exit, without_evidence,

@@ -24,7 +24,7 @@ const DYING_TIME: Duration = Duration::from_secs(5);
 /// For a worker that is asked to end. CI systems and nextest kill a job about 10 s after they ask.
 const LEAVING_TIME: Duration = Duration::from_secs(5);
 /// Inherited values would send a case's records to the lab's own collectors.
-const EXPORTER_VARIABLES: [&str; 4] = ["CLX_", "PROMETHEUS_", "FLUENT_BIT_", "OTEL_"];
+pub(crate) const EXPORTER_VARIABLES: [&str; 4] = ["CLX_", "PROMETHEUS_", "FLUENT_BIT_", "OTEL_"];
 
 pub(crate) const COLLECTX_LOG_LEVEL: &str = "CLX_API_LOG_LEVEL";
 

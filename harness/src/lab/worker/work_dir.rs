@@ -64,6 +64,10 @@ impl WorkDir {
         self.0.join("library.log")
     }
 
+    pub fn backtrace(&self) -> PathBuf {
+        self.0.join("backtrace.txt")
+    }
+
     pub fn output(&self) -> PathBuf {
         self.0.join("output.log")
     }

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::Alteration;
 use crate::{Outcome, Stop, expect_that};
 
 pub(super) const EXAMPLES: usize = 3;
@@ -41,6 +42,9 @@ pub struct Balance {
     /// Sightings without our marker.
     pub foreign: Tally,
     pub(super) is_shared: bool,
+    pub(super) first_altered: Option<u64>,
+    /// The first whose kind is known.
+    pub(super) alteration: Option<Alteration>,
 }
 
 impl Balance {
@@ -63,12 +67,52 @@ impl Balance {
             .map(|(kind, tally)| format!("{} {kind}", tally.count));
         let counts: Vec<String> = counts.collect();
         let wrong: u64 = self.faults().map(|(_, tally)| tally.count).sum();
-        Stop::broken(self)
+        let example = self.alteration.as_ref().and_then(|it| it.example.as_ref());
+        // An example says it better than the markers do.
+        let account = self.account(|kind| kind != "altered" || example.is_none());
+        let shown = ["sent", "arrived"]
+            .into_iter()
+            .zip(example.into_iter().flatten());
+        shown
+            .fold(Stop::broken(self), |stop, (label, value)| {
+                stop.showing(label, value)
+            })
+            .titled(self.title())
+            .reworded(format!("{}: {account}", self.title()))
             .values(
                 format!("{} {}, each once and unchanged", self.sent, self.noun),
                 format!("{} intact, {}", self.intact, counts.join(", ")),
             )
             .extent(wrong as f64, format!("{} gone wrong", self.noun))
+    }
+
+    /// A changed record often reads as a lost one too, so a change comes first.
+    fn title(&self) -> String {
+        let fate = match &self.alteration {
+            Some(alteration) => return alteration.change.title().into(),
+            None if self.altered.count > 0 => "are changed",
+            None if self.foreign.count > 0 && !self.is_shared => "are garbled",
+            None if self.repeated.count > 0 => "are repeated",
+            None => "are lost",
+        };
+        format!("{} {fate}", self.noun)
+    }
+
+    fn account(&self, has_examples: impl Fn(&str) -> bool) -> String {
+        let Self {
+            sent, noun, intact, ..
+        } = self;
+        let faults =
+            self.faults().map(
+                |(kind, Tally { count, examples })| match has_examples(kind) {
+                    true => format!("; {count} {kind} (first: {})", examples.join(", ")),
+                    false => format!("; {count} {kind}"),
+                },
+            );
+        format!(
+            "of {sent} {noun} sent, {intact} arrived intact{}",
+            String::from_iter(faults)
+        )
     }
 
     fn faults(&self) -> impl Iterator<Item = (&'static str, &Tally)> {
@@ -86,19 +130,6 @@ impl Balance {
 
 impl fmt::Display for Balance {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "of {} {} sent, {} arrived intact",
-            self.sent, self.noun, self.intact
-        )?;
-        for (kind, tally) in self.faults() {
-            write!(
-                f,
-                "; {} {kind} (first: {})",
-                tally.count,
-                tally.examples.join(", ")
-            )?;
-        }
-        Ok(())
+        f.write_str(&self.account(|_| true))
     }
 }

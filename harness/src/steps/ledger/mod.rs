@@ -3,6 +3,7 @@
 //! The sender takes a [`Stamp`] for each record, flow or log event, and computes its values from
 //! that. Whoever reads the receiver recomputes them from the stamp that a sighting carries.
 
+mod alteration;
 mod balance;
 mod sequences;
 mod stamp;
@@ -12,6 +13,7 @@ mod tests;
 use std::fmt::{Debug, Display};
 use std::ops::Range;
 
+pub(crate) use alteration::{Alteration, Change};
 pub use balance::{Balance, Tally};
 use sequences::Sequences;
 pub(crate) use stamp::Lane;
@@ -46,6 +48,8 @@ impl Ledger {
                 altered: Tally::default(),
                 foreign: Tally::default(),
                 is_shared: false,
+                first_altered: None,
+                alteration: None,
             },
         }
     }
@@ -122,10 +126,30 @@ impl Ledger {
     /// `how` completes a sentence about it, as in "has 7 for 9 in field count".
     pub fn see_altered(&mut self, stamp: Stamp, how: impl Display) {
         if self.admit(stamp).is_some() {
+            self.running.first_altered.get_or_insert(stamp.sequence);
             self.running
                 .altered
                 .add(format_args!("#{} {how}", stamp.sequence));
         }
+    }
+
+    /// As [`Self::see_altered`], where the kind of change is known. `name` says what was sent.
+    pub(crate) fn see_alteration(&mut self, stamp: Stamp, name: &str, alteration: &Alteration) {
+        self.see_altered(stamp, format_args!("{name}{}", alteration.how));
+        self.running
+            .alteration
+            .get_or_insert_with(|| alteration.clone());
+    }
+
+    /// The first that was altered, or else the first that is missing.
+    ///
+    /// None where a loss was allowed: the receiver was then disturbed, which no reproducer repeats.
+    pub(crate) fn first_to_reproduce(&self) -> Option<Stamp> {
+        let sequence = self
+            .running
+            .first_altered
+            .or_else(|| self.missing().next())?;
+        self.allowed_losses.is_empty().then(|| self.stamp(sequence))
     }
 
     /// Records a sighting that carries no stamp.

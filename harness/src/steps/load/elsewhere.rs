@@ -52,6 +52,16 @@ fn source_of(dut: &Dut, quantity: &str) -> Outcome<Option<Source>> {
     }))
 }
 
+/// What [`read_elsewhere`] asks for this quantity.
+pub(crate) fn tool_for(dut: &Dut, quantity: &str) -> String {
+    match source_of(dut, quantity) {
+        Ok(Some(Source::Kernel(Some(file), _))) => file.display().to_string(),
+        Ok(Some(Source::Mlxlink(_, label))) => format!("mlxlink's {label}"),
+        Ok(Some(Source::Ethtool(name))) => format!("ethtool's {name}"),
+        _ => "another tool".into(),
+    }
+}
+
 /// A quantity of the port under test from a tool other than DOCA, or else why there is none.
 ///
 /// The manual's page on the readers lists the names.

@@ -2,7 +2,10 @@
 
 use std::fmt;
 
-use super::{Quantity, Totals};
+use super::symptom::{Miscount, UNIT_FACTORS};
+use super::{Quantity, Totals, Witness};
+use crate::lab::reproducer::{Counter, Demand};
+use crate::lab::rig::PciAddress;
 use crate::{Dut, Outcome, Stop, expect_that};
 
 /// Checksum, preamble and gap: no source says which of them a byte counter includes.
@@ -16,8 +19,8 @@ const LONGEST_FRAME: u64 = 9216;
 pub(super) const TELLING_BYTES: u64 = 4 * STRAY_PACKETS * LONGEST_FRAME;
 /// A port with no more packets than this is idle. Asking the peer over the same cable takes some.
 const IDLE_PACKETS: u64 = 128;
-/// Factors by which a counter in the wrong unit is off.
-const UNIT_FACTORS: [u64; 6] = [2, 4, 8, 64, 1000, 1024];
+/// A reproducer's own check is coarser, and would not show a smaller error.
+const PERCENT_TO_REPRODUCE: f64 = 7.0;
 
 /// Witness readings taken just before and just after one edge of a measurement.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -117,6 +120,25 @@ pub fn expect_follows(
     start: &Bracket,
     end: &Bracket,
 ) -> Outcome {
+    expect_port_follows(
+        dut,
+        (dut.port, None),
+        label,
+        quantity,
+        counted,
+        [start, end],
+    )
+}
+
+/// The same for any port. With a `counter` that a program can read again, a failure gets a reproducer.
+pub(crate) fn expect_port_follows(
+    dut: &Dut,
+    (port, counter): (Option<PciAddress>, Option<Counter>),
+    label: &str,
+    quantity: Quantity,
+    counted: u64,
+    edges @ [start, end]: [&Bracket; 2],
+) -> Outcome {
     let allowance = Allowance::of(quantity, start, end).ok_or_else(|| {
         Stop::inconclusive("the witness's counters fell during the measurement, as after a reset")
     })?;
@@ -125,7 +147,21 @@ pub fn expect_follows(
     ));
     expect_that(allowance.admits(counted), || {
         let hint = likely_cause(quantity, counted, start, end).unwrap_or_default();
-        Stop::broken(format!(
+        let witness = port.and_then(|port| Witness::of(dut, port).ok());
+        let is_plain =
+            allowance.percent_outside(counted) > PERCENT_TO_REPRODUCE && !allowance.is_idle;
+        let interface = witness.as_ref().and_then(Witness::interface_here);
+        let demand = counter
+            .zip(interface)
+            .filter(|_| is_plain)
+            .map(|(counter, interface)| Demand::Traffic {
+                counter,
+                quantity: quantity.name().into(),
+                amount: allowance.outer,
+                interface: interface.into(),
+            });
+        let witness = &witness.map_or("unnamed".into(), |it| it.to_string());
+        let stop = Stop::broken(format!(
             "{label} does not follow the port's {quantity}{hint}"
         ))
         .values(&allowance, counted)
@@ -133,11 +169,23 @@ pub fn expect_follows(
             allowance.percent_outside(counted),
             "percent beyond the tolerance",
         )
-        .next_step("confirm with another `witness` in the rig, then file the evidence bundle")
+        .next_step("confirm with another `witness` in the rig, then file the evidence bundle");
+        Miscount {
+            label,
+            witness,
+            quantity,
+            counted,
+            edges,
+        }
+        .describe(stop.demanding(demand))
     })?;
     if allowance.is_vague() {
-        let reason = format!("the harness was too late to bracket {label}: {allowance}");
-        return Err(Stop::inconclusive(reason).next_step("rerun on a less busy machine"));
+        let reason = format!(
+            "the port carried too much traffic between two readings of its witness to judge {label}: {allowance}"
+        );
+        return Err(
+            Stop::inconclusive(reason).next_step("rerun on a quieter port, or a less busy machine")
+        );
     }
     if allowance.least() > 0 {
         dut.counters_moved();
@@ -145,6 +193,7 @@ pub fn expect_follows(
     Ok(())
 }
 
+/// Waivers are signed with these words. The reports show those of [`Miscount`].
 fn likely_cause(
     quantity: Quantity,
     counted: u64,
@@ -158,7 +207,7 @@ fn likely_cause(
     if fits(quantity.opposite(), counted) {
         return Some(": it follows the other direction".into());
     }
-    UNIT_FACTORS.into_iter().find_map(|factor| {
+    UNIT_FACTORS.into_iter().find_map(|(factor, _)| {
         let too = match () {
             () if fits(quantity, counted.saturating_mul(factor)) => "small",
             () if fits(quantity, counted / factor) => "large",

@@ -1,6 +1,7 @@
 //! A second reading of the traffic through one physical port.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -101,10 +102,38 @@ impl Witness {
         })
     }
 
+    /// The interface, if this is `ethtool -S` on this machine.
+    pub(super) fn interface_here(&self) -> Option<&str> {
+        match &self.0 {
+            Kind::Ethtool(_, errand) if errand.place == Place::Here => {
+                errand.words.last().map(|it| &**it)
+            }
+            _ => None,
+        }
+    }
+
     /// Reads the witness on both sides of `edge`.
     pub fn bracket<T>(&self, edge: impl FnOnce() -> Outcome<T>) -> Outcome<(Bracket, T)> {
         let (before, value, after) = (self.read()?, edge()?, self.read()?);
         Ok((Bracket { before, after }, value))
+    }
+}
+
+impl fmt::Display for Witness {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.0 {
+            Kind::Interface(Kernel(_, folder)) | Kind::InfiniBand(Kernel(_, folder)) => {
+                folder.display().fmt(f)
+            }
+            Kind::Ethtool(
+                _,
+                Errand {
+                    place: Place::Here,
+                    words,
+                },
+            ) => f.write_str(&words.join(" ")),
+            Kind::Ethtool(_, errand) => write!(f, "{} at the peer", errand.words.join(" ")),
+        }
     }
 }
 

@@ -4,6 +4,7 @@ use super::cadence::{Cadence, Run, Turn, judge, timed};
 use super::phase::{Phase, Watcher, idle_load_idle};
 use super::reading::{History, Reading, Timed};
 use super::refresh::{Refresh, note_second_try};
+use crate::lab::reproducer::Counter;
 use crate::steps::load;
 use crate::steps::load::{Bracket, Quantity, Witness};
 use crate::{Dut, Outcome, Stop, expect_that};
@@ -181,14 +182,10 @@ impl Phases {
                 {
                     return Ok(());
                 }
-                load::expect_follows(
-                    dut,
-                    &label,
-                    quantity,
-                    counted,
-                    &start.witnessed,
-                    &end.witnessed,
-                )
+                let again =
+                    (phase == Phase::Loaded && counter == quantity.name()).then_some(Counter::Phy);
+                let edges = [&start.witnessed, &end.witnessed];
+                load::expect_port_follows(dut, (dut.port, again), &label, quantity, counted, edges)
             })
     }
 

@@ -10,6 +10,7 @@ use super::layout::{seals, stamp_of};
 use super::seen::Seen;
 use super::{Layout, nothing_to_judge};
 use crate::lab::Cause;
+use crate::lab::reproducer::{self, Demand};
 use crate::steps::climb;
 use crate::steps::delivery::{CaseReceiver, Hop, receiver};
 use crate::steps::exporter::{DataFiles, Netflow, Plugin, Template, new_data_root, path_text};
@@ -348,6 +349,16 @@ impl<'d> FlowRun<'d> {
             }
             _ => Hop::Call,
         };
+        let outcome = outcome.map_err(|stop| {
+            let flow = self
+                .seen
+                .flow_to_reproduce()
+                .filter(|_| self.relay.is_none());
+            let address = self.collector.address().ip().to_string();
+            stop.demanding(
+                flow.map(|flow| Demand::arrival(reproducer::Arrival::Flow(flow), address)),
+            )
+        });
         self.collector.judge(outcome, last_seen)
     }
 }

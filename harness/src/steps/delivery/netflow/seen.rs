@@ -68,6 +68,12 @@ impl Seen {
         carried.expect_even()
     }
 
+    /// The first flow whose bytes no datagram holds.
+    pub(super) fn flow_to_reproduce(&self) -> Option<Vec<u8>> {
+        let stamp = self.carried.first_to_reproduce()?;
+        Some(self.layout_of(stamp)?.record(stamp))
+    }
+
     /// Our own decoding of the datagrams, with the templates that they brought.
     fn on_the_wire(&self) -> Ledger {
         self.reconcile(

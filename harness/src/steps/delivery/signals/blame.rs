@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use doca_hil_receivers::probe::Transport;
 use doca_hil_receivers::{Ability, Receiver};
 
 use super::delivery::TYPED_EVENTS;
@@ -11,6 +12,7 @@ use super::route::Signal;
 use super::sink::Sink;
 use super::{Delivery, Route, Surface};
 use crate::lab::Cause;
+use crate::lab::reproducer::Demand;
 use crate::steps::delivery::Hop;
 use crate::steps::exporter::{DataFiles, IpcStatus, Plugin, PrivateSchema};
 use crate::{Layer, Outcome, Stop};
@@ -42,7 +44,23 @@ impl<'d> Delivery<'d> {
         }
         self.dut.extend_deadline(self.dut.delivery_deadline());
         let hop = self.last_hop()?;
-        self.blame(stop, hop)
+        self.blame(stop.demanding(self.demand()), hop)
+    }
+
+    /// A reproducer has no DTS, and speaks no gRPC.
+    fn demand(&self) -> Option<Demand> {
+        let address = match (&self.sink, self.plan.route) {
+            (Sink::Scraper(scraper), _) => scraper.address().to_string(),
+            (Sink::RemoteWrite(receiver), Route::RemoteWrite) => receiver.url().authority().into(),
+            (Sink::Otlp(receiver), Route::OtlpHttp) => {
+                receiver.url(Transport::Http).authority().into()
+            }
+            _ => return None,
+        };
+        Some(Demand::arrival(
+            self.published.arrival_to_reproduce()?,
+            address,
+        ))
     }
 
     /// A route need not export typed events, unless it is a scrape and they are all that the release

@@ -23,6 +23,7 @@ use memchr::memmem;
 
 use super::record::{End, SEAL};
 use super::{DEFAULT_BUFFER_SIZE, Records};
+use crate::lab::reproducer::{Arrival, Demand};
 use crate::steps::ledger::{Ledger, Stamp};
 use crate::{Dut, Outcome, Stop, expect_that, wait_until};
 use scan::{Scan, Scanned};
@@ -179,7 +180,9 @@ impl DataFiles {
             Some(ledger) => ledger,
             None => self.interpret(dut, self.scan(sent, records)?.0, records)?,
         };
-        expect_that(ledger.has_seen(0), || ledger.balance().finding())
+        expect_that(ledger.has_seen(0), || {
+            self.with_demand(ledger.balance().finding(), &ledger, records)
+        })
     }
 
     /// What the files hold now, without a verdict.
@@ -202,7 +205,10 @@ impl DataFiles {
             Some((scanned, files)) if scanned.ledger.balance().is_even() => (scanned, files),
             _ => self.scan(sent, records)?,
         };
-        self.interpret(dut, scanned, records)?.expect_even()?;
+        let found = self.interpret(dut, scanned, records)?;
+        found
+            .expect_even()
+            .map_err(|stop| self.with_demand(stop, &found, records))?;
         Ok(files)
     }
 
@@ -235,6 +241,12 @@ impl DataFiles {
             }
         }
         Ok((scan.finish(), files))
+    }
+
+    fn with_demand(&self, stop: Stop, found: &Ledger, records: &dyn Records) -> Stop {
+        let record = found.first_to_reproduce().map(|stamp| records.bytes(stamp));
+        let root = self.root.to_string_lossy().into_owned();
+        stop.demanding(record.map(|record| Demand::arrival(Arrival::Stored(record), root)))
     }
 
     fn too_much(&self, what: String) -> Stop {

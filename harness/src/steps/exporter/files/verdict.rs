@@ -25,7 +25,8 @@ impl DataFiles {
         let (sent, files) = (scanned.ledger.unseen(), self.data()?);
         if files.is_empty() {
             let message = format!("no data file was written for {} records", sent.sent());
-            return Err(Stop::broken(message).values("a data file under the data root", "none"));
+            let stop = Stop::broken(message).values("a data file under the data root", "none");
+            return Err(self.with_demand(stop.titled("records are lost"), &sent, records));
         }
         let types = (0..sent.sent()).map(|sequence| records.record_type(sent.stamp(sequence)));
         let reading = (self.read_back(dut, types)?)

@@ -79,6 +79,10 @@ pub fn measure_load(
 impl Measurement<'_> {
     fn take(&self) -> Outcome<Loaded> {
         let Self { dut, config, .. } = *self;
+        let mut blur = (
+            "its single cycle is too short to follow the traffic".into(),
+            "rerun on a card with a larger ring",
+        );
         for (period, stretch) in TRIES {
             let config = Config {
                 period: Duration::from_millis(period),
@@ -97,15 +101,16 @@ impl Measurement<'_> {
                 TrafficLength::PastTheWrap => needed + 2 * LONGEST_LOAD,
             });
             let loaded = sample(dut, &config, |sampler| self.follow(sampler, stretch))?;
-            if loaded.is_sharp() {
-                return Ok(loaded);
+            match loaded.blur() {
+                None => return Ok(loaded),
+                Some(found) => blur = found,
             }
         }
-        Err(Stop::inconclusive(format!(
-            "{config}: the harness was too late to follow the traffic, in {} tries",
-            TRIES.len()
-        ))
-        .next_step("rerun on a less busy machine, or on a port with less traffic of its own"))
+        let (reason, remedy) = blur;
+        Err(
+            Stop::inconclusive(format!("{config}: {reason}, in {} tries", TRIES.len()))
+                .next_step(remedy),
+        )
     }
 
     fn follow(&self, sampler: &mut Sampler, stretch: u32) -> Outcome<Loaded> {

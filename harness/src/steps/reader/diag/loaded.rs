@@ -1,7 +1,8 @@
 //! What must hold of the counters through idle, load and idle.
 
 use super::ids::{Id, PORT_NUMBERS, PRIORITIES};
-use super::{Mode, Stream};
+use super::{Format, Mode, Setting, Stream};
+use crate::lab::reproducer::Counter;
 use crate::lab::rig::PciAddress;
 use crate::lab::worker::count_check;
 use crate::steps::load;
@@ -28,14 +29,42 @@ pub struct Loaded {
 }
 
 impl Loaded {
-    pub(super) fn is_sharp(&self) -> bool {
-        let is_tight = |port, phase| {
-            let [start, end] = self.brackets(port, phase);
-            self.may_be_vague(port, phase) || load::is_tight(start, end)
+    /// What keeps this measurement from being judged, and the remedy.
+    pub(super) fn blur(&self) -> Option<(String, &'static str)> {
+        let late = || {
+            (
+                "the harness was too late to follow the traffic".into(),
+                "rerun on a less busy machine",
+            )
         };
-        !self.stream.has_gap()
-            && !self.stream.may_hide_a_wrap()
-            && (0..self.ports.len()).all(|port| Phase::ALL.iter().all(|it| is_tight(port, *it)))
+        if self.stream.has_gap() || self.stream.may_hide_a_wrap() {
+            return Some(late());
+        }
+        let mut windows =
+            (0..self.ports.len()).flat_map(|port| Phase::ALL.map(|phase| (port, phase)));
+        let (port, phase) = windows.find(|&(port, phase)| {
+            let [start, end] = self.brackets(port, phase);
+            !self.may_be_vague(port, phase) && !load::is_tight(start, end)
+        })?;
+        if (port, phase) == (0, Phase::Loaded) {
+            return Some(late());
+        }
+        let [start, end] = self.brackets(port, phase);
+        let moved = end.after.since(&start.before).unwrap_or_default();
+        let moved = load::amount(
+            Quantity::RxBytes,
+            moved.rx_bytes.saturating_add(moved.tx_bytes),
+        );
+        let which = if port == 0 {
+            "port"
+        } else {
+            "the neighbouring port"
+        };
+        let reason = format!(
+            "{which} {} is busy: it carried {moved} that the harness had not sent",
+            self.ports[port]
+        );
+        Some((reason, "rerun when that port is quiet"))
     }
 
     /// A patient edge, or one within a cycle that cannot be read yet, outlasts an idle phase, so any
@@ -201,13 +230,62 @@ impl Loaded {
                 count_check();
                 dut.note(format!("{label} moved by {counted}, as the witness allows"));
             } else {
-                load::expect_follows(dut, &label, quantity, counted, start, end)?;
+                let again = self
+                    .counter(ids)
+                    .filter(|_| (port, phase) == (0, Phase::Loaded));
+                let of = (Some(self.ports[port]), again);
+                load::expect_port_follows(dut, of, &label, quantity, counted, [start, end])
+                    .map_err(|stop| self.unless_only_late(stop, ids, port, quantity))?;
             }
         }
         if port == 0 && self.moved(ids, Phase::Loaded).unwrap_or(0) == 0 {
             dut.unexercised(label);
         }
         Ok(())
+    }
+
+    /// How a program reads this counter again, if it is a single one that keeps its whole count.
+    fn counter(&self, ids: &[Id]) -> Option<Counter> {
+        let (config, &[id]) = (&self.stream.config, ids) else {
+            return None;
+        };
+        let is_whole =
+            config.format != Format::Narrow && !config.clear && config.mode != Mode::Single;
+        let settings = [
+            Setting::Format,
+            Setting::Mode,
+            Setting::Clock,
+            Setting::Period,
+            Setting::LogSamples,
+        ];
+        Some(Counter::Diag {
+            settings: settings.map(|it| config.value_of(it)),
+            ids: config.id_numbers(),
+            index: config
+                .ids
+                .iter()
+                .position(|it| *it == id)
+                .filter(|_| is_whole)?,
+        })
+    }
+
+    /// A counter that has it all in the end, only in the wrong phase, was sampled late.
+    fn unless_only_late(&self, stop: Stop, ids: &[Id], port: usize, quantity: Quantity) -> Stop {
+        let total = Phase::ALL
+            .iter()
+            .filter_map(|phase| self.moved(ids, *phase));
+        let ([start, _], [_, end]) = (
+            self.brackets(port, Phase::Before),
+            self.brackets(port, Phase::After),
+        );
+        let total = total.fold(0, u64::saturating_add);
+        match stop.blames_product() && total > 0 && load::follows(quantity, total, start, end) {
+            true => stop
+                .titled("samples are stale")
+                .demanding(None)
+                .showing("later", "a later sample has the rest"),
+            false => stop,
+        }
     }
 
     /// Expects that a counter of rare events did not count the traffic itself.

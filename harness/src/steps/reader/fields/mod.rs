@@ -5,12 +5,14 @@ pub(super) mod rules;
 mod tools;
 mod values;
 
+use std::fmt::Display;
 use std::sync::OnceLock;
 
 use doca_hil_ffi::reader::Fill;
 use doca_hil_ffi::{LayoutError, Record};
 
-use crate::steps::load::read_elsewhere;
+use crate::lab::reproducer::Demand;
+use crate::steps::load::elsewhere::{read_elsewhere, tool_for};
 use crate::{Dut, Outcome, Stop, expect_that};
 
 pub use page::fields_page;
@@ -57,16 +59,30 @@ pub fn expect_enumerator(dut: &Dut, record: &Record, path: &str, enum_name: &str
         return Err(LayoutError::NoEnumerator { name, origin }.into());
     }
     expect_that(layouts.enumerator(enum_name, value).is_some(), || {
-        Stop::broken(format!("{path} is outside its enum")).values(format!("a {enum_name}"), value)
+        let stop = Stop::broken(format!("{path} is outside its enum"));
+        about_field(record, path, stop.values(format!("a {enum_name}"), value))
     })
 }
 
 pub fn expect_at_most(record: &Record, path: &str, most: u64) -> Outcome<u64> {
     let value = record.get(path)?;
     expect_that(value <= most, || {
-        Stop::broken(format!("{path} is too large")).values(format!("at most {most}"), value)
+        let stop = Stop::broken(format!("{path} is too large"));
+        about_field(record, path, stop.values(format!("at most {most}"), value))
     })?;
     Ok(value)
+}
+
+/// Says that a failure is about the value of this field in the latest read, so that it gets a reproducer.
+///
+/// That is for a field which stays as it is, unlike a counter.
+pub fn about_field(record: &Record, path: &str, stop: Stop) -> Stop {
+    let demand = record.view().signed(path).ok().map(|wrong| Demand::Field {
+        record: record.layout().name.clone(),
+        path: path.into(),
+        wrong,
+    });
+    stop.demanding(demand)
 }
 
 /// A bit error rate, which means nothing and is given as 0 if either part is 0.
@@ -74,6 +90,14 @@ pub fn error_rate(coefficient: u64, magnitude: u64) -> f64 {
     match magnitude {
         0 => 0.0,
         _ => coefficient as f64 * 10_f64.powf(-(magnitude as f64)),
+    }
+}
+
+/// Two readings of a tool, as in `4` or `4 to 6`.
+fn span<T: PartialEq + Display>(before: T, after: T) -> String {
+    match before == after {
+        true => before.to_string(),
+        false => format!("{before} to {after}"),
     }
 }
 
@@ -104,6 +128,11 @@ pub fn expect_as_witnessed(
     expect_that((before..=after).contains(&value), || {
         Stop::broken(format!("{label} differs from another tool's reading"))
             .values(format!("{before} to {after}"), value)
+            .reworded(format!(
+                "{label} is {value}, and {} gives {}",
+                tool_for(dut, quantity),
+                span(before, after)
+            ))
             .next_step("the other tool may be the one at fault: ask a third before filing a bug")
     })?;
     Ok(true)

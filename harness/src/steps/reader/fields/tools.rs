@@ -11,9 +11,9 @@ use serde_json::Value;
 
 use super::rules::{Compare, Rule, Source};
 use super::values::{list, numbers, text};
-use super::{Struct, error_rate};
-use crate::lab::mlxlink::{self, MODULE, PCIE_COUNTERS};
-use crate::steps::load::elsewhere::{ethtool, read_elsewhere};
+use super::{Struct, about_field, error_rate, span};
+use crate::lab::mlxlink::{self, MODULE, OPERATION, PCIE_COUNTERS};
+use crate::steps::load::elsewhere::{ethtool, read_elsewhere, tool_for};
 use crate::steps::reader::allowing_for_refresh;
 use crate::{Dut, Outcome, Stop, expect_that};
 
@@ -156,14 +156,14 @@ impl Struct<'_> {
             refresh.wait()?;
             let record = (self.read)(Fill::Usual)?;
             let mut outcome = Err("none shows a field of it".to_owned());
-            for ((&(path, _, compare), before), after) in rows.iter().zip(before).zip(ask()?) {
+            for ((&(path, source, compare), before), after) in rows.iter().zip(before).zip(ask()?) {
                 match before.and_then(|before| Ok([before, after?])) {
                     Ok(shown)
                         if self.expect_as_shown(
                             dut,
                             &record,
                             path,
-                            compare,
+                            (source, compare),
                             shown.each_ref(),
                         )? =>
                     {
@@ -183,7 +183,7 @@ impl Struct<'_> {
         dut: &Dut,
         record: &Record,
         path: &str,
-        compare: Compare,
+        (source, compare): (Source, Compare),
         [before, after]: [&String; 2],
     ) -> Outcome<bool> {
         let name = format!(
@@ -194,16 +194,24 @@ impl Struct<'_> {
                 .replace("_coef", "")
         );
         let differs = |observed: String| {
-            let expected = if before == after {
-                before.clone()
-            } else {
-                format!("{before} to {after}")
+            let expected = span(before, after);
+            let tool = match source {
+                Source::Mlxlink(_, label) | Source::Pcie(label) => format!("mlxlink's {label}"),
+                Source::Ethtool(name) => format!("ethtool's {name}"),
+                Source::Kernel(quantity) => tool_for(dut, quantity),
             };
-            Stop::broken(format!("{name} differs from another tool's reading"))
+            let stop = Stop::broken(format!("{name} differs from another tool's reading"))
+                .reworded(format!("{name} is {observed}, and {tool} gives {expected}"))
                 .values(expected, observed)
                 .next_step(
                     "the other tool may be the one at fault: ask a third before filing a bug",
-                )
+                );
+            match source {
+                Source::Kernel(_) | Source::Mlxlink(OPERATION, _) => {
+                    about_field(record, path, stop)
+                }
+                _ => stop,
+            }
         };
         if compare == Compare::Text {
             let own = text(record, path).unwrap_or_default();

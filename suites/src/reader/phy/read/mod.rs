@@ -4,7 +4,8 @@ mod fields;
 
 use doca_hil_harness::prelude::*;
 use doca_hil_harness::reader::fields::{
-    expect_as_witnessed, expect_at_most, expect_enumerator, expect_written, require_some_witness,
+    about_field, expect_as_witnessed, expect_at_most, expect_enumerator, expect_written,
+    require_some_witness,
 };
 use doca_hil_harness::reader::phy::{
     self, Area, CABLE, COUNTERS, Counters, FEC_HISTOGRAM, MODULE, NO_ETHERNET, NO_LINK, OPERATION,
@@ -58,7 +59,8 @@ fn speed_is_the_ports(dut: &Dut) -> Outcome {
     dut.only_if(phy::is_ethernet(dut, &operation)?, NO_ETHERNET)?;
     let speed = phy::speed_mbps(dut, &operation)?;
     let speed = speed.ok_or_else(|| Stop::untested("the speed's name does not give its rate"))?;
-    let compared = expect_as_witnessed(dut, "the link's speed", "link_speed_mbps", || Ok(speed))?;
+    let compared = expect_as_witnessed(dut, "the link's speed", "link_speed_mbps", || Ok(speed))
+        .map_err(|stop| about_field(&operation, "link_speed_active.link_speed_eth", stop))?;
     dut.only_if(compared, "the kernel gives no speed for the port")
 }
 

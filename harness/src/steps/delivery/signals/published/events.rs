@@ -6,6 +6,7 @@ use std::collections::HashMap;
 use super::super::point::Point;
 use super::super::surface::PREFIX;
 use super::{Content, Progress, Published, SeriesEntry, Sighting};
+use crate::steps::ledger::Alteration;
 
 /// The label that a scrape gives the id of an event's source.
 const SOURCE_LABEL: &str = "source";
@@ -59,7 +60,7 @@ impl Published {
     pub(super) fn see_unlabelled_event(
         &mut self,
         point: &Point,
-    ) -> Option<(usize, Result<Sighting, String>)> {
+    ) -> Option<(usize, Result<Sighting, Alteration>)> {
         let source = point.labels.get(SOURCE_LABEL);
         // A resident DTS still shows earlier runs.
         if !point.name.contains(PREFIX)

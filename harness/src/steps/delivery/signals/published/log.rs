@@ -7,6 +7,7 @@ use doca_hil_receivers::otlp::{Item, Record};
 
 use super::super::point::has_a_key_twice;
 use super::{Sighting, is_same_double, quoted};
+use crate::steps::ledger::{Alteration, Change};
 
 /// In the order of OTLP's severity numbers, of which each has four.
 pub const SEVERITIES: [&str; 6] = ["TRACE", "DEBUG", "INFO", "WARN", "ERROR", "FATAL"];
@@ -115,20 +116,30 @@ impl LogEntry {
         Some(self.optional.map(|text| !places.of_text(text).is_empty()))
     }
 
-    pub(super) fn see(&mut self, item: &Item, places: &Places) -> Result<Sighting, String> {
+    pub(super) fn see(&mut self, item: &Item, places: &Places) -> Result<Sighting, Alteration> {
         for (key, published) in &self.pairs {
             match (places.of_key(key).next(), published) {
                 (Some((_, Value::DoubleValue(a))), Value::DoubleValue(b))
                     if is_same_double(*a, *b) => {}
                 (Some((_, seen)), _) if seen == published => {}
                 (Some((_, seen)), _) => {
+                    let change = match published {
+                        Value::StringValue(_) => Change::AttributeText,
+                        _ => Change::AttributeNumber,
+                    };
                     let [seen, published] = [seen, published].map(|value| match value {
                         Value::StringValue(text) => quoted(value, Some(text)),
                         _ => quoted(value, None),
                     });
-                    return Err(format!("has {seen} for {published} in {key}"));
+                    let altered = change.as_in(format!("has {seen} for {published} in {key}"));
+                    return Err(altered
+                        .with_example(format!("{key} = {published}"), format!("{key} = {seen}")));
                 }
-                (None, _) => return Err(format!("lacks the attribute {key}")),
+                (None, _) => {
+                    return Err(
+                        Change::AttributeMissing.as_in(format!("lacks the attribute {key}"))
+                    );
+                }
             }
         }
         let has = |text: &&str| !places.of_text(text).is_empty();
@@ -141,12 +152,12 @@ impl LogEntry {
             .find(has)
         {
             let (scope, severity) = (self.scope_name, self.severity);
-            return Err(format!(
+            return Err(Change::ScopeOrSeverity.as_in(format!(
                 "has {wrong}, and was written as {severity} under {scope}"
-            ));
+            )));
         }
         if let Some(lacking) = [self.scope_name, self.severity].iter().find(|it| !has(it)) {
-            return Err(format!("says {lacking} nowhere"));
+            return Err(Change::ScopeOrSeverity.as_in(format!("says {lacking} nowhere")));
         }
         Ok(match self.first.replace(item.clone()) {
             None => Sighting::New,

@@ -1,5 +1,6 @@
 //! Every series and log record that was published, and what has been seen of each.
 
+mod demand;
 mod events;
 mod log;
 mod series;
@@ -12,7 +13,7 @@ use std::ops::Range;
 use doca_hil_receivers::prometheus::Value;
 
 use super::point::{Arrivals, Point};
-use crate::steps::ledger::{Ledger, Stamp};
+use crate::steps::ledger::{Alteration, Ledger, Stamp};
 pub(super) use log::{LogEntry, SEVERITIES};
 pub(super) use series::SeriesEntry;
 
@@ -82,6 +83,17 @@ fn quoted(value: &impl std::fmt::Debug, text: Option<&str>) -> String {
     }
 }
 
+/// As [`quoted`], with a stamp shown as the record's number.
+fn shown(text: &str) -> String {
+    let stamp = text
+        .split_once('_')
+        .and_then(|it| it.0.parse::<Stamp>().ok());
+    stamp.map_or_else(
+        || quoted(&text, Some(text)),
+        |it| format!("\"#{}\"", it.sequence),
+    )
+}
+
 fn is_same_double(a: f64, b: f64) -> bool {
     a == b || (a.is_nan() && b.is_nan())
 }
@@ -96,7 +108,7 @@ pub(super) fn token(stamp: Stamp) -> String {
 pub(super) enum Progress {
     Unseen,
     /// What it still lacks.
-    Partial(String),
+    Partial(Alteration),
     Whole,
 }
 
@@ -112,7 +124,7 @@ pub(super) struct Entry {
     /// It need not arrive.
     may_be_lost: bool,
     /// The first thing that was wrong with a sighting.
-    problem: Option<String>,
+    problem: Option<Alteration>,
     repeats: u64,
 }
 
@@ -149,7 +161,7 @@ impl Entry {
         }
     }
 
-    fn record(&mut self, sighting: Result<Sighting, String>) {
+    fn record(&mut self, sighting: Result<Sighting, Alteration>) {
         match sighting {
             Ok(Sighting::New | Sighting::Unrelated) => {}
             Ok(Sighting::Repeat) => self.repeats += 1,
@@ -403,7 +415,7 @@ impl Published {
                 Content::Log(_) => String::new(),
             };
             match (&entry.problem, entry.progress()) {
-                (Some(problem), _) => ledger.see_altered(stamp, format_args!("{name}{problem}")),
+                (Some(problem), _) => ledger.see_alteration(stamp, &name, problem),
                 (None, Progress::Whole) => {
                     let repeats = if self.may_repeat { 0 } else { entry.repeats };
                     (0..=repeats).for_each(|_| ledger.see_intact(stamp));
@@ -411,9 +423,7 @@ impl Published {
                 (None, _) if entry.may_be_lost || is_spoilt || self.is_replaced(index) => {
                     ledger.allow_loss(stamp.sequence..stamp.sequence + 1)
                 }
-                (None, Progress::Partial(lack)) => {
-                    ledger.see_altered(stamp, format_args!("{name}{lack}"))
-                }
+                (None, Progress::Partial(lack)) => ledger.see_alteration(stamp, &name, &lack),
                 (None, Progress::Unseen) => {}
             }
         }

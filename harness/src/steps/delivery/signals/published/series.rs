@@ -7,7 +7,9 @@ use doca_hil_receivers::prometheus::Value;
 
 use super::super::point::Point;
 use super::super::surface::{BOUNDS, Surface};
-use super::{Format, Progress, Sighting, quoted};
+use super::{Format, Progress, Sighting, quoted, shown};
+use crate::lab::reproducer::ScrapedLine;
+use crate::steps::ledger::{Alteration, Change};
 
 /// Series that an exporter may add beside one of ours, under the same labels.
 const COMPANIONS: [&str; 3] = ["_created", "_min", "_max"];
@@ -55,6 +57,13 @@ impl Part {
             Self::Count => "_count",
             Self::Sum => "_sum",
             Self::Bucket(_) => "_bucket",
+        }
+    }
+
+    fn change(self) -> Change {
+        match self {
+            Self::Value => Change::Value,
+            _ => Change::Histogram,
         }
     }
 
@@ -117,7 +126,7 @@ impl Line {
         self.history.iter().filter(gave_it).count()
     }
 
-    fn see(&mut self, point: &Point, format: Format) -> Result<Sighting, String> {
+    fn see(&mut self, point: &Point, format: Format) -> Result<Sighting, Alteration> {
         let sighting = (point.time_ns, point.value.as_f64().to_bits());
         let is_repeat = match format {
             Format::Scrape => !self.sightings.is_empty(),
@@ -144,8 +153,16 @@ impl Line {
                 self.has_arrived = is(last) || (self.has_arrived && format != Format::Scrape);
                 Ok(Sighting::New)
             }
-            Some(last) => Err(format!("has {value} for {last} as {part}")),
-            None => Err(format!("has {value}, and should have been dropped")),
+            Some(last) => {
+                let altered = self
+                    .part
+                    .change()
+                    .as_in(format!("has {value} for {last} as {part}"));
+                let [sent, arrived] =
+                    [*last, value].map(|it| format!("{it} as {part} of {}", point.name));
+                Err(altered.with_example(sent, arrived))
+            }
+            None => Err(Change::Kept.as_in(format!("has {value}, and should have been dropped"))),
         }
     }
 }
@@ -258,7 +275,7 @@ impl SeriesEntry {
     }
 
     /// Only a scrape is known to keep names, so elsewhere a series goes by its labels.
-    pub(super) fn see(&mut self, point: &Point, format: Format) -> Result<Sighting, String> {
+    pub(super) fn see(&mut self, point: &Point, format: Format) -> Result<Sighting, Alteration> {
         let format = if self.is_event {
             format.for_events()
         } else {
@@ -269,20 +286,22 @@ impl SeriesEntry {
         };
         let has_our_name = self.has_name_of(point);
         let Some(line) = self.lines.iter_mut().find(|line| line.part == part) else {
-            return Err(format!("has {}, which it was not given", part.words()));
+            return Err(
+                Change::Histogram.as_in(format!("has {}, which it was not given", part.words()))
+            );
         };
         if !has_our_name && !line.has_had(point.value, format) {
             return Ok(Sighting::Unrelated);
         }
         if let Some(defect) = point.defect {
-            return Err(defect.into());
+            return Err(part.change().as_in(defect));
         }
         let is_usual_name = self.name == self.surface.name();
         if format == Format::Scrape
             && is_usual_name
             && point.name != self.name.clone() + part.suffix()
         {
-            return Err(format!("is named {}, not {}", point.name, self.name));
+            return Err(Change::Name.as_in(format!("is named {}, not {}", point.name, self.name)));
         }
         for (name, published) in &self.labels {
             // No source says under which name an event's text goes.
@@ -292,12 +311,21 @@ impl SeriesEntry {
             match point.labels.get(*name) {
                 Some(seen) if seen == published => {}
                 Some(seen) => {
+                    let change = match () {
+                        () if self.labels.iter().any(|it| it.1 == *seen) => Change::LabelsSwapped,
+                        () if published.starts_with(seen) => Change::LabelCut,
+                        () => Change::LabelValue,
+                    };
                     let [seen, published] = [seen, published].map(|it| quoted(it, Some(it)));
-                    return Err(format!("has {seen} for {published} in label {name}"));
+                    let how = format!("has {seen} for {published} in label {name}");
+                    return Err(self.with_labels(change.as_in(how), point));
                 }
                 // To Prometheus an empty label is an absent one.
                 None if published.is_empty() && format != Format::Otlp => {}
-                None => return Err(format!("lacks the label {name}")),
+                None => {
+                    let how = format!("lacks the label {name}");
+                    return Err(self.with_labels(Change::LabelMissing.as_in(how), point));
+                }
             }
         }
         let first = self.first.get_or_insert_with(|| point.clone());
@@ -305,12 +333,55 @@ impl SeriesEntry {
         line.see(point, format)
     }
 
+    /// Shows the first labels that differ, as a scrape would.
+    fn with_labels(&self, alteration: Alteration, point: &Point) -> Alteration {
+        let differing = self
+            .labels
+            .iter()
+            .filter(|(name, sent)| point.labels.get(*name) != Some(sent));
+        let pair = |name, value: &String| format!("{name}={}", shown(value));
+        let sent = differing
+            .clone()
+            .take(3)
+            .map(|(name, value)| pair(name, value));
+        let arrived = differing
+            .take(3)
+            .filter_map(|(name, _)| Some(pair(name, point.labels.get(*name)?)));
+        let series = |pairs: Vec<String>| format!("{}{{{}}}", point.name, pairs.join(", "));
+        alteration.with_example(series(sent.collect()), series(arrived.collect()))
+    }
+
+    /// What a scrape must show in the end.
+    pub(super) fn last_values(&self) -> impl Iterator<Item = ScrapedLine> {
+        self.lines
+            .iter()
+            .filter(|line| !line.may_be_absent)
+            .filter_map(|line| {
+                Some(ScrapedLine {
+                    name: self.name.clone() + line.part.suffix(),
+                    bound: match line.part {
+                        Part::Bucket(bound) => Some(bound.to_bits()),
+                        _ => None,
+                    },
+                    value: line.history.last()?.as_f64().to_bits(),
+                    integer: match *line.history.last()? {
+                        Value::Integer(exact) => u64::try_from(exact).ok(),
+                        _ => None,
+                    },
+                })
+            })
+    }
+
     pub(super) fn has_had(&self, value: Value, format: Format) -> bool {
         self.lines.iter().any(|line| line.has_had(value, format))
     }
 
     /// For a series of one number, whatever the point's name and labels.
-    pub(super) fn see_value(&mut self, point: &Point, format: Format) -> Result<Sighting, String> {
+    pub(super) fn see_value(
+        &mut self,
+        point: &Point,
+        format: Format,
+    ) -> Result<Sighting, Alteration> {
         self.first.get_or_insert_with(|| point.clone());
         self.lines[0].see(point, format)
     }
@@ -322,9 +393,14 @@ impl SeriesEntry {
         let part = line.part.words();
         match (&self.first, line.latest.zip(line.history.last())) {
             (None, _) => Progress::Unseen,
-            (_, None) => Progress::Partial(format!("lacks {part}")),
+            (_, None) => Progress::Partial(line.part.change().as_in(format!("lacks {part}"))),
             (_, Some((seen, last))) => {
-                Progress::Partial(format!("stays at {seen} for {last} as {part}"))
+                let change = if line.part == Part::Value {
+                    Change::Stale
+                } else {
+                    Change::Histogram
+                };
+                Progress::Partial(change.as_in(format!("stays at {seen} for {last} as {part}")))
             }
         }
     }

@@ -2,11 +2,13 @@
 #include <doca_dev.h>
 
 struct doca_dev *device;
+const char *device_address;
 
 void open_device(const char *address)
 {
     struct doca_devinfo **list;
     uint32_t count;
+    device_address = address;
     STEP(doca_devinfo_create_list(&list, &count));
     for (uint32_t i = 0; i < count; i++) {
         uint8_t equal = 0;

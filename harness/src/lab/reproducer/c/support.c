@@ -1,9 +1,13 @@
 #include <doca_error.h>
+#include <math.h>
 #include <signal.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -24,11 +28,25 @@ void *output(int number)
     return &outputs[number];
 }
 
-const char *folder(void)
+const char *folder(int number)
 {
-    static char path[] = "/tmp/doca-reproducer-XXXXXX";
+    static char root[] = "/tmp/doca-reproducer-XXXXXX";
     static const char *made;
-    return made ? made : (made = mkdtemp(path));
+    char *path;
+
+    if (!(made = made ? made : mkdtemp(root)) || asprintf(&path, "%s/%d", root, number) < 0)
+        exit(2);
+    mkdir(path, 0700);
+    return path;
+}
+
+/* In microseconds. */
+uint64_t now(void)
+{
+    struct timeval time;
+
+    gettimeofday(&time, NULL);
+    return time.tv_sec * 1000000ULL + time.tv_usec;
 }
 
 /* The calls are made in a child, so that a crash or a hang can be reported. */

@@ -1,0 +1,145 @@
+//! A program that publishes what the case did, and looks for one record at a receiver of its own.
+
+use std::time::Duration;
+
+use doca_hil_ffi::{Contents, TracedCall};
+
+use super::calls::Replay;
+use super::demand::{Arrival, ScrapedLine, Wanted};
+use super::literal::{array, double, text};
+use super::program::Program;
+
+const RECEIVER: &str = include_str!("c/receiver.c");
+/// How many messages of a request lie around a point's labels and its value.
+const OTLP_DEPTH: u8 = 5;
+const REMOTE_WRITE_DEPTH: u8 = 1;
+
+impl Wanted {
+    pub(super) fn program(
+        &self,
+        calls: &[TracedCall],
+        contents: &Contents,
+        deadline: Duration,
+    ) -> Option<Program> {
+        let is_stored = matches!(self.arrival, Arrival::Stored(_));
+        // Only DTS takes what goes over IPC, and only the run has the receiver of a second output.
+        if calls
+            .iter()
+            .any(|call| call.function.ends_with("_set_ipc_enabled"))
+            || (is_stored && !self.variables.is_empty())
+        {
+            return None;
+        }
+        let mut replay = Replay::exact(contents, (!is_stored).then_some(&self.place));
+        let steps = replay.steps(calls, "")?;
+        let record = |bytes: &[u8]| format!("{}, {}", text(bytes), bytes.len());
+        let (support, start, expected, test) = match &self.arrival {
+            Arrival::Stored(bytes) => (
+                include_str!("c/files.c"),
+                None,
+                "this record in the data files, unchanged",
+                vec![format!(
+                    "is_stored({}, {})",
+                    replay.folder(&self.place)?,
+                    record(bytes)
+                )],
+            ),
+            Arrival::Flow(bytes) => (
+                include_str!("c/netflow.c"),
+                Some("start_collector();"),
+                "this flow in a datagram, unchanged",
+                vec![format!("was_received({})", record(bytes))],
+            ),
+            Arrival::Scraped { labels, lines } => (
+                include_str!("c/scrape.c"),
+                Some("close(bind_loopback(SOCK_STREAM));"),
+                "this series in a scrape, with its labels and its last value",
+                ["scrape()".into()]
+                    .into_iter()
+                    .chain(lines.iter().map(|line| scraped(labels, line)))
+                    .collect(),
+            ),
+            Arrival::Pushed {
+                labels,
+                value,
+                is_otlp,
+            } => {
+                let pairs = labels
+                    .iter()
+                    .map(|(key, value)| format!("has_pair({}, {})", text(key), text(value)));
+                let value = value
+                    .as_ref()
+                    .zip(labels.first())
+                    .map(|(value, (_, stamp))| pushed(stamp, value, *is_otlp));
+                (
+                    include_str!("c/push.c"),
+                    Some("start_receiver();"),
+                    "this record in a request, unchanged",
+                    pairs.chain(value).collect(),
+                )
+            }
+        };
+        let mut body = Vec::from_iter(start.map(String::from));
+        let set = |(name, value): &(String, String)| {
+            format!("setenv({}, {}, 1);", text(name), replay.text(value))
+        };
+        body.extend(self.variables.iter().map(set));
+        body.extend(steps);
+        body.extend([
+            String::new(),
+            format!("expect({});", text(expected)),
+            "int bug;".into(),
+            format!(
+                "do\n        bug = !({});",
+                test.join(" &&\n                ")
+            ),
+            format!("while (bug && may_still_come({}));", deadline.as_secs()),
+            "conclude_arrival(bug);".into(),
+        ]);
+        Some(replay.into_program(body, &[RECEIVER, support]))
+    }
+}
+
+fn scraped(labels: &[(String, String)], line: &ScrapedLine) -> String {
+    let escaped = |value: &str| {
+        value
+            .replace('\\', r"\\")
+            .replace('"', "\\\"")
+            .replace('\n', r"\n")
+    };
+    let labels = labels
+        .iter()
+        .map(|(name, value)| text(format!("{name}=\"{}\"", escaped(value))));
+    // The real library prints six digits of a double.
+    let error = if line.integer.is_some() { "0" } else { "5e-6" };
+    format!(
+        "has_line({}, {}, {}, {}, {error})",
+        text(&line.name),
+        array("const char *", labels, "NULL"),
+        double(line.bound.map_or(f64::NAN, f64::from_bits)),
+        double(f64::from_bits(line.value)),
+    )
+}
+
+fn pushed(stamp: &str, line: &ScrapedLine, is_otlp: bool) -> String {
+    let value = f64::from_bits(line.value);
+    let depth = if is_otlp {
+        OTLP_DEPTH
+    } else {
+        REMOTE_WRITE_DEPTH
+    };
+    let holds = |number: String| format!("point_holds({}, {depth}, &{number})", text(stamp));
+    let as_double = holds(format!("(double){{{}}}", double(value)));
+    match line
+        .integer
+        .and_then(|it| i64::try_from(it).ok())
+        .filter(|_| is_otlp)
+    {
+        Some(exact) if value as i128 == exact.into() => format!(
+            "({} || {as_double})",
+            holds(format!("(int64_t){{{exact}}}"))
+        ),
+        Some(exact) => holds(format!("(int64_t){{{exact}}}")),
+        None => as_double,
+    }
+}
