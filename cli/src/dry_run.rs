@@ -9,6 +9,7 @@ use doca_hil_receivers::{Kind, Mode};
 use doca_hil_reports::{Plan, printable};
 use serde::Serialize;
 
+use crate::estimate::Estimate;
 use crate::launch::Launch;
 
 /// As JSON it is also a plan, against which `report --plan` checks the runs of many runners.
@@ -17,6 +18,7 @@ pub struct DryRun<'a> {
     #[serde(flatten)]
     plan: &'a Plan,
     touches: Touches,
+    estimate: Estimate,
 }
 
 #[derive(Serialize)]
@@ -31,7 +33,7 @@ struct Touches {
 }
 
 impl<'a> DryRun<'a> {
-    pub fn of(launch: &'a Launch, out: &Path) -> Self {
+    pub fn of(launch: &'a Launch, out: &Path, estimate: Estimate) -> Self {
         let Launch {
             plan,
             setup,
@@ -91,11 +93,19 @@ impl<'a> DryRun<'a> {
             receivers: receivers.map(|kind| receiver(launch, kind)).collect(),
             ports,
         };
-        Self { plan, touches }
+        Self {
+            plan,
+            touches,
+            estimate,
+        }
     }
 
     pub fn text(&self) -> String {
-        let Self { plan, touches } = self;
+        let Self {
+            plan,
+            touches,
+            estimate,
+        } = self;
         let quoted = |words: &Vec<String>| {
             shlex::try_join(words.iter().map(String::as_str)).unwrap_or_else(|_| words.join(" "))
         };
@@ -144,7 +154,10 @@ impl<'a> DryRun<'a> {
         } else {
             ""
         };
-        text + &format!("Nothing was run{simulated}.")
+        text + &format!(
+            "{}\nNothing was run{simulated}.",
+            printable(&estimate.text())
+        )
     }
 }
 

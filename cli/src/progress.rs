@@ -11,10 +11,12 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 pub struct Display {
     bar: Option<ProgressBar>,
     running: Mutex<Vec<CaseKey>>,
+    /// No line is printed for a case.
+    is_quiet: bool,
 }
 
 impl Display {
-    pub fn new(cases: usize) -> Self {
+    pub fn new(cases: usize, is_quiet: bool) -> Self {
         let capable = io::stderr().is_terminal() && io::stdout().is_terminal();
         let bar =
             capable.then(|| ProgressBar::new(cases as u64).with_finish(ProgressFinish::AndClear));
@@ -25,7 +27,11 @@ impl Display {
             bar.enable_steady_tick(Duration::from_millis(250));
         });
         let running = Mutex::default();
-        Self { bar, running }
+        Self {
+            bar,
+            running,
+            is_quiet,
+        }
     }
 
     fn update(&self, bar: &ProgressBar, change: impl FnOnce(&mut Vec<CaseKey>)) {
@@ -45,11 +51,17 @@ impl Progress for Display {
 
     fn finished(&self, attempt: &Attempt) {
         let Some(bar) = &self.bar else {
-            return say(&line(attempt));
+            if !self.is_quiet {
+                say(&line(attempt));
+            }
+            return;
         };
         self.update(bar, |running| running.retain(|key| *key != attempt.key));
         bar.inc(1);
-        if needs_attention(attempt.verdict) && attempt.untested_because().is_none() {
+        if !self.is_quiet
+            && needs_attention(attempt.verdict)
+            && attempt.untested_because().is_none()
+        {
             bar.println(line(attempt));
         }
     }

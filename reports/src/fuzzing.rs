@@ -32,7 +32,7 @@ pub fn run_record(data: &[u8]) {
     let report = Report::new(vec![run], &Policy::default()).unwrap();
     json::write(&report, sink()).unwrap();
     junit::write(&report, sink()).unwrap();
-    html::write(&report, sink()).unwrap();
+    html::write(&report, Path::new("."), sink()).unwrap();
     drop((
         markdown::Summary(&report).to_string(),
         report.terminal_summary(),
@@ -42,7 +42,7 @@ pub fn run_record(data: &[u8]) {
         ..Policy::default()
     };
     let unfinished = Report::new(vec![empty], &policy).unwrap();
-    html::write(&unfinished, sink()).unwrap();
+    html::write(&unfinished, Path::new("."), sink()).unwrap();
     RunComparison::new(&unfinished, &report)
         .unwrap()
         .terminal_summary();

@@ -3,12 +3,14 @@
 //! A [`RunDir`] stores what happened. A [`Report`] merges such runs and judges them by a [`Policy`].
 
 mod bundle;
+mod causes;
 mod compare;
 mod error;
 mod files;
 #[cfg(any(test, fuzzing))]
 pub mod fuzzing;
 mod group;
+mod history;
 mod policy;
 pub mod record;
 mod render;
@@ -19,8 +21,10 @@ mod store;
 mod text;
 
 pub use bundle::{Bundle, Redaction};
+pub use causes::WaiverRequest;
 pub use compare::{Change, ChangeKind, Comparison, FactChange, Outlier};
 pub use error::RecordError;
+pub use history::History;
 pub use policy::version::is_release;
 pub use policy::{
     Acceptance, Allowance, Exclusion, GapName, Limits, Policy, PolicyFiles, Terms, VersionRange,

@@ -18,6 +18,9 @@ pub struct Args {
     /// Judge by these waivers, in place of those that the new run was given
     #[arg(long, value_name = "FILE")]
     waivers: Option<PathBuf>,
+    /// Print every change, and not only the first of each kind
+    #[arg(long)]
+    all: bool,
     /// Print the changes as JSON
     #[arg(long)]
     json: bool,
@@ -30,6 +33,8 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     )?;
     if args.json {
         show(&(serde_json::to_string_pretty(&comparison)? + "\n"))?;
+    } else if args.all {
+        show(&comparison.full_summary())?;
     } else {
         show(&comparison.terminal_summary())?;
     }

@@ -6,6 +6,7 @@ mod completions;
 mod doctor;
 mod explain;
 mod golden;
+mod history;
 mod init;
 mod layouts;
 mod list;
@@ -16,6 +17,7 @@ mod run;
 mod selftest;
 mod sim;
 mod survey;
+mod waive;
 
 use std::process::ExitCode;
 
@@ -25,7 +27,7 @@ pub enum Command {
     Run(Box<run::Args>),
     /// List the cases, or with a target those that a run would plan
     List(Box<list::Args>),
-    /// Show a case's clause, its standing, its source and the faults that it catches
+    /// Show a case's clause, its standing and its source, or what a DOCA error code means
     Explain(explain::Args),
     /// List all that would stand in a run's way on this machine, and change nothing
     Doctor(doctor::Args),
@@ -37,10 +39,14 @@ pub enum Command {
     Report(report::Args),
     /// Show what changed between two runs
     Compare(compare::Args),
+    /// Show since when cases are broken, which are flaky, and which measurements have moved
+    History(history::Args),
     /// Keep accepted snapshots as baselines
     Golden(golden::Args),
-    /// Pack what a vendor ticket needs for one case
+    /// Pack what a vendor ticket needs for one cause or case
     Bundle(bundle::Args),
+    /// Write one waiver that covers a cause until a date
+    Waive(waive::Args),
     /// Prove on the simulator that each case can fail, and that none cries wolf
     Selftest(selftest::Args),
     /// Answer what no source says about this DOCA, in a redacted archive for the maintainers
@@ -67,6 +73,8 @@ impl Command {
             Self::Layouts(args) => layouts::run(args),
             Self::Report(args) => report::run(args),
             Self::Compare(args) => compare::run(args),
+            Self::History(args) => history::run(args),
+            Self::Waive(args) => waive::run(args),
             Self::Golden(args) => golden::run(args),
             Self::Bundle(args) => bundle::run(args),
             Self::Selftest(args) => selftest::run(args),

@@ -1,15 +1,16 @@
 //! `doca-hil run`.
 
-use std::num::NonZeroUsize;
+use std::num::{NonZeroU16, NonZeroUsize};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::bail;
 use clap::Parser;
 use doca_hil_harness::runner::{self, Supervisor, interrupt};
-use doca_hil_reports::{Plan, PlannedCase, RunDir, printable};
+use doca_hil_reports::{Plan, PlannedCase, Run, RunDir, printable};
 
 use crate::dry_run::DryRun;
+use crate::estimate::Estimate;
 use crate::gate;
 use crate::launch::{PlanArgs, new_run_id};
 use crate::progress::{Display, complain, say};
@@ -24,6 +25,12 @@ pub struct Args {
     /// How many cases run at once [default: the number of cores, and at least 4]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZeroUsize>,
+    /// Print no line for each case, but only the summary
+    #[arg(long, short)]
+    quiet: bool,
+    /// Run each case this many times, to learn how often it fails
+    #[arg(long, value_name = "N")]
+    repeat: Option<NonZeroU16>,
     /// Finish the interrupted run in --out, with the plan and the settings that it had; new waivers or a new baseline replace its own
     #[arg(long, requires = "out")]
     resume: bool,
@@ -33,6 +40,9 @@ pub struct Args {
     /// Print the dry run as JSON, which `report --plan` reads
     #[arg(long, requires = "dry_run")]
     json: bool,
+    /// Estimate the dry run's duration from this earlier run, and not from typical times
+    #[arg(long, value_name = "RUN_DIR", requires = "dry_run")]
+    like: Option<PathBuf>,
     #[command(flatten)]
     stored: StoredArgs,
 }
@@ -53,6 +63,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         require_acceptance,
         plan,
     } = &args.stored;
+    let jobs = args.jobs.unwrap_or_else(default_jobs);
     let (run_dir, supervisor) = match &args.out {
         Some(out) if args.resume => resume(out, plan)?,
         out => {
@@ -60,7 +71,18 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             let default = Path::new("doca-hil-runs").join(&launch.plan.run_id);
             let out = out.as_ref().unwrap_or(&default);
             if args.dry_run {
-                let dry_run = DryRun::of(&launch, out);
+                let earlier = args
+                    .like
+                    .as_ref()
+                    .map(|dir| RunDir::open(dir)?.load())
+                    .transpose()?;
+                let estimate = Estimate::of(
+                    &launch,
+                    jobs,
+                    args.repeat.unwrap_or(NonZeroU16::MIN),
+                    earlier.as_ref(),
+                );
+                let dry_run = DryRun::of(&launch, out, estimate);
                 let json = args.json.then(|| serde_json::to_string_pretty(&dry_run));
                 say(&json.transpose()?.unwrap_or_else(|| dry_run.text()));
                 let forecast = launch.forecast()?.requiring_acceptance(*require_acceptance);
@@ -80,18 +102,20 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
     interrupt::listen()?;
     let run = run_dir.load()?;
-    let open = |planned: &&PlannedCase| !run.finished(&planned.key);
-    let pending: Vec<PlannedCase> = run.plan.cases.iter().filter(open).cloned().collect();
-    say(&heading(&run.plan, pending.len()));
-
-    let jobs = args.jobs.unwrap_or_else(default_jobs);
+    let rounds = pending_rounds(&run, repeats(&run_dir, args.repeat)?);
+    say(&heading(&run.plan, rounds.last().map_or(0, Vec::len)));
+    let display = Display::new(rounds.iter().map(Vec::len).sum(), args.quiet);
     let ran = supervisor.look_at_health(&run.plan.cases).and_then(|()| {
         gate::warning(&gate::forecast(&run_dir)?).inspect(|warning| say(warning));
-        runner::run_all(&supervisor, &pending, jobs, &Display::new(pending.len()))?;
+        rounds
+            .iter()
+            .try_for_each(|cases| runner::run_all(&supervisor, cases, jobs, &display))?;
         supervisor.look_at_health(&run.plan.cases)
     });
+    drop(display);
     let report = gate::judge(&run_dir)?;
     let written = report.write(run_dir.path());
+    let page = written.is_ok().then(|| run_dir.path().join("report.html"));
     say(&format!("\n{}", report.terminal_summary().trim_end()));
     let folder = run_dir.path().display();
     let cut_short = match (ran, written) {
@@ -105,12 +129,39 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         _ => None,
     };
     say(&format!("Reports: {folder}"));
+    page.inspect(|page| say(&format!("Page: {}", page.display())));
     let mut code = report.exit_code();
     if let Some(message) = cut_short {
         complain(&message);
         code = if code == 0 { INCOMPLETE } else { code };
     }
     Ok(code.into())
+}
+
+/// How often each case is to run. It is stored, so that it holds for `--resume` too.
+fn repeats(run_dir: &RunDir, given: Option<NonZeroU16>) -> anyhow::Result<usize> {
+    let file = Supervisor::files_in(run_dir.path()).join("repeat");
+    if let Some(times) = given {
+        fs_err::write(&file, times.to_string())?;
+    }
+    let stored = fs_err::read_to_string(file)
+        .ok()
+        .and_then(|it| it.parse::<NonZeroU16>().ok());
+    Ok(stored.map_or(1, |times| times.get().into()))
+}
+
+/// The cases of each round that are still to run. One round ends before the next begins.
+fn pending_rounds(run: &Run, repeats: usize) -> Vec<Vec<PlannedCase>> {
+    let finished = Vec::from_iter(run.plan.cases.iter().map(|it| run.times_finished(&it.key)));
+    let pending_in = |round| {
+        let cases = run.plan.cases.iter().zip(&finished);
+        Vec::from_iter(
+            cases
+                .filter(|(_, times)| **times <= round)
+                .map(|(case, _)| case.clone()),
+        )
+    };
+    (0..repeats).map(pending_in).collect()
 }
 
 /// Most cases wait on a library or a receiver, so a small machine can take more than its cores.

@@ -29,6 +29,9 @@ pub struct Args {
     /// Also run this many seeded combinations of quirks
     #[arg(long, value_name = "N", default_value_t = 0)]
     combinations: usize,
+    /// Also run this many seeded pairs of unrelated faults, which must never be one cause [default: 20, and 0 with a filter]
+    #[arg(long, value_name = "N", conflicts_with_all = ["quirks_only", "mutants"])]
+    pairs: Option<usize>,
     /// Try the bugs that are derived from the declarations and layouts, and give the share that is caught
     #[arg(long, conflicts_with_all = ["faults_only", "quirks_only", "whole_suites", "combinations"])]
     mutants: bool,
@@ -49,6 +52,9 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
     let settings = selftest::Settings {
+        pairs: args
+            .pairs
+            .unwrap_or(if args.filters.is_empty() { 20 } else { 0 }),
         filters: args.filters,
         faults: !args.quirks_only,
         quirks: !args.faults_only,

@@ -49,7 +49,7 @@ pub fn run(mut args: Args) -> anyhow::Result<ExitCode> {
         &supervisor,
         cases,
         NonZeroUsize::MIN,
-        &Display::new(cases.len()),
+        &Display::new(cases.len(), false),
     )?;
 
     let report = Report::new(vec![run_dir.load()?], &Policy::default())?;
@@ -61,7 +61,8 @@ pub fn run(mut args: Args) -> anyhow::Result<ExitCode> {
     } else {
         say("The archive has no struct layouts: that needs DOCA's headers and a C compiler.");
     }
-    Bundle::survey(&report, files, &Redaction::Replace { also: args.redact }).write(&args.out)?;
+    let also = [args.redact, launch.setup.other_machines()].concat();
+    Bundle::survey(&report, files, &Redaction::Replace { also }).write(&args.out)?;
     let simulated = if report.simulated { " (simulated)" } else { "" };
     say(&format!(
         "Wrote {} answers{simulated} to {out}. Host names, addresses and serials are replaced.\n\

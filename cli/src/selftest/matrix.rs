@@ -7,6 +7,7 @@ use doca_hil_reports::{Layer, Verdict, printable};
 use doca_hil_sim::{Fault, Quirk};
 use serde::Serialize;
 
+use super::causes::Grouping;
 use super::trial::{CaseResult, Results};
 
 #[derive(Serialize)]
@@ -14,6 +15,7 @@ pub struct Matrix {
     simulated: bool,
     faults: Vec<FaultRow>,
     quirks: Vec<QuirkRow>,
+    causes: Grouping,
     pub problems: Vec<String>,
 }
 
@@ -24,6 +26,8 @@ pub struct FaultRow {
     layer: &'static str,
     claimed_by: Vec<String>,
     caught_by: Vec<CaseResult>,
+    /// The titles that the run's report gave.
+    causes: Vec<String>,
     /// What this machine lacks to try it.
     not_tried: Option<String>,
 }
@@ -66,6 +70,7 @@ impl FaultRow {
             layer: fault.layer,
             claimed_by,
             caught_by,
+            causes: run.causes.iter().map(|it| it.title.clone()).collect(),
             not_tried: left_out.map(|case| case.reason.clone()),
         }
     }
@@ -157,8 +162,14 @@ impl Matrix {
             simulated: true,
             faults,
             quirks,
+            causes: Grouping::default(),
             problems,
         }
+    }
+
+    pub fn with(mut self, causes: Grouping) -> Self {
+        self.problems.extend(causes.problems());
+        Self { causes, ..self }
     }
 }
 
@@ -171,6 +182,9 @@ impl fmt::Display for Matrix {
             }
             for case in &fault.caught_by {
                 writeln!(f, "  {:<12} {} ({})", case.verdict, case.id, layer_of(case))?;
+            }
+            for title in &fault.causes {
+                writeln!(f, "  {:<12} {}", "cause", printable(title))?;
             }
         }
         for quirk in &self.quirks {
@@ -188,6 +202,7 @@ impl fmt::Display for Matrix {
         self.problems
             .iter()
             .try_for_each(|problem| writeln!(f, "{problem}"))?;
+        self.causes.fmt(f)?;
         let caught = self
             .faults
             .iter()
@@ -250,6 +265,7 @@ mod tests {
             claimed_by: vec!["a".into()],
             caught_by,
             not_tried: None,
+            causes: Vec::new(),
         };
         let problems = Matrix::new(vec![row], Vec::new(), ["a"].into_iter()).problems;
         let found: Vec<&str> = problems
@@ -274,6 +290,7 @@ mod tests {
             claimed_by: vec![id.into()],
             caught_by: red.map(|id| case(id, Verdict::Fail, Layer::Library)).into(),
             not_tried: None,
+            causes: Vec::new(),
         };
         assert_eq!(row.problems().len(), problems);
     }

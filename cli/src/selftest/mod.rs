@@ -1,5 +1,6 @@
 //! Proves the harness on the simulator: each fault is caught, and no quirk raises an alarm.
 
+mod causes;
 mod matrix;
 mod mutants;
 mod reach;
@@ -11,6 +12,7 @@ use anyhow::ensure;
 use doca_hil_harness::Catalogue;
 use doca_hil_sim::{Fault, Quirk};
 
+use causes::Grouping;
 pub use matrix::Matrix;
 use matrix::{FaultRow, QuirkRow};
 pub use mutants::Score;
@@ -23,6 +25,7 @@ pub struct Settings {
     pub quirks: bool,
     pub whole_suites: bool,
     pub combinations: usize,
+    pub pairs: usize,
     pub seed: u64,
     pub jobs: usize,
 }
@@ -115,19 +118,22 @@ impl Matrix {
                 .filter(|(_, case)| case.catches.contains(&fault.name));
             claiming.map(|(id, _)| id.to_owned()).collect()
         };
-        let fault_trials = faults.iter().map(|fault| {
+        let cases_of = |fault: &Fault| {
             let mut filters = claimed(fault);
             let simpler = BTreeSet::from_iter(filters.iter().flat_map(|id| simpler_than(id)));
             filters.extend(simpler.into_iter().map(String::from));
             if filters.is_empty() || settings.whole_suites {
                 filters.push(fault.suite.into());
             }
+            filters
+        };
+        let fault_trials = faults.iter().map(|fault| {
             Trial::new(
                 IMPATIENT
                     .into_iter()
                     .chain(WITH_SOAKS)
                     .chain(["--fault", fault.name]),
-                filters,
+                cases_of(fault),
             )
             .of_fault(fault)
         });
@@ -155,8 +161,9 @@ impl Matrix {
             Trial::new(flags, scope.into_iter().collect())
         });
         let trials: Vec<Trial> = fault_trials.chain(quirk_trials).collect();
-        let mut results =
-            trial::run_all(&trials, settings.jobs, |it| it.run(settings.seed))?.into_iter();
+        let results = trial::run_all(&trials, settings.jobs, |it| it.run(settings.seed))?;
+        let grouping = Grouping::measure(&faults, &results, cases_of, settings)?;
+        let mut results = results.into_iter();
 
         let fault_rows = faults.iter().zip(&mut results);
         let fault_rows = fault_rows.map(|(fault, run)| FaultRow::new(fault, claimed(fault), &run));
@@ -172,7 +179,7 @@ impl Matrix {
             let in_scope = settings.filters.is_empty() || faults.iter().any(whole_suite);
             settings.faults && in_scope && case.standing.gates(true)
         });
-        Ok(Self::new(fault_rows, quirk_rows, gating.map(|(id, _)| id)))
+        Ok(Self::new(fault_rows, quirk_rows, gating.map(|(id, _)| id)).with(grouping))
     }
 }
 

@@ -1,5 +1,6 @@
 //! One run of `doca-hil run` on the simulator, made as a user would make it.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::process::Command;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -28,6 +29,13 @@ pub struct Results {
     pub untested: Vec<LeftOut>,
     #[serde(default)]
     pub comparisons: Vec<Comparison>,
+    pub causes: Vec<Cause>,
+}
+
+#[derive(Deserialize)]
+pub struct Cause {
+    pub title: String,
+    pub cases: BTreeSet<String>,
 }
 
 #[derive(Deserialize)]

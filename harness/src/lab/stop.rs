@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io;
 
 use doca_hil_ffi::{Doca, LayoutError};
-use doca_hil_reports::{Finding, Layer, Symptom};
+use doca_hil_reports::{Family, Finding, Layer, Symptom};
 use serde::{Deserialize, Serialize};
 
 use super::reproducer::Demand;
@@ -141,6 +141,11 @@ impl Stop {
     /// Names what went wrong. Failures with one title are likely to have one cause.
     pub(crate) fn titled(mut self, title: impl Display) -> Self {
         self.detail.symptom.title = title.to_string();
+        self
+    }
+
+    pub(crate) fn of_family(mut self, family: Family) -> Self {
+        self.detail.symptom.family = Some(family);
         self
     }
 

@@ -22,7 +22,7 @@ struct Connection {
     _folder: File,
 }
 
-fn position_of_ssh(via: &[String]) -> Option<usize> {
+pub(super) fn position_of_ssh(via: &[String]) -> Option<usize> {
     via.iter().position(|word| Path::new(word).ends_with("ssh"))
 }
 

@@ -55,7 +55,7 @@ pub(crate) fn verdict(
             noise: 0.0,
         });
     }
-    if stop.blames_product() && (verdict.fails(true) || symptom.message.is_some()) {
+    if stop.blames_product() {
         evidence.notes.push(symptom.note());
     }
     let mut finding = *stop.finding;

@@ -5,6 +5,8 @@
 use fs_err as fs;
 use std::time::{Duration, Instant};
 
+use doca_hil_reports::Family;
+
 use crate::{Dut, Outcome, Stop, expect_that};
 
 const WARM_UP_ROUNDS: usize = 2;
@@ -61,6 +63,7 @@ pub(crate) fn expect_no_leak(footprints: &[Footprint], stretches: &str) -> Outco
         expect_that(least_growth(footprints, part) <= allowance, || {
             let amounts: Vec<u64> = footprints.iter().copied().map(part).collect();
             Stop::broken(format!("the library leaks {what}"))
+                .of_family(Family::Leak)
                 .values("no steady growth", format!("{amounts:?}, over {stretches}"))
         })
     };
@@ -105,6 +108,8 @@ impl Workload {
             Stop::broken(format!(
                 "the process grew in each of {rounds} rounds of {count} {steps}"
             ))
+            .titled("the process grows without end")
+            .of_family(Family::Leak)
             .values(
                 "growth that levels off",
                 format!("at least {} more in each round", leak.unwrap_or_default()),

@@ -6,6 +6,8 @@ use std::time::{Duration, Instant};
 
 use doca_hil_reports::Measurement;
 
+use doca_hil_reports::Family;
+
 use super::leaks::{Footprint, Workload};
 use crate::case::pause;
 use crate::lab::os;
@@ -166,10 +168,12 @@ impl<'d> Soak<'d> {
         let expect_none = |leak: Option<(&str, u64)>, window: u64| {
             expect_that(leak.is_none(), || {
                 let (what, grown) = leak.unwrap_or_default();
-                Stop::broken(format!("{turns} leak {what}")).values(
-                    "growth that levels off",
-                    format!("{grown} more after {window} of them"),
-                )
+                Stop::broken(format!("{turns} leak {what}"))
+                    .of_family(Family::Leak)
+                    .values(
+                        "growth that levels off",
+                        format!("{grown} more after {window} of them"),
+                    )
             })
         };
         let (mut made, mut suspicions, mut before) = (0, Suspicions::default(), None);

@@ -1,17 +1,20 @@
-//! Packs what a vendor ticket needs for one case. Nothing leaves the machine.
+//! Packs what a vendor ticket needs for one cause or one case. Nothing leaves the machine.
 
 pub(crate) mod redact;
 mod survey;
+mod ticket;
 
 use std::collections::BTreeSet;
 use std::io;
 use std::path::Path;
+use std::ptr;
 
 use flate2::{Compression, write::GzEncoder};
 
 use crate::render::bug_lines;
+use crate::render::changes::what;
 use crate::text::{printable, printable_lines, some_of};
-use crate::{CaseResult, RecordError, Report, Site, files};
+use crate::{Attempt, CaseResult, History, RecordError, Report, Site, files};
 use redact::Redactor;
 
 const LIMIT_MIB: u64 = 512;
@@ -39,12 +42,86 @@ impl Bundle {
     /// `wanted` is a case's name, or enough of it to tell it from the others.
     pub fn new(report: &Report, wanted: &str, redaction: &Redaction) -> Result<Self, RecordError> {
         let (site, case) = find(report, wanted)?;
+        let mut bundle = Self::of(report, site, case, &[], redaction);
+        bundle.redact(site, redaction);
+        Ok(bundle)
+    }
+
+    /// Of the cause with this number, with the text of a ticket. A `history` tells when it began.
+    pub fn of_cause(
+        report: &Report,
+        number: usize,
+        history: Option<&History>,
+        redaction: &Redaction,
+    ) -> Result<Self, RecordError> {
+        let cause = report.cause(number)?;
+        let results = || {
+            cause
+                .members
+                .iter()
+                .filter_map(|it| it.result(&report.sites))
+        };
+        let (site, case) = results().next().ok_or_else(|| {
+            RecordError::Refused(format!(
+                "the cases of cause {number} did not run, so there is no evidence; run them"
+            ))
+        })?;
+        let first_with = |file| {
+            let mut cases = results()
+                .filter(|it| ptr::eq(it.0, site))
+                .map(|(_, case)| case);
+            cases.find(|case| {
+                case.evidence()
+                    .is_some_and(|it| it.files.iter().any(|it| it.ends_with(file)))
+            })
+        };
+        let others = ["reproducer.c", "backtrace.txt"]
+            .into_iter()
+            .filter_map(first_with);
+        let mut bundle = Self::of(report, site, case, &Vec::from_iter(others), redaction);
+        let files = &bundle.files;
+        let ticket = ticket::Ticket {
+            report,
+            cause,
+            site,
+            case,
+            history,
+            files,
+        }
+        .text();
+        bundle
+            .files
+            .insert(0, ("ticket.txt".into(), ticket.into_bytes()));
+        bundle.redact(site, redaction);
+        Ok(bundle)
+    }
+
+    fn redact(&mut self, site: &Site, redaction: &Redaction) {
+        if let Redaction::Replace { also } = redaction {
+            Redactor::new(site, also).apply(&mut self.files);
+        }
+    }
+
+    fn of(
+        report: &Report,
+        site: &Site,
+        case: &CaseResult,
+        others: &[&CaseResult],
+        redaction: &Redaction,
+    ) -> Self {
         let mut bundle = Self {
             case: case.key.to_string(),
             files: Vec::new(),
             left_out: Vec::new(),
         };
         bundle.add_evidence(case);
+        others.iter().for_each(|other| bundle.add_evidence(other));
+        let capabilities = ticket::capabilities(site);
+        if !capabilities.is_empty() {
+            bundle
+                .files
+                .insert(0, ("capabilities.txt".into(), capabilities.into_bytes()));
+        }
         let versions = serde_json::json!({
             "simulated": report.simulated,
             "environment": site.environment,
@@ -55,10 +132,10 @@ impl Bundle {
             "format": crate::FORMAT,
             "simulated": report.simulated,
             "clause": case.clause,
-            "attempts": case.attempts,
+            "attempts": Vec::from_iter(case.attempts.iter().map(as_shown)),
         });
         let own = [
-            ("README.txt", bundle.readme(site, case, redaction)),
+            ("README.txt", bundle.readme(report, site, case, redaction)),
             ("versions.json", format!("{versions:#}\n")),
             ("case.json", format!("{attempts:#}\n")),
         ];
@@ -66,10 +143,7 @@ impl Bundle {
             0..0,
             own.map(|(name, text)| (name.to_owned(), text.into_bytes())),
         );
-        if let Redaction::Replace { also } = redaction {
-            Redactor::new(site, also).apply(&mut bundle.files);
-        }
-        Ok(bundle)
+        bundle
     }
 
     fn add_evidence(&mut self, case: &CaseResult) {
@@ -80,6 +154,9 @@ impl Bundle {
             .collect();
         let mut room = LIMIT_MIB << 20;
         for name in names {
+            if self.files.iter().any(|(packed, _)| packed == name) {
+                continue;
+            }
             match read_inside(&case.origin.dir, name, room) {
                 Ok(bytes) => {
                     room -= bytes.len() as u64;
@@ -90,18 +167,43 @@ impl Bundle {
         }
     }
 
-    fn readme(&self, site: &Site, case: &CaseResult, redaction: &Redaction) -> String {
+    fn readme(
+        &self,
+        report: &Report,
+        site: &Site,
+        case: &CaseResult,
+        redaction: &Redaction,
+    ) -> String {
         let mut lines = Vec::new();
         if site.simulated() {
             lines.push("This run is simulated. It says nothing of DOCA or of any card.\n".into());
         }
-        lines.push(format!(
-            "{} {}\n{}: {}\n",
-            case.unwaived_verdict(),
-            case.key,
-            case.clause.id,
-            case.message()
-        ));
+        // A case that has lost a capability still passes.
+        let name = site.name();
+        let changes = report
+            .changes()
+            .filter(|it| it.key == case.key && it.site == name);
+        let mut changes = changes
+            .filter(|it| it.signature.is_some() && !it.kind.is_a_verdict())
+            .peekable();
+        if changes.peek().is_none() {
+            lines.push(format!(
+                "{} {}\n{}: {}\n",
+                case.unwaived_verdict(),
+                case.key,
+                case.clause.id,
+                case.message()
+            ));
+        }
+        lines.extend(changes.map(|it| {
+            format!(
+                "regression {}\n{}: {}: {}\n",
+                case.key,
+                case.clause.id,
+                it.kind.name(),
+                what(it)
+            )
+        }));
         lines.push(format!(
             "{:<10} {} ({})",
             "source", case.clause.source, case.clause.standing
@@ -163,6 +265,15 @@ impl Bundle {
     }
 }
 
+/// With the words of the reports, in place of those that waivers are signed with.
+fn as_shown(attempt: &Attempt) -> Attempt {
+    let mut shown = attempt.clone();
+    if let Some((finding, message)) = shown.finding.as_mut().zip(attempt.message()) {
+        finding.message = message;
+    }
+    shown
+}
+
 /// A run directory may come from anyone, so it cannot make us pack files from elsewhere.
 fn read_inside(dir: &Path, name: &str, room: u64) -> Result<Vec<u8>, String> {
     let resolve = |path: &Path| path.canonicalize().map_err(|error| error.to_string());
@@ -195,6 +306,9 @@ fn find<'a>(report: &'a Report, wanted: &str) -> Result<(&'a Site, &'a CaseResul
         found.sort_by_key(|(_, case)| {
             (
                 !case.unwaived_verdict().fails(true),
+                !report
+                    .changes()
+                    .any(|it| it.regression && it.key == case.key),
                 case.finding().is_none(),
             )
         });

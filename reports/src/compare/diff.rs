@@ -183,7 +183,7 @@ fn moved(old: &Timing, new: &Timing) -> bool {
 
 type Difference<'a> = (&'a str, Option<&'a str>, Option<&'a str>);
 
-fn differing<'a>(
+pub fn differing<'a>(
     old: &'a BTreeMap<String, String>,
     new: &'a BTreeMap<String, String>,
 ) -> impl Iterator<Item = Difference<'a>> {

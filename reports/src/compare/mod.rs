@@ -6,11 +6,12 @@ mod neighbours;
 mod pairing;
 mod worse;
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::ptr;
 
 use serde::Serialize;
 
+pub(crate) use diff::{differing, is_answer};
 pub(crate) use health::{Against, Ailment, ailments};
 pub use neighbours::Outlier;
 pub(crate) use neighbours::outliers;
@@ -19,7 +20,7 @@ pub(crate) use pairing::baseline_for;
 use crate::policy::signature::sign;
 use crate::results::Unit;
 use crate::snapshot::{Entry, Platform, Section, Slot};
-use crate::{CaseKey, Site, Waiver};
+use crate::{CaseKey, Measurement, Site, Waiver};
 
 /// In the order in which a reader wants them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -58,7 +59,7 @@ impl ChangeKind {
     }
 
     /// Whether it has the signature and the waiver of the case's own verdict.
-    fn is_a_verdict(self) -> bool {
+    pub(crate) fn is_a_verdict(self) -> bool {
         matches!(self, Self::NewFailure | Self::NewDeviation)
     }
 
@@ -222,6 +223,34 @@ pub(crate) fn baselines<'a>(units: &[Unit<'a>]) -> Vec<Option<&'a Section>> {
     let fitting =
         |unit: &Unit<'a>| baseline_for(unit, &unit.site.policy.baseline.as_ref()?.sections);
     units.iter().map(fitting).collect()
+}
+
+/// What the baselines measured in each case that has plots now, by the site's name.
+pub(crate) fn figures(
+    units: &[Unit],
+    baselines: &[Option<&Section>],
+) -> HashMap<(String, CaseKey), Vec<Measurement>> {
+    let mut figures = HashMap::new();
+    for (unit, old) in units.iter().zip(baselines) {
+        for (slot, entry) in old
+            .iter()
+            .flat_map(|it| &it.entries)
+            .filter(|it| !it.1.timings.is_empty())
+        {
+            let (key, timings) = (unit.key(slot), entry.timings.iter());
+            let evidence = unit.site.case(&key).and_then(|case| case.evidence());
+            if evidence.is_some_and(|it| !it.plots.is_empty()) {
+                let measured = timings.map(|(name, it)| Measurement {
+                    name: name.clone(),
+                    value: it.value,
+                    unit: it.unit.clone(),
+                    noise: it.noise,
+                });
+                figures.insert((unit.site.name(), key), measured.collect());
+            }
+        }
+    }
+    figures
 }
 
 /// The site of each unit that its baseline guards too little, and how.

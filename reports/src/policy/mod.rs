@@ -19,7 +19,7 @@ pub use waiver::Waiver;
 use crate::snapshot::Snapshot;
 use crate::{Attempt, CaseKey, Plan, RecordError, files};
 
-const WAIVERS_LIMIT_MIB: u64 = 4;
+pub(crate) const WAIVERS_LIMIT_MIB: u64 = 4;
 pub(crate) const KEPT_WAIVERS: &str = "waivers.toml";
 pub(crate) const KEPT_BASELINE: &str = "baseline.txt";
 
@@ -52,7 +52,10 @@ impl Policy {
         let finding = attempt.finding.as_ref();
         let finding = finding.filter(|_| attempt.verdict.fails(true))?;
         let extent = attempt.extent().map(|(extent, _)| extent);
-        self.waiver_for(&attempt.key, &finding.signature(), extent, version)
+        let mut signatures = [finding.signature()]
+            .into_iter()
+            .chain(attempt.symptom_signature());
+        signatures.find_map(|signature| self.waiver_for(&attempt.key, &signature, extent, version))
     }
 
     pub(crate) fn waiver_for(

@@ -2,7 +2,7 @@
 
 use sha2::{Digest, Sha256};
 
-use crate::Finding;
+use crate::{Attempt, Finding};
 
 const UNITS: [&str; 15] = [
     "ns", "us", "µs", "ms", "s", "b", "kb", "mb", "gb", "kib", "mib", "gib", "hz", "khz", "mhz",
@@ -25,6 +25,27 @@ impl Finding {
     }
 }
 
+impl Attempt {
+    /// Covers the layer, the call, the code and the symptom's title, and so not which records or steps it hit.
+    pub(crate) fn symptom_signature(&self) -> Option<String> {
+        let (finding, symptom) = (self.finding.as_ref()?, self.symptom()?);
+        let code = finding
+            .observed
+            .as_deref()
+            .filter(|it| it.starts_with("DOCA_"));
+        let parts = [
+            finding.layer.map(|it| it.name()),
+            finding.call.as_deref(),
+            code,
+        ];
+        let text = parts.map(Option::unwrap_or_default).join("\n");
+        Some(sign(
+            "symptom",
+            &format!("{text}\n{}", stable_words(&symptom.title)),
+        ))
+    }
+}
+
 pub fn sign(kind: &str, text: &str) -> String {
     format!("{kind}-{}", hex::encode(&Sha256::digest(text)[..6]))
 }
@@ -36,7 +57,7 @@ pub fn matches(written: &str, signature: &str) -> bool {
         || (signature.starts_with("device-") && (was_of("library") || was_of("driver")))
 }
 
-fn stable_words(text: &str) -> String {
+pub fn stable_words(text: &str) -> String {
     let words = text
         .split_whitespace()
         .filter(|chunk| !is_path(chunk))

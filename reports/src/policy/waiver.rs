@@ -5,13 +5,13 @@ use std::path::Path;
 use chrono::NaiveDate;
 use serde::{Deserialize, Deserializer, Serialize, de};
 
-use super::field::{date, filled};
+use super::field::{date, filled, some_filled};
 use super::signature;
 use super::version::VersionRange;
 use crate::text::printable_lines;
 use crate::{CaseKey, RecordError};
 
-const FORMAT: u32 = 1;
+pub const FORMAT: u32 = 1;
 const BOUND: &str = " at most ";
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -59,16 +59,18 @@ impl Waiver {
     }
 }
 
-/// A waiver as a file has it.
+/// A waiver as a file has it: for one failure, or for each that it `covers`.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Written {
-    #[serde(deserialize_with = "filled")]
-    case: String,
-    #[serde(deserialize_with = "filled")]
-    signature: String,
+    #[serde(default, deserialize_with = "some_filled")]
+    case: Option<String>,
+    #[serde(default, deserialize_with = "some_filled")]
+    signature: Option<String>,
     #[serde(default, deserialize_with = "bound")]
     at_most: Option<f64>,
+    #[serde(default)]
+    covers: Vec<Covered>,
     versions: VersionRange,
     #[serde(deserialize_with = "filled")]
     reason: String,
@@ -78,17 +80,57 @@ struct Written {
     expires: NaiveDate,
 }
 
-impl From<Written> for Waiver {
-    fn from(written: Written) -> Self {
-        let bound = written.at_most.map(|most| format!("{BOUND}{most}"));
-        Self {
-            case: written.case,
-            signature: written.signature + &bound.unwrap_or_default(),
-            versions: written.versions,
-            reason: written.reason,
-            ticket: written.ticket,
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Covered {
+    #[serde(deserialize_with = "filled")]
+    case: String,
+    #[serde(deserialize_with = "filled")]
+    signature: String,
+    #[serde(default, deserialize_with = "bound")]
+    at_most: Option<f64>,
+}
+
+/// One [`Waiver`] for each failure of an entry.
+#[derive(Deserialize)]
+#[serde(try_from = "Written")]
+struct Entry(Vec<Waiver>);
+
+impl TryFrom<Written> for Entry {
+    type Error = &'static str;
+
+    fn try_from(written: Written) -> Result<Self, Self::Error> {
+        let covers = match (written.case, written.signature, written.at_most) {
+            (None, None, None) if !written.covers.is_empty() => written.covers,
+            _ if !written.covers.is_empty() => {
+                return Err(
+                    "with `covers`, give `case`, `signature` and `at_most` only within that list",
+                );
+            }
+            (Some(case), Some(signature), at_most) => vec![Covered {
+                case,
+                signature,
+                at_most,
+            }],
+            (None, ..) => return Err("missing field `case`"),
+            (_, None, _) => return Err("missing field `signature`"),
+        };
+        let waiver = |Covered {
+                          case,
+                          signature,
+                          at_most,
+                      }| Waiver {
+            case,
+            signature: signature
+                + &at_most
+                    .map(|most| format!("{BOUND}{most}"))
+                    .unwrap_or_default(),
+            versions: written.versions.clone(),
+            reason: written.reason.clone(),
+            ticket: written.ticket.clone(),
             expires: written.expires,
-        }
+        };
+        Ok(Self(covers.into_iter().map(waiver).collect()))
     }
 }
 
@@ -112,7 +154,7 @@ pub fn parse(path: &Path, text: &str) -> Result<Vec<Waiver>, RecordError> {
         #[serde(rename = "format")]
         _format: de::IgnoredAny,
         #[serde(default)]
-        waiver: Vec<Written>,
+        waiver: Vec<Entry>,
     }
     let malformed =
         |e: toml::de::Error| RecordError::malformed(path, printable_lines(&e.to_string()));
@@ -124,5 +166,5 @@ pub fn parse(path: &Path, text: &str) -> Result<Vec<Waiver>, RecordError> {
     };
     RecordError::check_format(path, format, FORMAT)?;
     let file: File = toml::from_str(text).map_err(malformed)?;
-    Ok(file.waiver.into_iter().map(Waiver::from).collect())
+    Ok(file.waiver.into_iter().flat_map(|entry| entry.0).collect())
 }

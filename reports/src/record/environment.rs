@@ -1,8 +1,10 @@
 //! What a run really ran on, and what its rig expected. `None` is "could not be read".
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
+
+use crate::text::or_unknown;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -20,6 +22,53 @@ pub struct Environment {
     pub cards: Vec<CardFacts>,
     pub harness_revision: String,
     pub rig_sha256: Option<String>,
+}
+
+impl Environment {
+    /// Named facts that can be compared with another run's. They name no host or card.
+    pub(crate) fn facts(
+        &self,
+        receivers: &BTreeMap<String, BTreeSet<String>>,
+        card: Option<&CardFacts>,
+    ) -> BTreeMap<String, String> {
+        let mut facts = BTreeMap::new();
+        let mut add = |name: &str, value: &str| facts.insert(name.to_owned(), value.to_owned());
+        add("kernel", or_unknown(&self.kernel));
+        add("architecture", &self.architecture);
+        add("harness revision", &self.harness_revision);
+        add(
+            "rig SHA-256",
+            self.rig_sha256.as_deref().unwrap_or("no rig"),
+        );
+        if let Some(simulator) = &self.simulator {
+            add("simulator", simulator);
+        }
+        for (source, version) in &self.version_sources {
+            add(&format!("version by {source}"), or_unknown(version));
+        }
+        for library in &self.libraries {
+            let file = library.path.rsplit('/').next().unwrap_or_default();
+            let name = file.split(".so").next().unwrap_or(file);
+            add(&format!("{name} SHA-256"), or_unknown(&library.sha256));
+        }
+        for (name, versions) in receivers {
+            add(
+                &format!("receiver {name}"),
+                &Vec::from_iter(versions.iter().cloned()).join(", "),
+            );
+        }
+        if let Some(card) = card {
+            add("mode", or_unknown(&card.mode));
+            add("driver", or_unknown(&card.driver));
+            for (number, port) in card.ports.iter().enumerate() {
+                add(
+                    &format!("link of port {number}"),
+                    card.links.get(port).map_or("unknown", or_unknown),
+                );
+            }
+        }
+        facts
+    }
 }
 
 #[derive(

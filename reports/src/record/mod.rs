@@ -13,7 +13,7 @@ pub use environment::{CardFacts, Environment, Expectations, ExpectedCard, Loaded
 pub use health::{Gauge, Limit, PortHealth, Reading};
 pub use plan::{CaseKey, Clause, Plan, PlannedCase, Profile, Untested};
 pub use ranking::Better;
-pub use symptom::Symptom;
+pub use symptom::{Family, Symptom};
 pub use verdict::{Layer, Standing, Verdict};
 
 /// The version of the run record that this build writes.

@@ -15,10 +15,27 @@ const PREFIX: &str = "symptom: ";
 pub struct Symptom {
     /// As in "label values are swapped". It names no step of the case and no port.
     pub title: String,
+    pub family: Option<Family>,
     /// What to show in place of the finding's message.
     pub message: Option<String>,
     /// Labelled examples, such as what was sent and what arrived.
     pub values: Vec<(String, String)>,
+}
+
+/// A kind of symptom that one bug shows in several ways.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Family {
+    Loss,
+    Repetition,
+    Labels,
+    Values,
+    /// A loss would leave it so, and so would a change, as with a series that stays at an earlier value.
+    LossOrChange,
+    /// The bytes arrived, in a form that does not decode to what was sent.
+    Format,
+    Leak,
 }
 
 impl Symptom {

@@ -10,6 +10,25 @@ use crate::{Change, ChangeKind, Comparison, Outlier, RunComparison};
 const LONG_VALUE: usize = 120;
 const MAX_WORDS: usize = 12;
 
+/// How many changes of each kind are shown, and where the others are.
+#[derive(Clone, Copy)]
+pub struct Length {
+    pub most: usize,
+    pub rest: &'static str,
+}
+
+impl Length {
+    pub const ALL: Self = Self {
+        most: usize::MAX,
+        rest: "",
+    };
+}
+
+pub const BRIEF: Length = Length {
+    most: 5,
+    rest: "--all shows",
+};
+
 /// One change, wherever it happened.
 pub struct Row<'a> {
     pub change: &'a Change,
@@ -17,26 +36,8 @@ pub struct Row<'a> {
 }
 
 impl Row<'_> {
-    /// As in `max samples: 8 → 4`.
     pub fn what(&self) -> String {
-        let Change {
-            subject,
-            before,
-            after,
-            ..
-        } = self.change;
-        let colon = if subject.is_empty() { "" } else { ": " };
-        format!("{subject}{colon}{}", step(before, after))
-    }
-
-    /// As [`Self::what`], with one subject standing for all.
-    pub fn in_brief(&self) -> String {
-        let subject = &self.change.subject;
-        self.what().replacen(
-            subject,
-            &some_of(subject.split(", ").map(String::from), 1),
-            1,
-        )
+        what(self.change)
     }
 
     pub fn standing(&self) -> Option<String> {
@@ -47,6 +48,29 @@ impl Row<'_> {
             .map(|waiver| format!("waived by {}", waiver.ticket));
         waived.or_else(|| self.change.regression.then(|| "regression".into()))
     }
+}
+
+/// As in `max samples: 8 → 4`.
+pub fn what(change: &Change) -> String {
+    let Change {
+        subject,
+        before,
+        after,
+        ..
+    } = change;
+    let colon = if subject.is_empty() { "" } else { ": " };
+    format!("{subject}{colon}{}", step(before, after))
+}
+
+/// By what factor a timing has moved, up or down.
+fn factor(change: &Change) -> f64 {
+    let number = |text: &str| text.split(' ').next()?.parse::<f64>().ok();
+    let moved = number(&change.before)
+        .zip(number(&change.after))
+        .filter(|_| change.kind == ChangeKind::Timing);
+    moved.map_or(1.0, |(before, after)| {
+        (after / before).abs().max((before / after).abs())
+    })
 }
 
 /// Of a long value, such as a list of symbols, only the words that came and went are shown.
@@ -91,13 +115,15 @@ pub fn rows(comparison: &Comparison) -> Vec<Row<'_>> {
             &c.signature,
         )
     });
-    groups
-        .iter()
-        .map(|group| Row {
-            change: group[0],
-            places: some_of(group.iter().filter_map(place), 4),
-        })
-        .collect()
+    let mut rows = Vec::from_iter(groups.iter().map(|group| Row {
+        change: group[0],
+        places: some_of(group.iter().filter_map(place), 4),
+    }));
+    rows.sort_by(|Row { change: a, .. }, Row { change: b, .. }| {
+        let by_weight = (a.kind, !a.regression).cmp(&(b.kind, !b.regression));
+        by_weight.then(factor(b).total_cmp(&factor(a)))
+    });
+    rows
 }
 
 pub fn title(comparison: &Comparison) -> String {
@@ -132,7 +158,7 @@ pub fn write(
     f: &mut Formatter<'_>,
     comparisons: &[Comparison],
     outliers: &[Outlier],
-    most: usize,
+    Length { most, rest }: Length,
 ) -> fmt::Result {
     let mut line = |text: &str| writeln!(f, "{}", printable(text));
     for comparison in comparisons {
@@ -150,7 +176,13 @@ pub fn write(
         let (added, rows): (Vec<_>, Vec<_>) = rows(comparison)
             .into_iter()
             .partition(|row| row.change.kind == ChangeKind::NewCase);
-        for row in rows.iter().take(most) {
+        let by_kind = rows.chunk_by(|a, b| a.change.kind == b.change.kind);
+        for (row, more) in by_kind.flat_map(|same| {
+            same.iter()
+                .take(most)
+                .zip(1..)
+                .map(move |(row, shown)| (row, if shown == most { same.len() - most } else { 0 }))
+        }) {
             let Change {
                 kind,
                 key,
@@ -173,14 +205,15 @@ pub fn write(
             } else {
                 line(&format!("{:22}{}", "", row.what()))?;
             }
+            if more > 0 {
+                line(&format!("  {:<19} … {rest} {more} more", kind.name()))?;
+            }
         }
         if !added.is_empty() {
             let ids = some_of(added.iter().map(|row| row.change.key.id.clone()), 2);
             line(&format!("  {:<19} {ids}", ChangeKind::NewCase.name()))?;
         }
-        if rows.len() > most {
-            line(&format!("  … report.html has {} more", rows.len() - most))?;
-        } else if comparison.changes.is_empty() && comparison.before.is_some() {
+        if comparison.changes.is_empty() && comparison.before.is_some() {
             line("  No result changed.")?;
         }
     }
@@ -198,16 +231,13 @@ pub fn write(
             line(&format!("  {difference}"))?;
         }
         if differences.len() > most {
-            line(&format!(
-                "  … report.html has {} more",
-                differences.len() - most
-            ))?;
+            line(&format!("  … {rest} {} more", differences.len() - most))?;
         }
     }
     Ok(())
 }
 
-pub struct Compared<'a>(pub &'a RunComparison);
+pub struct Compared<'a>(pub &'a RunComparison, pub Length);
 
 impl Display for Compared<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -223,8 +253,6 @@ impl Display for Compared<'_> {
             "Comparison of two {}runs",
             if *simulated { "simulated " } else { "" }
         )?;
-        write(f, comparisons, outliers, usize::MAX)?;
-        writeln!(f)?;
         for it in &self.0.health {
             let line = format!(
                 "Card health: on port {} of {}, {}.",
@@ -232,6 +260,9 @@ impl Display for Compared<'_> {
             );
             writeln!(f, "{}", printable(&line))?;
         }
+        super::causes::write(f, &self.0.causes, &[])?;
+        write(f, comparisons, outliers, self.1)?;
+        writeln!(f)?;
         for warning in warnings {
             writeln!(f, "Warning: {}", printable(warning))?;
         }

@@ -8,6 +8,7 @@ use std::path::Path;
 use chrono::{DateTime, Utc};
 use serde::{Serialize, Serializer};
 
+use crate::causes::Cause;
 use crate::compare::Ailment;
 use crate::report::acceptance::{Item, Share};
 use crate::results::{CaseResult, Site};
@@ -25,6 +26,7 @@ struct Results<'a> {
     outcome: Decision,
     exit_code: u8,
     reasons: &'a [Reason],
+    causes: &'a [Cause],
     acceptance: Acceptance<'a>,
     health: Health<'a>,
     counts: BTreeMap<Verdict, usize>,
@@ -128,6 +130,7 @@ pub fn write(report: &Report, mut out: impl Write) -> io::Result<()> {
         outcome: report.outcome(),
         exit_code: report.exit_code(),
         reasons: &report.reasons,
+        causes: &report.causes,
         acceptance: Acceptance {
             met: report.reasons.is_empty(),
             required: report.acceptance_required,

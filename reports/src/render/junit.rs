@@ -1,6 +1,8 @@
 //! `junit.xml` and `xunit.xml`. Each is red exactly when the exit code is not 0, and only a `pass` shows as passed.
 
+use std::collections::HashMap;
 use std::io::{self, Write};
+use std::ptr;
 use std::time::Duration;
 
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
@@ -38,6 +40,14 @@ fn build(report: &Report, form: Form) -> quick_junit::Report {
         "doca-hil"
     };
     let mut junit = quick_junit::Report::new(name);
+    let mut cause_of = HashMap::new();
+    for cause in &report.causes {
+        let cases = cause
+            .members
+            .iter()
+            .filter_map(|it| it.result(&report.sites));
+        cause_of.extend(cases.map(|(_, case)| (ptr::from_ref(case), cause.heading())));
+    }
     for site in &report.sites {
         let mut suite = TestSuite::new(xml(&format!("{name} on {}", site.name())));
         suite.add_property(("simulated", if report.simulated { "true" } else { "false" }));
@@ -61,8 +71,9 @@ fn build(report: &Report, form: Form) -> quick_junit::Report {
             String::new()
         };
         suite.add_test_cases(
-            (site.cases.iter().chain(&site.found_nothing))
-                .map(|case| test_case(site, case, &place, form)),
+            (site.cases.iter().chain(&site.found_nothing)).map(|case| {
+                test_case(site, case, &place, form, cause_of.get(&ptr::from_ref(case)))
+            }),
         );
         suite.set_time(Duration::from_millis(
             site.cases
@@ -154,7 +165,13 @@ fn unmet_item(item: &Item, is_required: bool) -> TestCase {
     test
 }
 
-fn test_case(site: &Site, case: &CaseResult, place: &str, form: Form) -> TestCase {
+fn test_case(
+    site: &Site,
+    case: &CaseResult,
+    place: &str,
+    form: Form,
+    cause: Option<&String>,
+) -> TestCase {
     let untested = case.attempt().and_then(|it| it.untested_because());
     let verdict = untested.map_or(case.verdict.name(), |_| "not tested");
     let mut status = match case.verdict {
@@ -167,7 +184,7 @@ fn test_case(site: &Site, case: &CaseResult, place: &str, form: Form) -> TestCas
     if case.verdict != Verdict::Pass {
         let lines = bug_lines(site, case)
             .into_iter()
-            .map(|(label, value)| format!("{label}: {}", printable(&value)));
+            .map(|(label, value)| xml(&format!("{label}: {value}")));
         status.set_type(verdict);
         let message = xml(&format!(
             "{verdict}: {}",
@@ -175,7 +192,11 @@ fn test_case(site: &Site, case: &CaseResult, place: &str, form: Form) -> TestCas
         ));
         status.set_message(&message);
         // GitLab shows an element's text, and none of its attributes.
-        let text: Vec<String> = [message].into_iter().chain(lines).collect();
+        let text: Vec<String> = [message]
+            .into_iter()
+            .chain(cause.map(|it| xml(it)))
+            .chain(lines)
+            .collect();
         status.set_description(text.join("\n"));
     }
     let group = case.key.id.rsplit_once("::").map_or("", |(group, _)| group);

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::{changes, headline, policy, problems, tally, untested};
+use super::{and_more, changes, headline, policy, problems, tally, untested, waivers};
 use crate::Report;
 use crate::text::{count, or_unknown, printable, some_of};
 
@@ -30,6 +30,24 @@ impl Display for Summary<'_> {
         )?;
         let sickness = Vec::from_iter(policy::sickness(report).map(|gap| text(&gap.text)));
         list(f, "Card health", sickness.into_iter())?;
+        list(
+            f,
+            "Causes",
+            report.causes.iter().map(|cause| {
+                let last_good = cause
+                    .last_good
+                    .iter()
+                    .map(|it| format!("\n  - Last good: {}", text(it)));
+                format!(
+                    "**{}**\n  - Simplest: {}: {}{}\n  - Next step: {}",
+                    text(&cause.heading()),
+                    name(&cause.simplest),
+                    text(&cause.message),
+                    String::from_iter(last_good),
+                    text(&cause.next_step)
+                )
+            }),
+        )?;
         list(
             f,
             "Acceptance policy",
@@ -60,17 +78,12 @@ impl Display for Summary<'_> {
         )?;
         list(
             f,
-            "Cases to look at",
+            "Cases that gave no answer",
             problems(report).iter().map(|group| {
                 let (_, case) = group[0];
-                let others = if group.len() > 1 {
-                    format!(" and {} more", group.len() - 1)
-                } else {
-                    String::new()
-                };
-                let flaky = if case.flaky { " (flaky)" } else { "" };
+                let others = and_more(group);
                 format!(
-                    "**{}**{flaky} {}{others}: {}",
+                    "**{}** {}{others}: {}",
                     case.verdict,
                     name(&case.key.to_string()),
                     text(case.message())
@@ -115,10 +128,11 @@ impl Display for Summary<'_> {
         list(
             f,
             "Waivers",
-            report.waivers.iter().map(|used| {
+            waivers(report).iter().map(|alike| {
+                let (used, more) = (alike[0], and_more(alike));
                 let (waiver, state) = (&used.waiver, used.state.describe());
                 format!(
-                    "{} for {}, until {}: {state}",
+                    "{} for {}{more}, until {}: {state}",
                     text(&waiver.ticket),
                     name(&waiver.case),
                     waiver.expires

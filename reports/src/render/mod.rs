@@ -1,6 +1,8 @@
 //! The outputs of a report.
 
+mod causes;
 pub mod changes;
+pub(crate) mod history;
 pub mod html;
 pub mod json;
 pub mod junit;
@@ -11,18 +13,29 @@ pub mod terminal;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use crate::causes::needs_a_cause;
 use crate::files::{FILE_NAMES, Output};
 use crate::group::group_by;
 use crate::results::{CaseResult, Site};
 use crate::text::{number, or_unknown};
 use crate::{
-    Decision, Reason, RecordError, Report, RunComparison, RunDir, Untested, Verdict, Weight, files,
-    printable,
+    Decision, Reason, RecordError, Report, RunComparison, RunDir, Untested, Verdict, WaiverUse,
+    Weight, files, printable,
 };
+
+/// Of more attempts than this, only the share that failed is told.
+const MAX_ATTEMPTS: usize = 6;
+/// More waivers than this with one ticket, date and state are shown as one.
+const MAX_ALIKE: usize = 3;
 
 impl RunComparison {
     pub fn terminal_summary(&self) -> String {
-        changes::Compared(self).to_string()
+        changes::Compared(self, changes::BRIEF).to_string()
+    }
+
+    /// With every change, however many there are.
+    pub fn full_summary(&self) -> String {
+        changes::Compared(self, changes::Length::ALL).to_string()
     }
 }
 
@@ -49,13 +62,14 @@ impl Report {
 
 fn write_all(report: &Report, dir: &Path) -> Result<(), RecordError> {
     files::make_dir(dir)?;
-    let writers: [fn(&Report, &mut Output) -> io::Result<()>; 6] = [
-        |report, out| json::write(report, out),
-        |report, out| junit::write(report, out),
-        |report, out| junit::write_strict(report, out),
-        |report, out| write!(out, "{}", report.snapshot()),
-        |report, out| write!(out, "{}", markdown::Summary(report)),
-        |report, out| html::write(report, out),
+    type Writer<'a> = &'a dyn Fn(&Report, &mut Output) -> io::Result<()>;
+    let writers: [Writer; 6] = [
+        &|report, out| json::write(report, out),
+        &|report, out| junit::write(report, out),
+        &|report, out| junit::write_strict(report, out),
+        &|report, out| write!(out, "{}", report.snapshot()),
+        &|report, out| write!(out, "{}", markdown::Summary(report)),
+        &|report, out| html::write(report, dir, out),
     ];
     for (name, write) in FILE_NAMES.into_iter().zip(writers) {
         files::stream_atomically(&dir.join(name), |out| write(report, out))?;
@@ -99,7 +113,7 @@ fn headline(report: &Report) -> String {
     }
 }
 
-/// Cases with one verdict and one reason, worst first. Only those that need someone's attention.
+/// The cases that gave no answer and have no cause, by verdict and reason. Those that leave the run incomplete come first.
 fn problems(report: &Report) -> Vec<Vec<(&Site, &CaseResult)>> {
     let open = |case: &CaseResult| {
         matches!(
@@ -109,15 +123,10 @@ fn problems(report: &Report) -> Vec<Vec<(&Site, &CaseResult)>> {
     };
     let mut cases: Vec<_> = report
         .cases()
-        .filter(|(_, case)| case.fails() || open(case))
+        .filter(|(_, case)| open(case) && !needs_a_cause(case))
         .collect();
-    cases.sort_by_key(|(_, case)| (!case.fails(), !case.leaves_incomplete()));
-    group_by(cases, |(_, case)| {
-        (
-            case.verdict,
-            case.signature().unwrap_or_else(|| case.message().into()),
-        )
-    })
+    cases.sort_by_key(|(_, case)| !case.leaves_incomplete());
+    group_by(cases, |(_, case)| (case.verdict, case.message()))
 }
 
 /// The cases that were not tested, by reason, the commonest first.
@@ -128,6 +137,31 @@ fn untested(report: &Report) -> Vec<Vec<&Untested>> {
     );
     groups.sort_by_key(|group| std::cmp::Reverse(group.len()));
     groups
+}
+
+/// The waivers, with many that are alike in one list, as those for one cause are.
+fn waivers(report: &Report) -> Vec<Vec<&WaiverUse>> {
+    let groups = group_by(&report.waivers, |it| {
+        (
+            &it.waiver.ticket,
+            &it.waiver.reason,
+            it.waiver.expires,
+            it.state,
+        )
+    });
+    let apart = |group: Vec<_>| match group.len() > MAX_ALIKE {
+        true => vec![group],
+        false => group.into_iter().map(|it| vec![it]).collect(),
+    };
+    groups.into_iter().flat_map(apart).collect()
+}
+
+/// As in ` and 3 more`, for all but the first of a list.
+fn and_more<T>(all: &[T]) -> String {
+    match all.len() {
+        0 | 1 => String::new(),
+        length => format!(" and {} more", length - 1),
+    }
 }
 
 /// As in `310 pass, 2 fail`.
@@ -146,9 +180,14 @@ fn tally(report: &Report) -> String {
 }
 
 /// The labelled lines that are enough to file a bug. The values are still raw text.
-pub fn bug_lines(site: &Site, case: &CaseResult) -> Vec<(&'static str, String)> {
-    let mut lines = Vec::new();
-    let mut add = |label, value: Option<String>| lines.extend(value.map(|value| (label, value)));
+pub fn bug_lines(site: &Site, case: &CaseResult) -> Vec<(String, String)> {
+    let mut lines = case
+        .symptom
+        .as_ref()
+        .map(|it| it.values.clone())
+        .unwrap_or_default();
+    let mut add =
+        |label: &str, value: Option<String>| lines.extend(value.map(|value| (label.into(), value)));
     add("clause", Some(case.clause.statement.clone()));
     if let Some(finding) = case.finding() {
         add("call", finding.call.clone());
@@ -164,7 +203,9 @@ pub fn bug_lines(site: &Site, case: &CaseResult) -> Vec<(&'static str, String)> 
             .collect::<Vec<_>>()
             .join(", then ")
     };
-    add("flaky", case.flaky.then(attempts));
+    let is_short = case.attempts.len() <= MAX_ATTEMPTS;
+    add("flaky", (case.flaky && is_short).then(attempts));
+    add("how often", case.frequency());
     add(
         "waiver",
         case.waiver

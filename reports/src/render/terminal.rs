@@ -2,7 +2,9 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::{bug_lines, changes, headline, policy, problems, tally, untested};
+use super::{
+    and_more, bug_lines, causes, changes, headline, policy, problems, tally, untested, waivers,
+};
 use crate::report::acceptance::Topic;
 use crate::results::{CaseResult, Site};
 use crate::text::{count, printable, some_of};
@@ -10,6 +12,11 @@ use crate::{Profile, Report, WaiverState, WaiverUse, Weight};
 
 const MAX_BLOCKS: usize = 40;
 const MAX_NAMES: usize = 8;
+
+const CHANGES: changes::Length = changes::Length {
+    most: 5,
+    rest: "report.html has",
+};
 
 pub struct Summary<'a>(pub &'a Report);
 
@@ -26,12 +33,22 @@ impl Display for Summary<'_> {
         for gap in policy::sickness(report).take(MAX_BLOCKS) {
             writeln!(f, "Card health: {}.", printable(&gap.text))?;
         }
+        causes::write(f, &report.causes, &report.sites)?;
         write_problems(f, report)?;
-        changes::write(f, &report.comparisons, &report.outliers, MAX_BLOCKS)?;
+        changes::write(f, &report.comparisons, &report.outliers, CHANGES)?;
         writeln!(f)?;
         write_waivers(f, report)?;
         for warning in &report.warnings {
             writeln!(f, "Warning: {}", printable(warning))?;
+        }
+        if report
+            .cases()
+            .any(|(site, case)| case.flaky && site.runs.len() > 2)
+        {
+            writeln!(
+                f,
+                "These runs count as attempts at one target. `doca-hil history` tells a lasting break from a flaky case."
+            )?;
         }
         write_untested(f, report)?;
         write_gaps(f, report)?;
@@ -52,11 +69,12 @@ fn write_waivers(f: &mut Formatter<'_>, report: &Report) -> fmt::Result {
         keys.chain(untested.map(|case| &case.key))
     };
     let mut filtered_out = Vec::new();
-    for WaiverUse { waiver, state } in &report.waivers {
+    for alike in waivers(report) {
+        let (WaiverUse { waiver, state }, more) = (alike[0], and_more(&alike));
         let fate = if *state < WaiverState::OtherVersion || ids().any(|key| waiver.names(key)) {
             state.describe().into()
         } else if report.sites.iter().all(Site::filtered) {
-            filtered_out.push(format!("{} for {}", waiver.ticket, waiver.case));
+            filtered_out.push(format!("{} for {}{more}", waiver.ticket, waiver.case));
             continue;
         } else {
             let nearest = ids()
@@ -67,7 +85,7 @@ fn write_waivers(f: &mut Formatter<'_>, report: &Report) -> fmt::Result {
             )
         };
         let (ticket, case, expires) = (&waiver.ticket, &waiver.case, waiver.expires);
-        let line = format!("Waiver {ticket} for {case}, until {expires}: {fate}.");
+        let line = format!("Waiver {ticket} for {case}{more}, until {expires}: {fate}.");
         writeln!(f, "{}", printable(&line))?;
     }
     match some_of(filtered_out, MAX_NAMES).as_str() {

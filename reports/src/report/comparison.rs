@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::Report;
+use crate::causes::{self, Cause};
 use crate::compare::Ailment;
 use crate::text::count;
 use crate::{ChangeKind, Comparison, Outlier, RecordError, Verdict, Weight, compare};
@@ -12,6 +13,8 @@ use crate::{ChangeKind, Comparison, Outlier, RecordError, Verdict, Weight, compa
 pub struct RunComparison {
     format: u32,
     pub simulated: bool,
+    /// Of the regressions.
+    pub(crate) causes: Vec<Cause>,
     pub comparisons: Vec<Comparison>,
     pub outliers: Vec<Outlier>,
     /// The new run's failures, old ones included.
@@ -37,6 +40,10 @@ impl RunComparison {
             (old.count(Verdict::Pass) == 0).then(|| "no case passed in the old run".into()),
         );
         Ok(Self {
+            causes: causes::find(&new.sites, &comparisons, |_| false)
+                .into_iter()
+                .map(Cause::of_a_comparison)
+                .collect(),
             health,
             open,
             format: crate::FORMAT,

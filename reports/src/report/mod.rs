@@ -16,12 +16,14 @@ pub use golden::Stored;
 pub use outcome::{Decision, Reason, Weight};
 pub use waivers::{WaiverState, WaiverUse};
 
+use crate::causes::{self, Cause};
 use crate::compare::Ailment;
 use crate::compare::ChangeKind;
 use crate::results::{CaseResult, Site, Unit};
 use crate::snapshot::Snapshot;
 use crate::{
-    Change, Comparison, Outlier, Plan, Policy, Record, RecordError, Run, Verdict, compare,
+    CaseKey, Change, Comparison, Measurement, Outlier, Plan, Policy, Record, RecordError, Run,
+    Verdict, compare,
 };
 
 #[derive(Debug)]
@@ -38,6 +40,9 @@ pub struct Report {
     pub judged_on: NaiveDate,
     /// Damage to the records, each naming its file.
     pub warnings: Vec<String>,
+    pub(crate) causes: Vec<Cause>,
+    /// The figures that the baseline has for each case with plots, by the site's name.
+    pub(crate) baseline_figures: HashMap<(String, CaseKey), Vec<Measurement>>,
     pub(crate) damaged: bool,
     pub(crate) items: Vec<acceptance::Item>,
     pub(crate) shares: Vec<acceptance::Share>,
@@ -108,6 +113,8 @@ impl Report {
             outliers: compare::outliers(&units),
             ailments: compare::ailments(&units, &baselines),
             unguarded: compare::unguarded(&units, &baselines),
+            baseline_figures: compare::figures(&units, &baselines),
+            causes: Vec::new(),
             reasons: Vec::new(),
             waivers: Vec::new(),
             items: Vec::new(),
@@ -129,6 +136,7 @@ impl Report {
         report.reasons = reasons.collect();
         report.reasons.sort_by_key(|reason| reason.weight);
         report.waivers = waivers::uses(&report);
+        report.causes = causes::find(&report.sites, &report.comparisons, causes::needs_a_cause);
         Ok(report)
     }
 
@@ -172,6 +180,8 @@ fn tell_apart(sites: &mut [Site]) {
     for site in &*sites {
         *namesakes.entry(site.name()).or_default() += 1;
     }
+    let is_alone = sites.len() == 1;
+    sites.iter_mut().for_each(|site| site.is_alone = is_alone);
     for site in sites.iter_mut().filter(|site| namesakes[&site.name()] > 1) {
         site.label = site
             .runs

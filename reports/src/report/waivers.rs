@@ -8,7 +8,7 @@ use super::{Report, Site};
 use crate::{Verdict, Waiver};
 
 /// Of several states on several machines, the first one here is shown.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum WaiverState {
     Applied,

@@ -137,6 +137,25 @@ impl CaseResult {
             .map(Finding::signature)
     }
 
+    /// One that also covers the same symptom in another record or step.
+    pub(crate) fn signature_for_a_waiver(&self) -> Option<String> {
+        let own = self.signature()?;
+        Some(self.attempt()?.symptom_signature().unwrap_or(own))
+    }
+
+    /// As in `3 of 10 attempts`, if there were several.
+    pub(crate) fn frequency(&self) -> Option<String> {
+        let is_answer = |it: &&Attempt| {
+            it.verdict.fails(true) || matches!(it.verdict, Verdict::Pass | Verdict::Observed)
+        };
+        let answers = self.attempts.iter().filter(is_answer);
+        let (all, failed) = (
+            answers.clone().count(),
+            answers.filter(|it| it.verdict.fails(true)).count(),
+        );
+        (all > 1 && failed > 0).then(|| format!("{failed} of {all} attempts"))
+    }
+
     /// How bad the failure is, in the unit that a waiver's `at_most` takes.
     pub(crate) fn extent(&self) -> Option<(f64, &str)> {
         self.attempt().filter(|it| it.verdict.fails(true))?.extent()
@@ -172,6 +191,6 @@ impl CaseResult {
     }
 }
 
-fn quoted(word: &str) -> Cow<'_, str> {
+pub(crate) fn quoted(word: &str) -> Cow<'_, str> {
     shlex::try_quote(word).unwrap_or(Cow::Borrowed("''"))
 }

@@ -5,6 +5,7 @@ pub(crate) mod health;
 mod site;
 mod unit;
 
+pub(crate) use case::quoted;
 pub use case::{CaseResult, Origin};
 pub use site::Site;
 pub(crate) use unit::Unit;

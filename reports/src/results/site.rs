@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use super::case::{CaseResult, Origin, Tried};
 use crate::store::checksums::Checksums;
-use crate::text::or_unknown;
 use crate::{
     Allowance, CardFacts, CaseKey, Clause, Environment, Exclusion, GapName, Policy, PortHealth,
     Profile, Record, Run, Standing, Terms, Untested,
@@ -34,6 +33,8 @@ pub struct Site {
     pub(crate) files: Vec<Files>,
     /// Tells it from another target of the same machine.
     pub(crate) label: Option<String>,
+    /// The report has no other.
+    pub(crate) is_alone: bool,
     /// The place in `environment.cards` of each port's card.
     card_numbers: HashMap<String, usize>,
 }
@@ -161,6 +162,7 @@ impl Site {
             health,
             files,
             label: None,
+            is_alone: true,
             untested: untested.into_values().collect(),
             receivers,
             policy,
@@ -237,44 +239,7 @@ impl Site {
 
     /// The environment as named facts that can be compared with another run's. It names no host or card.
     pub fn facts(&self, card: Option<&CardFacts>) -> BTreeMap<String, String> {
-        let environment = &self.environment;
-        let mut facts = BTreeMap::new();
-        let mut add = |name: &str, value: &str| facts.insert(name.to_owned(), value.to_owned());
-        add("kernel", or_unknown(&environment.kernel));
-        add("architecture", &environment.architecture);
-        add("harness revision", &environment.harness_revision);
-        add(
-            "rig SHA-256",
-            environment.rig_sha256.as_deref().unwrap_or("no rig"),
-        );
-        if let Some(simulator) = &environment.simulator {
-            add("simulator", simulator);
-        }
-        for (source, version) in &environment.version_sources {
-            add(&format!("version by {source}"), or_unknown(version));
-        }
-        for library in &environment.libraries {
-            let file = library.path.rsplit('/').next().unwrap_or_default();
-            let name = file.split(".so").next().unwrap_or(file);
-            add(&format!("{name} SHA-256"), or_unknown(&library.sha256));
-        }
-        for (name, versions) in &self.receivers {
-            add(
-                &format!("receiver {name}"),
-                &Vec::from_iter(versions.iter().cloned()).join(", "),
-            );
-        }
-        if let Some(card) = card {
-            add("mode", or_unknown(&card.mode));
-            add("driver", or_unknown(&card.driver));
-            for (number, port) in card.ports.iter().enumerate() {
-                add(
-                    &format!("link of port {number}"),
-                    card.links.get(port).map_or("unknown", or_unknown),
-                );
-            }
-        }
-        facts
+        self.environment.facts(&self.receivers, card)
     }
 }
 

@@ -58,11 +58,16 @@ impl Run {
 
     /// Whether a resumed run may leave this case alone.
     pub fn finished(&self, key: &CaseKey) -> bool {
-        self.attempts.iter().any(|attempt| {
+        self.times_finished(key) > 0
+    }
+
+    pub fn times_finished(&self, key: &CaseKey) -> usize {
+        let is_whole = |attempt: &&Attempt| {
             attempt.key == *key
                 && attempt.verdict != Verdict::NotRun
                 && !journal::is_stand_in(attempt)
-        })
+        };
+        self.attempts.iter().filter(is_whole).count()
     }
 }
 
@@ -160,9 +165,15 @@ impl RunDir {
         })
     }
 
-    pub fn load(&self) -> Result<Run, RecordError> {
+    /// Without the policy that the run was given.
+    pub(crate) fn load_results(&self) -> Result<Run, RecordError> {
         let mut run = Run::new(&self.path, self.read_plan()?, Vec::new());
         journal::read_into(&self.path.join(JOURNAL), &mut run)?;
+        Ok(run)
+    }
+
+    pub fn load(&self) -> Result<Run, RecordError> {
+        let mut run = self.load_results()?;
         match PolicyFiles::kept_in(&self.path.join(POLICY)).load() {
             Ok(policy) => run.policy = policy,
             Err(newer @ RecordError::NewerFormat { .. }) => return Err(newer),

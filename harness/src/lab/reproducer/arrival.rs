@@ -67,15 +67,25 @@ impl Wanted {
                 let pairs = labels
                     .iter()
                     .map(|(key, value)| format!("has_pair({}, {})", text(key), text(value)));
-                let value = value
-                    .as_ref()
-                    .zip(labels.first())
-                    .map(|(value, (_, stamp))| pushed(stamp, value, *is_otlp));
+                let depth = if *is_otlp {
+                    OTLP_DEPTH
+                } else {
+                    REMOTE_WRITE_DEPTH
+                };
+                let narrow = format!("in_the_point_of({}, {depth})", text(&labels.first()?.1));
+                let number = value.iter().map(|value| has_number(value, *is_otlp));
+                // OTLP may give a label to the resource or the scope.
+                let tests = match is_otlp {
+                    true => (["in_all_requests()".into()].into_iter().chain(pairs))
+                        .chain(number.flat_map(|number| [narrow.clone(), number]))
+                        .collect(),
+                    false => [narrow].into_iter().chain(pairs).chain(number).collect(),
+                };
                 (
                     include_str!("c/push.c"),
                     Some("start_receiver();"),
                     "this record in a request, unchanged",
-                    pairs.chain(value).collect(),
+                    tests,
                 )
             }
         };
@@ -121,25 +131,19 @@ fn scraped(labels: &[(String, String)], line: &ScrapedLine) -> String {
     )
 }
 
-fn pushed(stamp: &str, line: &ScrapedLine, is_otlp: bool) -> String {
+fn has_number(line: &ScrapedLine, is_otlp: bool) -> String {
     let value = f64::from_bits(line.value);
-    let depth = if is_otlp {
-        OTLP_DEPTH
-    } else {
-        REMOTE_WRITE_DEPTH
-    };
-    let holds = |number: String| format!("point_holds({}, {depth}, &{number})", text(stamp));
-    let as_double = holds(format!("(double){{{}}}", double(value)));
-    match line
+    let as_double = format!("has_number(&(double){{{}}})", double(value));
+    let Some(exact) = line
         .integer
         .and_then(|it| i64::try_from(it).ok())
         .filter(|_| is_otlp)
-    {
-        Some(exact) if value as i128 == exact.into() => format!(
-            "({} || {as_double})",
-            holds(format!("(int64_t){{{exact}}}"))
-        ),
-        Some(exact) => holds(format!("(int64_t){{{exact}}}")),
-        None => as_double,
+    else {
+        return as_double;
+    };
+    let as_integer = format!("has_number(&(int64_t){{{exact}}})");
+    match value as i128 == exact.into() {
+        true => format!("({as_integer} || {as_double})"),
+        false => as_integer,
     }
 }

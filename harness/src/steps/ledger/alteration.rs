@@ -1,5 +1,7 @@
 //! How a sighting differs from what was sent.
 
+use doca_hil_reports::Family;
+
 /// Each is likely to have another bug behind it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Change {
@@ -34,6 +36,22 @@ impl Change {
             Self::AttributeNumber => "numbers of log records are changed",
             Self::AttributeMissing => "attributes of log records are lost",
             Self::ScopeOrSeverity => "log records have the wrong scope or severity",
+        }
+    }
+
+    pub fn family(self) -> Family {
+        match self {
+            Self::LabelsSwapped | Self::LabelCut | Self::LabelValue | Self::LabelMissing => {
+                Family::Labels
+            }
+            Self::Name
+            | Self::Value
+            | Self::AttributeText
+            | Self::AttributeNumber
+            | Self::ScopeOrSeverity => Family::Values,
+            Self::Stale | Self::Kept | Self::Histogram | Self::AttributeMissing => {
+                Family::LossOrChange
+            }
         }
     }
 

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use doca_hil_reports::Family;
+
 use super::Alteration;
 use crate::{Outcome, Stop, expect_that};
 
@@ -68,6 +70,7 @@ impl Balance {
         let counts: Vec<String> = counts.collect();
         let wrong: u64 = self.faults().map(|(_, tally)| tally.count).sum();
         let example = self.alteration.as_ref().and_then(|it| it.example.as_ref());
+        let (title, family) = self.symptom();
         // An example says it better than the markers do.
         let account = self.account(|kind| kind != "altered" || example.is_none());
         let shown = ["sent", "arrived"]
@@ -77,8 +80,9 @@ impl Balance {
             .fold(Stop::broken(self), |stop, (label, value)| {
                 stop.showing(label, value)
             })
-            .titled(self.title())
-            .reworded(format!("{}: {account}", self.title()))
+            .reworded(format!("{title}: {account}"))
+            .titled(title)
+            .of_family(family)
             .values(
                 format!("{} {}, each once and unchanged", self.sent, self.noun),
                 format!("{} intact, {}", self.intact, counts.join(", ")),
@@ -87,15 +91,15 @@ impl Balance {
     }
 
     /// A changed record often reads as a lost one too, so a change comes first.
-    fn title(&self) -> String {
-        let fate = match &self.alteration {
-            Some(alteration) => return alteration.change.title().into(),
-            None if self.altered.count > 0 => "are changed",
-            None if self.foreign.count > 0 && !self.is_shared => "are garbled",
-            None if self.repeated.count > 0 => "are repeated",
-            None => "are lost",
+    fn symptom(&self) -> (String, Family) {
+        let (fate, family) = match &self.alteration {
+            Some(Alteration { change, .. }) => return (change.title().into(), change.family()),
+            None if self.altered.count > 0 => ("are changed", Family::Values),
+            None if self.foreign.count > 0 && !self.is_shared => ("are garbled", Family::Format),
+            None if self.repeated.count > 0 => ("are repeated", Family::Repetition),
+            None => ("are lost", Family::Loss),
         };
-        format!("{} {fate}", self.noun)
+        (format!("{} {fate}", self.noun), family)
     }
 
     fn account(&self, has_examples: impl Fn(&str) -> bool) -> String {

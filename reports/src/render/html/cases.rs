@@ -2,6 +2,7 @@
 
 use maud::{Markup, html};
 
+use super::evidence::Links;
 use super::matrix::{Places, severity};
 use super::{badge, plot};
 use crate::group::group_by;
@@ -16,7 +17,11 @@ const OPEN_FAILURES: usize = 3;
 
 type Placed<'a> = (&'a Site, &'a CaseResult);
 
-pub fn each<'a>(report: &'a Report, places: &'a Places) -> impl Iterator<Item = Markup> + 'a {
+pub fn each<'a>(
+    report: &'a Report,
+    places: &'a Places,
+    links: &'a Links,
+) -> impl Iterator<Item = Markup> + 'a {
     let mut cases = group_by(report.cases(), |(_, case)| &case.key.id);
     for results in &mut cases {
         results.sort_by_key(|(_, case)| severity(case.verdict));
@@ -29,7 +34,7 @@ pub fn each<'a>(report: &'a Report, places: &'a Places) -> impl Iterator<Item = 
     });
     cases.into_iter().enumerate().map(|(index, results)| {
         let open = index < OPEN_FAILURES && results[0].1.fails();
-        case(&results, places, report.sites.len() > 1, open)
+        case(report, &results, places, links, open)
     })
 }
 
@@ -53,7 +58,8 @@ pub fn filter(report: &Report, places: &Places) -> Markup {
     }
 }
 
-fn case(results: &[Placed], places: &Places, name_sites: bool, open: bool) -> Markup {
+fn case(report: &Report, results: &[Placed], places: &Places, links: &Links, open: bool) -> Markup {
+    let name_sites = report.sites.len() > 1;
     let (_, worst) = results[0];
     let by_verdict: Vec<_> = results
         .chunk_by(|a, b| a.1.verdict == b.1.verdict)
@@ -78,7 +84,7 @@ fn case(results: &[Placed], places: &Places, name_sites: bool, open: bool) -> Ma
                         details.result.problem[is_problem(case)] open[group + index == 0]
                             data-verdict=(case.verdict) data-place=(place) data-flaky[case.flaky] {
                             summary { (badge(case.verdict)) " " (heading(site, case, name_sites)) }
-                            (result(site, case))
+                            (result(report, site, case, links))
                         }
                     } @else {
                         p.result.problem[is_problem(case)] data-verdict=(case.verdict) data-place=(place) data-flaky[case.flaky] {
@@ -120,8 +126,8 @@ fn brief(site: &Site, case: &CaseResult) -> Markup {
             .for_each(|m| add(&m.name, &format!("{} {}", number(m.value), m.unit)));
     }
     for (label, value) in bug_lines(site, case) {
-        if !["clause", "on", "rerun"].contains(&label) {
-            add(label, &value);
+        if !["clause", "on", "rerun"].contains(&&*label) {
+            add(&label, &value);
         }
     }
     html! { (lines) code.unsearched { (case.rerun()) } }
@@ -145,23 +151,27 @@ fn clause(clause: &Clause) -> Markup {
     }
 }
 
-fn result(site: &Site, case: &CaseResult) -> Markup {
+fn result(report: &Report, site: &Site, case: &CaseResult, links: &Links) -> Markup {
     let wanted = |label: &str| label != "clause" && (label != "on" || is_problem(case));
     html! {
         dl {
             @for (label, value) in bug_lines(site, case).iter().filter(|(label, _)| wanted(label)) {
                 dt { (label) }
-                dd.unsearched[*label == "rerun"] { @match *label { "rerun" | "signature" => code.copy { (value) }, "call" => code { (value) }, _ => (value) } }
+                dd.unsearched[label == "rerun"] { @match label.as_str() { "rerun" | "signature" => code.copy { (value) }, "call" => code { (value) }, _ => (value) } }
             }
             @if case.attempts.len() > 1 {
                 dt { "attempts" }
                 dd { @for attempt in &case.attempts {
-                    div { (badge(attempt.verdict)) " " (attempt.started.format("%Y-%m-%d %H:%M:%S")) " " @if let Some(finding) = &attempt.finding { (finding.message) } }
+                    div { (badge(attempt.verdict)) " " (attempt.started.format("%Y-%m-%d %H:%M:%S")) " " (attempt.message().unwrap_or_default()) }
                 } }
             }
             @if let Some(evidence) = case.evidence() {
                 (facts(evidence))
                 (traces(evidence, case.duration_ms()))
+                @if !evidence.files.is_empty() { dt { "files" } dd.files { (links.of(case)) } }
+                @if !evidence.plots.is_empty() {
+                    dt { "plots" } dd.plots.unsearched { @for plot in &evidence.plots { figure { (plot::of_a_case(report, site, case, plot)) } } }
+                }
             }
         }
     }
@@ -182,12 +192,9 @@ fn facts(evidence: &Evidence) -> Markup {
 fn traces(evidence: &Evidence, duration_ms: u64) -> Markup {
     html! {
         dt { "ran" } dd { (count(evidence.checks as usize, "check")) " in " (duration_ms) " ms" }
-        @for (label, lines) in [("notes", &evidence.notes), ("no stimulus", &evidence.unexercised), ("files", &evidence.files)] {
+        @for (label, lines) in [("notes", Vec::from_iter(evidence.remarks())), ("no stimulus", Vec::from_iter(&evidence.unexercised))] {
             @if !lines.is_empty() { dt { (label) } dd { @for line in lines { div { (line) } } } }
         }
         @if !evidence.last_calls.is_empty() { dt { "last calls" } dd.unsearched { pre { (evidence.last_calls.join("\n")) } } }
-        @if !evidence.plots.is_empty() {
-            dt { "plots" } dd.plots.unsearched { @for plot in &evidence.plots { figure { (plot::render(plot)) } } }
-        }
     }
 }

@@ -164,10 +164,19 @@ pub fn waivers(report: &Report) -> Markup {
         @else {
             table {
                 thead { tr { th { "Ticket" } th { "Case and reason" } th { "DOCA" } th { "Expires" } th { "On " (report.judged_on) } } }
-                @for WaiverUse { waiver, state } in &report.waivers {
+                @for alike in render::waivers(report) {
+                    @let WaiverUse { waiver, state } = alike[0];
                     tr {
                         td { (waiver.ticket) }
-                        td { code { (waiver.case) } br; (waiver.reason) span.muted { " · " code { (waiver.signature) } } }
+                        td {
+                            code { (waiver.case) } br; (waiver.reason) span.muted { " · " code { (waiver.signature) } }
+                            @if alike.len() > 1 {
+                                details.fold {
+                                    summary { (count(alike.len() - 1, "more case")) }
+                                    @for it in &alike[1..] { div { code { (it.waiver.case) } span.muted { " · " code { (it.waiver.signature) } } } }
+                                }
+                            }
+                        }
                         td.tight { (waiver.versions) }
                         td.tight { (waiver.expires) }
                         td { span class={ "badge wraps " (tone(*state)) } { (state.describe()) } }

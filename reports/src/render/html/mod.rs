@@ -1,15 +1,18 @@
 //! `report.html`: one file that needs no network, and that reads in full without its script.
 
 mod cases;
+mod causes;
 mod environment;
+mod evidence;
 mod findings;
 mod health;
 mod matrix;
 mod outcome;
-mod plot;
+pub(super) mod plot;
 mod policy;
 
 use std::io::{self, Write};
+use std::path::Path;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
@@ -17,12 +20,17 @@ use super::headline;
 use crate::text::printable_lines;
 use crate::{Report, Verdict};
 
-const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
+pub(super) const POLICY: &str =
+    "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
 
 /// Stands for the cases, which are most of the page and are written one by one. No escaped text holds it.
 const CASES: &str = "<!--cases-->";
 
-pub fn write(report: &Report, mut out: impl Write) -> io::Result<()> {
+pub(super) const STYLE: &str = include_str!("style.css");
+
+/// `dir` is where the page will lie.
+pub fn write(report: &Report, dir: &Path, mut out: impl Write) -> io::Result<()> {
+    let links = evidence::Links::from(dir);
     let places = matrix::Places::new(report);
     let sections = [
         ("policy", "Acceptance policy", Some(policy::render(report))),
@@ -60,7 +68,7 @@ pub fn write(report: &Report, mut out: impl Write) -> io::Result<()> {
                 meta http-equiv="Content-Security-Policy" content=(POLICY);
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 title { "DOCA telemetry: " (headline(report)) }
-                style { (PreEscaped(include_str!("style.css"))) }
+                style { (PreEscaped(STYLE)) }
                 @if report.simulated {
                     style { (PreEscaped(r#"@page { @top-center { content: "Simulated rehearsal: this qualifies nothing" } }"#)) }
                 }
@@ -75,6 +83,7 @@ pub fn write(report: &Report, mut out: impl Write) -> io::Result<()> {
                         nav { @for (id, title, _) in &sections { a href={ "#" (id) } { (title) } } }
                     }
                     (outcome::render(report))
+                    (causes::render(report, &links))
                     @for (id, title, body) in &sections {
                         section id=(id) { h2 { (title) } (body) }
                     }
@@ -87,7 +96,7 @@ pub fn write(report: &Report, mut out: impl Write) -> io::Result<()> {
     let mut put = |markup: &str| out.write_all(printable_lines(markup).as_bytes());
     let (before, after) = page.0.split_once(CASES).unwrap_or((&page.0, ""));
     put(before)?;
-    cases::each(report, &places).try_for_each(|case| put(&case.0))?;
+    cases::each(report, &places, &links).try_for_each(|case| put(&case.0))?;
     put(after)
 }
 

@@ -4,9 +4,8 @@ use std::collections::BTreeSet;
 
 use maud::{Markup, html};
 
-use super::{badge, case_link};
 use crate::group::group_by;
-use crate::render::{changes, policy, problems};
+use crate::render::{policy, waivers};
 use crate::report::acceptance::Item;
 use crate::text::{count, or_unknown, some_of};
 use crate::{Decision, Report, Site, Verdict, Weight};
@@ -61,15 +60,13 @@ pub fn render(report: &Report) -> Markup {
             (scope(report))
         }
         @for warning in &report.warnings { p.warning { b { "Warning. " } (warning) } }
-        (first_problems(report))
     }
 }
 
 fn all_clear(report: &Report) -> String {
-    match report
-        .waivers
+    match waivers(report)
         .iter()
-        .filter(|used| used.state == crate::WaiverState::Applied)
+        .filter(|alike| alike[0].state == crate::WaiverState::Applied)
         .count()
     {
         0 => "Nothing failed, and every case that had to answer did.".into(),
@@ -121,6 +118,7 @@ fn scope(report: &Report) -> Markup {
     let doca = distinct(&mut plans().map(|plan| or_unknown(&plan.environment.doca_version).into()));
     let expected = distinct(&mut plans().filter_map(|plan| plan.expected.doca_release.clone()));
     let filters = distinct(&mut plans().flat_map(|plan| plan.filters.clone()));
+    let baselines = distinct(&mut report.comparisons.iter().filter_map(|it| it.before.clone()));
     let cards = report.sites.iter().flat_map(|site| {
         site.environment
             .cards
@@ -147,6 +145,8 @@ fn scope(report: &Report) -> Markup {
                 }
                 @if models.is_empty() { "none" }
             }
+            dt { "Baseline" }
+            dd { @if baselines.is_empty() { "none" } @else { a href="#changes" { (baselines) } } }
             dt { "Machines" } dd { (some_of(report.sites.iter().map(Site::name), MAX_NAMES)) }
             dt { "Domains" } dd { @if domains.is_empty() { "none" } @else { (Vec::from_iter(domains).join(", ")) } }
             dt { "Profile" }
@@ -156,41 +156,6 @@ fn scope(report: &Report) -> Markup {
                 @if filters.is_empty() { ", unfiltered" } @else { ", filtered by " code { (filters) } }
             }
             dt { "Started" } dd { @if let Some(started) = plans().map(|plan| plan.started).min() { (started.format("%Y-%m-%d %H:%M UTC")) } }
-        }
-    }
-}
-
-fn first_problems(report: &Report) -> Markup {
-    let problems = problems(report);
-    let changes = report.comparisons.iter().flat_map(changes::rows);
-    let regressions: Vec<_> = changes
-        .filter(|row| report.is_rejected_for(row.change))
-        .collect();
-    html! {
-        @if !problems.is_empty() || !regressions.is_empty() {
-            table #problems {
-                @for group in problems.iter().take(MAX_PROBLEMS) {
-                    @let (_, case) = group[0];
-                    tr {
-                        td.tight { (badge(case.verdict)) @if case.flaky { " " span.badge.flaky { "flaky" } } }
-                        td { (case_link(&case.key.id)) @if group.len() > 1 { span.muted { " and " (group.len() - 1) " more like it" } } }
-                        td { (case.message()) }
-                    }
-                }
-                @if problems.len() > MAX_PROBLEMS {
-                    tr { td {} td colspan="2" { a href="#cases" { (count(problems.len() - MAX_PROBLEMS, "more problem")) } } }
-                }
-                @for row in regressions.iter().take(MAX_PROBLEMS) {
-                    tr {
-                        td.tight { span.badge.fail { (row.change.kind.name()) } }
-                        td { (case_link(&row.change.key.id)) }
-                        td { (row.in_brief()) }
-                    }
-                }
-                @if regressions.len() > MAX_PROBLEMS {
-                    tr { td {} td colspan="2" { a href="#changes" { "and more" } } }
-                }
-            }
         }
     }
 }

@@ -6,7 +6,7 @@ use super::case_link;
 use super::matrix::severity;
 use crate::group::group_by;
 use crate::text::number;
-use crate::{Plot, PlotKind, Report};
+use crate::{CaseResult, Measurement, Plot, PlotKind, Report, Site};
 
 const WIDTH: f64 = 360.0;
 const HEIGHT: f64 = 190.0;
@@ -22,40 +22,77 @@ type Point = (f64, f64);
 
 /// One plot of each title, from the case with the worst verdict.
 pub fn gallery(report: &Report) -> Option<Markup> {
-    let plots = report.cases().flat_map(|(_, case)| {
+    let plots = report.cases().flat_map(|(site, case)| {
         case.evidence()
             .into_iter()
             .flat_map(|evidence| &evidence.plots)
-            .map(move |plot| (case, plot))
+            .map(move |plot| ((site, case), plot))
     });
     let by_title = group_by(plots, |(_, plot)| &plot.title);
     let mut chosen: Vec<_> = by_title
         .iter()
-        .filter_map(|same| same.iter().min_by_key(|(case, _)| severity(case.verdict)))
+        .filter_map(|same| {
+            same.iter()
+                .min_by_key(|((_, case), _)| severity(case.verdict))
+        })
         .collect();
-    chosen.sort_by_key(|(case, _)| severity(case.verdict));
+    chosen.sort_by_key(|((_, case), _)| severity(case.verdict));
     (!chosen.is_empty()).then(|| html! {
-        div.plots { @for (case, plot) in chosen.iter().take(GALLERY) {
-            figure { (render(plot)) small { (case_link(&case.key.id)) " " (case.key.device.as_deref().unwrap_or_default()) } }
+        div.plots { @for ((site, case), plot) in chosen.iter().take(GALLERY) {
+            figure { (of_a_case(report, site, case, plot)) small { (case_link(&case.key.id)) " " (case.key.device.as_deref().unwrap_or_default()) } }
         } }
         p.muted { "One of each kind is shown here. Each case opens to its own." }
     })
 }
 
-pub fn render(plot: &Plot) -> Markup {
+/// With the baseline's figures of what it shows.
+pub fn of_a_case(report: &Report, site: &Site, case: &CaseResult, plot: &Plot) -> Markup {
+    let figures = report
+        .baseline_figures
+        .get(&(site.name(), case.key.clone()));
+    let belongs = |it: &&Measurement| match plot.kind {
+        // As in "read latency p99".
+        PlotKind::Histogram => it
+            .name
+            .rsplit_once(' ')
+            .is_some_and(|(what, _)| plot.title.to_lowercase().starts_with(what)),
+        PlotKind::Line => {
+            plot.y_label.ends_with("per second")
+                && it.unit.ends_with("/s")
+                && it.name != Measurement::CEILING
+        }
+    };
+    render(
+        plot,
+        &Vec::from_iter(figures.into_iter().flatten().filter(belongs)),
+    )
+}
+
+/// Each of `baseline` is a dashed line: upright in a histogram, and level otherwise.
+pub fn render(plot: &Plot, baseline: &[&Measurement]) -> Markup {
+    let levels = baseline
+        .iter()
+        .map(|it| it.value)
+        .filter(|it| it.is_finite());
+    let heights = levels.clone().filter(|_| plot.kind == PlotKind::Line);
     let series: Vec<Vec<Point>> = plot
         .series
         .iter()
         .map(|series| thinned(&series.points, plot.kind))
         .collect();
     let y = Axis::new(
-        series.iter().flatten().map(|point| point.1).chain([0.0]),
+        series
+            .iter()
+            .flatten()
+            .map(|point| point.1)
+            .chain([0.0])
+            .chain(heights.clone()),
         BOTTOM,
         TOP,
     );
     let (marks, x_ticks) = match plot.kind {
         PlotKind::Line => lines(&series, &y),
-        PlotKind::Histogram => bars(&series, &y),
+        PlotKind::Histogram => bars(&series, &y, &Vec::from_iter(levels)),
     };
     html! {
         figcaption { (plot.title) }
@@ -66,8 +103,12 @@ pub fn render(plot: &Plot) -> Markup {
             }
             @for (at, label) in x_ticks { text x=(format!("{at:.1}")) y=(BOTTOM + 14.0) text-anchor="middle" { (label) } }
             (marks)
+            @for height in heights { path.baseline d=(format!("M{LEFT} {:.1}H{RIGHT}", y.at(height))) {} }
             text x=((LEFT + RIGHT) / 2.0) y=(HEIGHT - 5.0) text-anchor="middle" { (plot.x_label) }
             text transform=(format!("translate(10 {}) rotate(-90)", (TOP + BOTTOM) / 2.0)) text-anchor="middle" { (plot.y_label) }
+        }
+        @if !baseline.is_empty() {
+            div.muted { small { "┆ baseline: " (Vec::from_iter(baseline.iter().map(|it| format!("{} {} {}", it.name, number(it.value), it.unit))).join(", ")) } }
         }
         @if plot.series.len() > 1 {
             div.key { @for (index, series) in plot.series.iter().enumerate() { span class=(colour(index)) { (series.name) } } }
@@ -94,7 +135,7 @@ fn lines(series: &[Vec<Point>], y: &Axis) -> (Markup, Vec<(f64, String)>) {
 }
 
 /// Buckets are often logarithmic, so each gets the same width.
-fn bars(series: &[Vec<Point>], y: &Axis) -> (Markup, Vec<(f64, String)>) {
+fn bars(series: &[Vec<Point>], y: &Axis, baseline: &[f64]) -> (Markup, Vec<(f64, String)>) {
     let mut bounds: Vec<f64> = series.iter().flatten().map(|point| point.0).collect();
     bounds.sort_by(f64::total_cmp);
     bounds.dedup();
@@ -115,6 +156,10 @@ fn bars(series: &[Vec<Point>], y: &Axis) -> (Markup, Vec<(f64, String)>) {
     let marks = html! {
         @for (index, points) in series.iter().enumerate() {
             path class={ "bars " (colour(index)) } d=(points.iter().map(|point| bar(index, point)).collect::<String>()) {}
+        }
+        @for value in baseline {
+            @let bucket = bounds.partition_point(|bound| bound < value) as f64;
+            path.baseline d=(format!("M{:.1} {TOP}V{BOTTOM}", (LEFT + slot * (bucket + 0.5)).min(RIGHT))) {}
         }
     };
     let labelled = bounds

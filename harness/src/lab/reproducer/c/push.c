@@ -100,15 +100,44 @@ void start_receiver(void)
     pthread_create(&thread, NULL, accept_all, (void *)(intptr_t)bound);
 }
 
-const unsigned char *next(const unsigned char *from, const char *text)
+/* The part of what has arrived that is searched. */
+const unsigned char *from, *to;
+
+int in_all_requests(void)
 {
-    return memmem(from, arrived + arrived_bytes - from, text, strlen(text));
+    from = arrived, to = arrived + arrived_bytes;
+    return 1;
+}
+
+const unsigned char *next(const unsigned char *start, const char *text)
+{
+    return memmem(start, to - start, text, strlen(text));
+}
+
+/* Narrows the search to the last point with this label, which lies that many messages deep. */
+int in_the_point_of(const char *label, int depth)
+{
+    const unsigned char *last = NULL;
+
+    in_all_requests();
+    for (const unsigned char *at = next(from, label); at; at = next(at + 1, label))
+        last = at;
+    while (last && depth > 0 && from < last) {
+        size_t wire_type = varint(&from) & 7;
+        size_t length = wire_type == 1 ? 8 : wire_type == 5 ? 4 : varint(&from);
+
+        if (wire_type == 2 && length > (size_t)(last - from))
+            to = length < (size_t)(to - from) ? from + length : to, depth--;
+        else if (wire_type != 0)
+            from += length;
+    }
+    return depth == 0;
 }
 
 /* In both protocols a value follows its key, with only tags and lengths between. */
 int has_pair(const char *key, const char *value)
 {
-    for (const unsigned char *at = next(arrived, key); at; at = next(at + 1, key)) {
+    for (const unsigned char *at = next(from, key); at; at = next(at + 1, key)) {
         for (int gap = 1; gap < 6; gap++) {
             const unsigned char *text = at + strlen(key) + gap;
 
@@ -119,23 +148,7 @@ int has_pair(const char *key, const char *value)
     return 0;
 }
 
-/* Whether a point with this label, which lies that many messages deep, has these eight bytes. */
-int point_holds(const char *label, int depth, const void *number)
+int has_number(const void *eight_bytes)
 {
-    for (const unsigned char *at = next(arrived, label); at; at = next(at + 1, label)) {
-        const unsigned char *start = arrived, *end = arrived + arrived_bytes;
-
-        for (int level = 0; level < depth && start < at;) {
-            size_t wire_type = varint(&start) & 7;
-            size_t length = wire_type == 1 ? 8 : wire_type == 5 ? 4 : varint(&start);
-
-            if (wire_type == 2 && length > (size_t)(at - start))
-                end = start + length, level++;
-            else if (wire_type != 0)
-                start += length;
-        }
-        if (start < end && memmem(start, end - start, number, 8))
-            return 1;
-    }
-    return 0;
+    return memmem(from, to - from, eight_bytes, 8) != NULL;
 }

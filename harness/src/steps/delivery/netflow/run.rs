@@ -6,6 +6,8 @@ use doca_hil_receivers::dts::{Dts, Outputs};
 use doca_hil_receivers::netflow::{Arrival, Datagram, Netflow as Collector};
 use doca_hil_receivers::{Receiver, Settings};
 
+use doca_hil_reports::Family;
+
 use super::layout::{seals, stamp_of};
 use super::seen::Seen;
 use super::{Layout, nothing_to_judge};
@@ -187,7 +189,9 @@ impl<'d> FlowRun<'d> {
             Err(Stop::broken(format!(
                 "no flow arrived in {} s of trying",
                 deadline.as_secs()
-            )))
+            ))
+            .titled("flows are lost")
+            .of_family(Family::Loss))
         };
         answered.map_or_else(|| self.judge(unanswered()), |_| Ok(()))
     }

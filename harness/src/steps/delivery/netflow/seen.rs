@@ -3,10 +3,14 @@
 use doca_hil_receivers::netflow::{Arrival, Datagram, Flow};
 use memchr::memmem;
 
+use doca_hil_reports::Family;
+
 use super::Layout;
 use super::layout::{read_stamp, stamp_of};
 use crate::Outcome;
 use crate::steps::ledger::{Ledger, Stamp};
+
+const UNDECODABLE: &str = "flows arrive, and do not decode to what was sent";
 
 pub(super) struct Seen {
     /// Records found in datagrams by their bytes, which needs no template and no sound framing.
@@ -64,7 +68,18 @@ impl Seen {
         if carried.altered.count == 0 {
             carried.expect_even()?;
         }
-        self.on_the_wire().expect_even()?;
+        self.on_the_wire()
+            .expect_even()
+            .map_err(|stop| match carried.is_even() {
+                true => {
+                    let account = &stop.finding().message;
+                    let words = format!("{UNDECODABLE}: {account}");
+                    stop.reworded(words)
+                        .titled(UNDECODABLE)
+                        .of_family(Family::Format)
+                }
+                false => stop,
+            })?;
         carried.expect_even()
     }
 

@@ -4,6 +4,8 @@ use std::time::{Duration, Instant};
 
 use doca_hil_receivers::{Attempt, Reply};
 
+use doca_hil_reports::Family;
+
 use super::{Delivery, Route};
 use crate::steps::delivery::Hop;
 use crate::{Outcome, Stop, wait_until};
@@ -96,7 +98,9 @@ impl Delivery<'_> {
     /// Expects a new record to get through, and a few more to arrive once and unchanged.
     pub fn expect_delivery_to_resume(&mut self, after: &str) -> Outcome {
         if !self.offer_until_one_arrives()? {
-            let stop = Stop::broken(format!("nothing that was published after {after} arrived"));
+            let stop = Stop::broken(format!("nothing that was published after {after} arrived"))
+                .of_family(Family::LossOrChange)
+                .titled("delivery does not resume");
             return self.blame(stop, Hop::Call);
         }
         self.publish_plain(BATCH)?;

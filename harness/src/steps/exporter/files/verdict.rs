@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use doca_hil_reports::Family;
+
 use super::read_api::Event;
 use super::reading::{Reading, stamp_of};
 use super::scan::Scanned;
@@ -26,7 +28,11 @@ impl DataFiles {
         if files.is_empty() {
             let message = format!("no data file was written for {} records", sent.sent());
             let stop = Stop::broken(message).values("a data file under the data root", "none");
-            return Err(self.with_demand(stop.titled("records are lost"), &sent, records));
+            return Err(self.with_demand(
+                stop.titled("records are lost").of_family(Family::Loss),
+                &sent,
+                records,
+            ));
         }
         let types = (0..sent.sent()).map(|sequence| records.record_type(sent.stamp(sequence)));
         let reading = (self.read_back(dut, types)?)

@@ -4,6 +4,8 @@ use std::time::{Duration, Instant};
 
 use doca_hil_ffi::reader::diag::{Batch, Decoder};
 
+use doca_hil_reports::Family;
+
 use super::owner::{Claim, is_taken};
 use super::stamps::SPACING_TOLERANCE;
 use super::{Config, Diag, Mode, Setting, State, Stream};
@@ -191,6 +193,7 @@ impl Sampler<'_> {
         let arrived = self.read_until(limit, |stream| stream.len() >= count)?;
         expect_that(arrived, || {
             Stop::broken(format!("samples were still missing after {limit:?}"))
+                .of_family(Family::LossOrChange)
                 .values(count, self.stream.len())
         })
     }

@@ -5,6 +5,8 @@ use std::time::{Duration, Instant};
 
 use doca_hil_ffi::reader::diag::{Batch, Sample};
 
+use doca_hil_reports::Family;
+
 use super::ids::Id;
 use super::{Config, Format};
 use crate::steps::load::Quantity;
@@ -157,6 +159,7 @@ impl Stream {
         let elapsed = self.taken[first].query.end - self.began;
         expect_that(elapsed >= soonest, || {
             Stop::broken("samples were dropped before the ring can have filled")
+                .of_family(Family::Loss)
                 .in_call(QUERY)
                 .values(
                     format!("no loss for {soonest:?}"),

@@ -52,9 +52,9 @@ impl Published {
             return shows.then_some(Arrival::Scraped { labels, lines });
         }
         let value = match entry.change() {
-            Some(Change::Value | Change::Stale) if self.unstamped.is_empty() => {
-                lines.into_iter().next()
-            }
+            // A request is searched by the stamp.
+            _ if !self.unstamped.is_empty() => return None,
+            Some(Change::Value | Change::Stale) => lines.into_iter().next(),
             Some(
                 Change::LabelsSwapped
                 | Change::LabelCut

@@ -1,5 +1,7 @@
 //! `doca-hil explain`.
 
+mod code;
+
 use std::process::ExitCode;
 
 use anyhow::bail;
@@ -9,8 +11,11 @@ use crate::progress::say;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A clause id, or a case id or any part of one
-    #[arg(value_name = "CASE_OR_CLAUSE", required_unless_present = "markdown")]
+    /// A clause id, a case id or any part of one, or a code such as DOCA_ERROR_BAD_STATE
+    #[arg(
+        value_name = "CASE_CLAUSE_OR_CODE",
+        required_unless_present = "markdown"
+    )]
     wanted: Option<String>,
     /// Print a table for each suite
     #[arg(long)]
@@ -28,9 +33,20 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     if cases.is_empty() {
         cases.extend(catalogue.iter().filter(|(id, _)| id.contains(wanted)));
     }
+    let is_a_number = wanted.parse::<u32>().is_ok();
+    if let Some(text) =
+        code::explanation(wanted, &catalogue).filter(|_| cases.is_empty() || !is_a_number)
+    {
+        say(&text);
+        return Ok(ExitCode::SUCCESS);
+    }
     if cases.is_empty() {
+        let codes = code::all().map(|(_, name)| name.to_lowercase());
         let clauses = catalogue.iter().map(|(_, case)| case.clause.to_lowercase());
         let nearest = match wanted.contains('-') {
+            _ if wanted.to_uppercase().starts_with("DOCA_") => {
+                doca_hil_harness::rig::nearest(wanted, codes).map(|it| it.to_uppercase())
+            }
             true => doca_hil_harness::rig::nearest(wanted, clauses).map(|id| id.to_uppercase()),
             false => catalogue.nearest(wanted),
         };
