@@ -3,6 +3,7 @@
 
 mod cadence;
 mod files;
+mod history;
 mod memory;
 mod netflow;
 mod otlp;
@@ -26,7 +27,7 @@ use ratio::{Ratio, Target};
 
 type Measure = fn(&Bench) -> Result<Ratio>;
 
-const ROWS: [(&str, Target, Measure); 7] = [
+const ROWS: [(&str, Target, Measure); 8] = [
     ("case_overhead", AtMost(0.7), overhead::measure),
     ("publish_rate", AtLeast(0.9), files::measure_publishing),
     ("cadence_p99", AtMost(1.2), cadence::measure),
@@ -34,6 +35,7 @@ const ROWS: [(&str, Target, Measure); 7] = [
     ("otlp_rate", AtLeast(2.0), otlp::measure),
     ("file_scan_rate", AtLeast(0.5), files::measure_scanning),
     ("memory_at_10x", AtMost(1.2), memory::measure),
+    ("history_year", AtMost(1.0), history::measure),
 ];
 
 /// Measures the harness beside its peers. Medians and spreads go to standard error.

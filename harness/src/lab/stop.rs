@@ -139,7 +139,7 @@ impl Stop {
     }
 
     /// Names what went wrong. Failures with one title are likely to have one cause.
-    pub(crate) fn titled(mut self, title: impl Display) -> Self {
+    pub fn titled(mut self, title: impl Display) -> Self {
         self.detail.symptom.title = title.to_string();
         self
     }

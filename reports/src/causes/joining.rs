@@ -140,6 +140,7 @@ impl Group<'_> {
                 death == same && self.calls().is_subset(&other.calls())
             }
             (Kind::Changed(ChangeKind::Behaviour | ChangeKind::Limit, _), _) => rests_on_a_smoke,
+            (Kind::Worded(_), Kind::Of(..)) if !self.titles.is_disjoint(&other.titles) => true,
             // What does not decode also breaks the checks of its form.
             (Kind::Worded(_) | Kind::Of(Family::Format, _), Kind::Of(Family::Format, _)) => true,
             _ if !self.is_about_data() => false,

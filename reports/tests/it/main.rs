@@ -2,9 +2,11 @@
 
 mod acceptance;
 mod bundles;
+mod causes;
 mod comparing;
 mod evidence;
 mod health;
+mod history;
 mod journal;
 mod lab;
 mod merging;

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::interface::{self, Recorder};
 use super::{Port, Process, Shared, clock};
 use crate::abi::{Answer, require};
+use crate::catalogue::conditions;
 use crate::catalogue::quirks::common as quirks;
 
 /// A sampler's ring seldom reaches further back than this many changes of rate.
@@ -22,6 +23,11 @@ const BACKGROUND: Rates = Rates {
         packets_per_s: 41,
         frame_bytes: 74,
     },
+};
+
+const BUSY: Rate = Rate {
+    packets_per_s: 8_000_000,
+    frame_bytes: 1518,
 };
 
 /// One direction's counters. They wrap at 2^64.
@@ -202,7 +208,12 @@ pub fn totals(port: &Port) -> Answer<Totals> {
 }
 
 fn scripted(port: &Port) -> Answer<History> {
-    let background = quirks::BACKGROUND_TRAFFIC.active() && port.has_cable();
+    let background = if conditions::BUSY_NEIGHBOUR.active() && port.number() == 1 {
+        Some(Rates { rx: BUSY, tx: BUSY })
+    } else {
+        quirks::BACKGROUND_TRAFFIC.active().then_some(BACKGROUND)
+    };
+    let background = background.filter(|_| port.has_cable());
     port.shared(|script: &mut Script, now| {
         script.end_if_orphaned(now);
         Ok(History {
@@ -250,7 +261,10 @@ pub struct History {
 }
 
 enum Past {
-    Scripted { script: Script, background: bool },
+    Scripted {
+        script: Script,
+        background: Option<Rates>,
+    },
     Recorded(interface::Readings),
 }
 
@@ -259,8 +273,8 @@ impl History {
         match &self.past {
             Past::Scripted {
                 script,
-                background: true,
-            } => script.at(time).after(BACKGROUND, time),
+                background: Some(rates),
+            } => script.at(time).after(*rates, time),
             Past::Scripted { script, .. } => script.at(time),
             Past::Recorded(readings) => readings.at(time),
         }

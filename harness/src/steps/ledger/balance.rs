@@ -91,7 +91,7 @@ impl Balance {
     }
 
     /// A changed record often reads as a lost one too, so a change comes first.
-    fn symptom(&self) -> (String, Family) {
+    pub(crate) fn symptom(&self) -> (String, Family) {
         let (fate, family) = match &self.alteration {
             Some(Alteration { change, .. }) => return (change.title().into(), change.family()),
             None if self.altered.count > 0 => ("are changed", Family::Values),

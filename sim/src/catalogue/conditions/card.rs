@@ -10,6 +10,7 @@ conditions! {
     NOISY_LINK = "noisy-link": "The first card's first port has an effective bit error rate of 2e-9.",
     HOT_MODULE = "hot-module": "The module in the first card's first port is at 72 °C, just below its alarm.",
     DIM_LIGHT = "dim-light": "The module in the first card's first port receives -13 dBm, below its alarm.",
+    BUSY_NEIGHBOUR = "busy-neighbour": "Another user fills the first card's second port with about 100 Gbit/s each way.",
     NO_STIMULI = "no-stimuli": "The lab has load, and no way to provoke anything else.",
     ONLY_MSTLINK = "only-mstlink": "mlxlink is not installed, and mstlink is.",
     MLXLINK_COMPLAINS = "mlxlink-complains": "mlxlink cannot read one register, so it prints its report and exits with 1.",

@@ -147,8 +147,11 @@ impl Sampler {
     }
 
     fn append(&self, batch: &mut Batch, ports: &[History], sample: u64, window: Range<u64>) {
-        let stale = self.settings.sample_mode == ON_DEMAND && faults::ON_DEMAND_STALE.active();
-        let taken = if stale { self.started } else { window.end };
+        let taken = match self.settings.sample_mode {
+            ON_DEMAND if faults::ON_DEMAND_STALE.active() => self.started,
+            ON_DEMAND if faults::ON_DEMAND_LAGS.active() => window.start,
+            _ => window.end,
+        };
         let missed = if faults::CLEAR_LOSES_COUNTS.active() {
             (window.end - window.start) / 4
         } else {

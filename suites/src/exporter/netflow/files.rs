@@ -66,7 +66,7 @@ fn file_names_begin_with_the_tag(dut: &Dut) -> Outcome {
     run.destroy()?;
     let written = || Ok(Some(run.files().data()?).filter(|files| !files.is_empty()));
     let files = wait_until(dut.delivery_deadline(), written)?
-        .ok_or_else(|| Stop::broken("no data file was written"))?;
+        .ok_or_else(|| Stop::broken("no data file was written").titled("flows are lost"))?;
     let id = format!("hil-{:016x}", dut.marker());
     let has_the_id = files
         .iter()

@@ -5,6 +5,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use doca_hil_receivers::prometheus::Value as Number;
 
+use doca_hil_reports::Family;
+
 use super::point::{Arrivals, Point};
 use super::published::Format;
 use super::typed::INDEX_FIELD;
@@ -152,8 +154,14 @@ impl Delivery<'_> {
 
         let is_right = events.is_settled() && events.wrong.is_none();
         expect_that(is_right, || match &events.wrong {
-            Some(words) => Stop::malfunction(words),
-            None => Stop::malfunction(events.ledger.balance()),
+            Some(words) => Stop::malfunction(words)
+                .titled("values of series are changed")
+                .of_family(Family::Values),
+            None => {
+                let balance = events.ledger.balance();
+                let (title, family) = balance.symptom();
+                Stop::malfunction(balance).titled(title).of_family(family)
+            }
         })
         .or_else(|stop| self.blame(stop.during(step), Hop::Call))?;
         let names = Vec::from_iter(events.names).join(", ");

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use doca_hil_ffi::reader::diag::Stamp;
 
-use super::stream::{Stream, Taken};
+use super::stream::{OUT_OF_ORDER, Stream, Taken};
 use super::{Clock, Mode};
 use crate::{Outcome, Stop, expect_that};
 
@@ -91,6 +91,7 @@ impl Stream {
                 Stop::broken(format!(
                     "sample {number} is stamped no later than the one before"
                 ))
+                .titled(OUT_OF_ORDER)
                 .values(format!("after {from:?}"), format!("{to:?}"))
             })?;
             let (passed, most) = (

@@ -13,6 +13,7 @@ use crate::steps::load::Quantity;
 use crate::steps::reader::advance;
 use crate::{Dut, Outcome, Stop, expect_eq, expect_that};
 
+pub(super) const OUT_OF_ORDER: &str = "samples repeat or go back in time";
 /// Twice the fastest port there is, 800 Gb/s.
 const MOST_BYTES_PER_SECOND: f64 = 200e9;
 const SHORTEST_FRAME_BYTES: f64 = 64.0;
@@ -130,6 +131,11 @@ impl Stream {
                         "repeats an earlier one"
                     };
                     Stop::broken(format!("sample {number} {happened}"))
+                        .titled(if is_later {
+                            "samples are missing, with no SKIPPED"
+                        } else {
+                            OUT_OF_ORDER
+                        })
                         .in_call(QUERY)
                         .values(format!("sample ID {}", from.wrapping_add(1)), to)
                 },

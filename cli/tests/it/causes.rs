@@ -1,0 +1,98 @@
+//! From a red run to its causes, and to a waiver for one of them.
+
+use rstest::rstest;
+use serde_json::Value;
+
+use crate::support::{Bench, Ran, results};
+
+const SWAPPED: &str = "--fault prometheus-label-values-reversed";
+const CASES: &str = "--sim --delivery-timeout 1 prometheus::one_of_each_metric digits_of_a_scraped_double \
+    diag::load::on_demand_samples_follow diag::load::cleared_pieces";
+
+fn titles(ran: &Ran) -> Vec<Value> {
+    let causes = results(&ran.out)["causes"].as_array().unwrap().clone();
+    causes.iter().map(|it| it["title"].clone()).collect()
+}
+
+#[test]
+fn two_bugs_are_two_causes_and_each_is_waived_alone() {
+    let bench = Bench::new();
+    let both = format!("{CASES} {SWAPPED} --fault diag-bytes-in-words");
+    let ran = bench.run("red", &format!("{both} --seed 1")).exits(1);
+    let expected = [
+        "Prometheus: label values are swapped",
+        "Diag: byte counters show a quarter of the traffic",
+    ];
+    let mut found = titles(&ran);
+    found.sort_by_key(|it| *it != expected[0]);
+    assert_eq!(found, expected);
+    let number = |title| titles(&ran).iter().position(|it| it == title).unwrap() + 1;
+    let waive = |title| {
+        bench
+            .doca_hil(&format!(
+                "waive red {} --ticket LAB-1 --until 2999-01-01",
+                number(title)
+            ))
+            .exits(0)
+    };
+
+    waive(expected[0]).says("at_most");
+    let half = bench
+        .run("half", &format!("{both} --seed 2 --waivers waivers.toml"))
+        .exits(1);
+    assert_eq!(titles(&half), expected[1..]);
+    waive(expected[1]);
+    bench
+        .doca_hil("report half --waivers waivers.toml --out all")
+        .says(" waived")
+        .exits(3);
+    ran.says("a quarter of the witness's").says("ethtool -S");
+
+    // Another bug in the same cases is not covered.
+    let other = format!("{CASES} --fault prometheus-flush-does-nothing --waivers waivers.toml");
+    assert_eq!(
+        bench.run("other", &other).exits(1).with_verdict("waived"),
+        [] as [Value; 0]
+    );
+}
+
+#[test]
+fn a_mixed_install_leads_and_no_ticket_is_advised() {
+    let arguments = "--sim --fault install-runtime-older --fault file-first-record-lost --delivery-timeout 1 \
+        install::version_sources_agree one_record_is_stored";
+    let ran = Bench::new().run("out", arguments).exits(1);
+    assert_eq!(
+        titles(&ran),
+        [
+            "Install: the parts of DOCA are of different versions",
+            "Data files: records are lost"
+        ]
+    );
+    assert!(
+        !ran.says("mend the install")
+            .text
+            .contains("doca-hil bundle")
+    );
+}
+
+#[rstest]
+#[case(
+    "--fault diag-on-demand-lags",
+    "on_demand_samples_follow",
+    "samples are stale"
+)]
+#[case(
+    "--condition busy-neighbour",
+    "other_ports_do_not_count_it",
+    "the neighbouring port 0000:03:00.1 is busy"
+)]
+fn a_message_names_the_symptom(#[case] setting: &str, #[case] case: &str, #[case] words: &str) {
+    let ran = Bench::new()
+        .run("out", &format!("--sim {setting} {case}"))
+        .says(words);
+    assert!(
+        !ran.text.contains("wrong unit") && !ran.text.contains("too late"),
+        "{}",
+        ran.text
+    );
+}
