@@ -83,7 +83,7 @@ impl<'a> UnusedSpace<'a> {
         let marks = self.marks(file);
         for (number, &(start, end, sequence)) in marks.iter().enumerate() {
             let stamp = self.sent.stamp(sequence);
-            let is_cleared = file[start..][..MARKER] == [0; MARKER];
+            let is_cleared = !file[start..].starts_with(&end.marker(self.sent.marker()));
             if end == End::Head || is_cleared || self.records.record_type(stamp).is_some() {
                 continue;
             }
@@ -98,7 +98,9 @@ impl<'a> UnusedSpace<'a> {
             };
             if slot_end <= file.len() && !within.clone().any(begins_anew) {
                 for &(place, ..) in within.filter(|(.., other)| *other < sequence) {
-                    file[place..][..MARKER].fill(0);
+                    // The event's last bytes can equal the first of a marker that they overwrote.
+                    let beyond = place.max(start + SEAL)..place + MARKER;
+                    file.get_mut(beyond).unwrap_or_default().fill(0);
                 }
             }
         }

@@ -258,6 +258,21 @@ fn old_bytes_in_slots_hide_no_damage_and_invent_none(
     );
 }
 
+#[test]
+fn an_event_may_end_in_the_first_byte_of_the_marker_that_it_overwrote() {
+    let (opaque, mut sent) = (OpaqueType::new([49]), Ledger::new(MARKER, "records"));
+    let events = Vec::from_iter(sent.issue_many(2000).map(|stamp| opaque.bytes(stamp)));
+    let old = &events[0][..16];
+    assert!(events[1..].iter().any(|event| event[48] == old[0]));
+    let slots = events
+        .iter()
+        .flat_map(|event| [&[1; 48], &event[..], &old[1..]].concat());
+    let root = tempfile::tempdir().unwrap();
+    fs::write(root.path().join("0.bin"), Vec::from_iter(slots)).unwrap();
+    let (scanned, _) = DataFiles::at(root.path()).scan(&sent, &opaque).unwrap();
+    assert!(scanned.is_clean(), "{}", scanned.ledger.balance());
+}
+
 #[rstest]
 #[case::straight_after_itself(5, 60, true)]
 #[case::behind_a_newer_one(2, 60, false)]
