@@ -3,7 +3,6 @@
 //! A [`RunDir`] stores what happened. A [`Report`] merges such runs and judges them by a [`Policy`].
 
 mod bundle;
-mod causes;
 mod compare;
 mod error;
 mod files;
@@ -21,7 +20,6 @@ mod store;
 mod text;
 
 pub use bundle::{Bundle, Redaction};
-pub use causes::WaiverRequest;
 pub use compare::{Change, ChangeKind, Comparison, FactChange, Outlier};
 pub use error::RecordError;
 pub use history::History;
@@ -32,6 +30,7 @@ pub use policy::{
 };
 pub use record::*;
 pub use render::check_replaceable;
+pub use report::causes::WaiverRequest;
 pub use report::{
     Awaited, Decision, Reason, Report, RunComparison, Stored, WaiverState, WaiverUse, Weight,
 };

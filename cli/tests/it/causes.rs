@@ -6,8 +6,8 @@ use serde_json::Value;
 use crate::support::{Bench, Ran, results};
 
 const SWAPPED: &str = "--fault prometheus-label-values-reversed";
-const CASES: &str = "--sim --delivery-timeout 1 prometheus::one_of_each_metric digits_of_a_scraped_double \
-    diag::load::on_demand_samples_follow diag::load::cleared_pieces";
+const CASES: &str = "--sim --delivery-timeout 1 prometheus::one_of_each_metric prometheus::digits_of_a_scraped_double \
+    on_demand_samples_follow_the_traffic@03:00.0 diag::load::cleared_pieces_add_up@03:00.0";
 
 fn titles(ran: &Ran) -> Vec<Value> {
     let causes = results(&ran.out)["causes"].as_array().unwrap().clone();
@@ -77,12 +77,17 @@ fn a_mixed_install_leads_and_no_ticket_is_advised() {
 
 #[rstest]
 #[case(
-    "--fault diag-on-demand-lags",
-    "on_demand_samples_follow",
-    "samples are stale"
+    "--fault diag-on-demand-stale",
+    "on_demand_samples_follow_the_traffic@03:00.0",
+    "are stale"
 )]
 #[case(
-    "--condition busy-neighbour",
+    "--fault diag-on-demand-lags",
+    "on_demand_samples_follow_the_traffic@03:00.0",
+    "are stale"
+)]
+#[case(
+    "--sim-condition busy-neighbour",
     "other_ports_do_not_count_it",
     "the neighbouring port 0000:03:00.1 is busy"
 )]

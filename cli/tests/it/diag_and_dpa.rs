@@ -152,7 +152,7 @@ fn a_counter_that_is_refreshed_rarely_must_still_follow_the_bytes() {
     let flags = "--quirk diag-counters-refresh-each-second --fault diag-bytes-in-words";
     let case = only_case(&format!("{flags} on_demand_samples_follow_the_traffic"), 1);
     let message = case["message"].as_str().unwrap();
-    assert!(message.contains("4 times too small"), "{message}");
+    assert!(message.contains("a quarter of the witness"), "{message}");
 }
 
 /// These two cases use no stimulus, so a lab with a running DPA process gets the same verdicts.

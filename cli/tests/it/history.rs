@@ -8,7 +8,7 @@ use crate::support::Bench;
 fn a_break_and_a_drift_are_found_in_simulated_nights() {
     let bench = Bench::new();
     let cases =
-        "--sim phy::read::speed_is_the_ports@03:00.0 phy::cadence::counters_never_fall@03:00.0";
+        "--sim phy::read::speed_is_the_ports@03:00.1 phy::cadence::counters_never_fall@03:00.0";
     for night in 0..9 {
         let (release, code) = if night < 6 {
             ("--sim-release 3.4", 0)

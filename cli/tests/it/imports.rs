@@ -12,7 +12,7 @@ use crate::sources::{files_in, root, words};
 #[case("harness", "compat fuzzing runner steps case lab")]
 #[case(
     "reports",
-    "compat fuzzing bundle render report compare results store policy snapshot record files error group text"
+    "compat fuzzing bundle render history report compare results store policy snapshot record files error group text"
 )]
 #[case(
     "sim",

@@ -38,7 +38,7 @@ fn each_witness_passes_a_right_counter_and_fails_a_wrong_one(
     let arguments = format!("--sim --rig rig.toml {card} {case}");
     bench.run("right", &arguments).exits(0);
     let wrong = bench.run("wrong", &format!("{arguments} --fault diag-bytes-in-words"));
-    wrong.exits(1).says("4 times too small");
+    wrong.exits(1).says("a quarter of the witness");
 }
 
 #[rstest]

@@ -48,7 +48,7 @@ fn netns_a_counter_in_the_wrong_unit_fails() {
         IPERF3,
         &format!("--fault diag-bytes-in-words {}", one_case()),
     );
-    ran.exits(1).says("4 times too small");
+    ran.exits(1).says("a quarter of the witness");
 }
 
 #[rstest]

@@ -45,6 +45,33 @@ use crate::support::Bench;
     "documented_defaults",
     "expected: the output 60000"
 )]
+#[case(
+    "file-first-record-lost",
+    "file_write::one_record_is_stored",
+    "in the data files"
+)]
+#[case(
+    "prometheus-label-values-reversed",
+    "prometheus::one_of_each_metric_is_scraped",
+    "in a scrape"
+)]
+#[case(
+    "prometheus-label-values-reversed",
+    "prometheus::one_of_each_metric_is_written",
+    "in a request"
+)]
+#[case(
+    "otlp-drops-label",
+    "otlp::one_of_each_metric_arrives_over_http",
+    "in a request"
+)]
+#[case("netflow-swaps-words", "one_flow_arrives_on_flush", "in a datagram")]
+#[case("phy-wrong-speed", "speed_is_the_ports@03:00.1", "speed")]
+#[case(
+    "diag-bytes-in-words",
+    "on_demand_samples_follow_the_traffic@03:00.0",
+    "rx_bytes"
+)]
 fn a_reproducer_fails_while_the_bug_is_there(
     #[case] fault: &str,
     #[case] case: &str,
@@ -55,7 +82,7 @@ fn a_reproducer_fails_while_the_bug_is_there(
     let ran = bench
         .run(
             "out",
-            &format!("--doca-prefix doca --seed 1 --fault {fault} {case}"),
+            &format!("--doca-prefix doca --seed 1 --delivery-timeout 1 --fault {fault} {case}"),
         )
         .exits(1);
     let failure = ran.with_verdict("fail").remove(0).to_string();

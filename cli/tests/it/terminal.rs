@@ -45,7 +45,7 @@ fn an_error_code_is_explained() {
         .doca_hil("explain DOCA_ERROR_BAD_STATE")
         .exits(0)
         .says("DOCA_ERROR_BAD_STATE")
-        .says("state");
+        .says("before the start");
     bench.doca_hil("explain DOCA_ERROR_NO_SUCH_THING").exits(2);
 }
 

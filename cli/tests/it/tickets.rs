@@ -2,7 +2,7 @@
 
 use crate::support::Bench;
 
-const SPEED: &str = "reader::phy::read::speed_is_the_ports@03:00.0";
+const SPEED: &str = "reader::phy::read::speed_is_the_ports@03:00.1";
 
 /// The text of the files whose names fit the pattern.
 fn bundled(bench: &Bench, arguments: &str, pattern: &str) -> String {
@@ -70,7 +70,7 @@ fn a_crash_comes_with_its_stack_and_the_kernels_messages() {
         &ticket,
         &[
             "Where it crashed",
-            "#1",
+            "libc.so",
             "The kernel's messages during the case",
         ],
     );
@@ -78,7 +78,10 @@ fn a_crash_comes_with_its_stack_and_the_kernels_messages() {
 
 #[test]
 fn a_lost_capability_is_bundled_as_a_regression() {
-    let (bench, case) = (Bench::new(), "each_data_id_is_offered_or_refused@03:00.0");
+    let (bench, case) = (
+        Bench::new(),
+        "each_data_id_is_offered_or_refused@0000:03:00.0",
+    );
     bench.run("old", &format!("--sim {case}")).exits(0);
     bench.doca_hil("golden accept old --force").exits(0);
     bench

@@ -181,6 +181,11 @@ impl Supervisor {
         if attempt.verdict.fails(true) {
             fs_err::write(ended.dir.path().join("kernel.log"), kernel_log.text())?;
         }
+        // A worker opens this file before it knows whether it will crash.
+        let backtrace = ended.dir.backtrace();
+        if backtrace.metadata().is_ok_and(|it| it.len() == 0) {
+            fs_err::remove_file(backtrace)?;
+        }
         self.settle_evidence(&ended, &mut attempt)?;
         Ok(attempt)
     }

@@ -11,8 +11,8 @@ use std::ptr;
 
 use flate2::{Compression, write::GzEncoder};
 
+use crate::compare::wording::what;
 use crate::render::bug_lines;
-use crate::render::changes::what;
 use crate::text::{printable, printable_lines, some_of};
 use crate::{Attempt, CaseResult, History, RecordError, Report, Site, files};
 use redact::Redactor;

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::causes::Cause;
 use crate::render::changes::brief;
+use crate::report::causes::Cause;
 use crate::text::{or_unknown, printable_lines};
 use crate::{CaseResult, History, Report, Site};
 

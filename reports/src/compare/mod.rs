@@ -4,6 +4,7 @@ mod diff;
 mod health;
 mod neighbours;
 mod pairing;
+pub(crate) mod wording;
 mod worse;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};

@@ -5,7 +5,7 @@ use std::fmt::{self, Formatter};
 
 use super::bug_lines;
 use crate::Site;
-use crate::causes::Cause;
+use crate::report::causes::Cause;
 use crate::text::{count, printable, some_of};
 
 const MAX_NAMES: usize = 3;

@@ -1,14 +1,11 @@
 //! Comparisons as lines of text, and the wording that the other outputs share.
 
-use std::collections::HashSet;
 use std::fmt::{self, Display, Formatter};
 
 use super::group_by;
+use crate::compare::wording::what;
 use crate::text::{printable, some_of};
 use crate::{Change, ChangeKind, Comparison, Outlier, RunComparison};
-
-const LONG_VALUE: usize = 120;
-const MAX_WORDS: usize = 12;
 
 /// How many changes of each kind are shown, and where the others are.
 #[derive(Clone, Copy)]
@@ -50,18 +47,6 @@ impl Row<'_> {
     }
 }
 
-/// As in `max samples: 8 → 4`.
-pub fn what(change: &Change) -> String {
-    let Change {
-        subject,
-        before,
-        after,
-        ..
-    } = change;
-    let colon = if subject.is_empty() { "" } else { ": " };
-    format!("{subject}{colon}{}", step(before, after))
-}
-
 /// By what factor a timing has moved, up or down.
 fn factor(change: &Change) -> f64 {
     let number = |text: &str| text.split(' ').next()?.parse::<f64>().ok();
@@ -71,27 +56,6 @@ fn factor(change: &Change) -> f64 {
     moved.map_or(1.0, |(before, after)| {
         (after / before).abs().max((before / after).abs())
     })
-}
-
-/// Of a long value, such as a list of symbols, only the words that came and went are shown.
-fn step(before: &str, after: &str) -> String {
-    let only_in = |text: &str, other: &str, verb: &str| {
-        let other: HashSet<_> = other.split_whitespace().collect();
-        let words = text.split_whitespace().filter(|word| !other.contains(word));
-        Some(some_of(words.map(String::from), MAX_WORDS))
-            .filter(|words| !words.is_empty())
-            .map(|words| format!("{verb} {words}"))
-    };
-    let parts = Vec::from_iter(
-        only_in(before, after, "lost")
-            .into_iter()
-            .chain(only_in(after, before, "gained")),
-    );
-    if before.len().min(after.len()) < LONG_VALUE || parts.is_empty() {
-        format!("{before} → {after}")
-    } else {
-        parts.join("; ")
-    }
 }
 
 pub fn rows(comparison: &Comparison) -> Vec<Row<'_>> {

@@ -8,9 +8,9 @@ use std::path::Path;
 use chrono::{DateTime, Utc};
 use serde::{Serialize, Serializer};
 
-use crate::causes::Cause;
 use crate::compare::Ailment;
 use crate::report::acceptance::{Item, Share};
+use crate::report::causes::Cause;
 use crate::results::{CaseResult, Site};
 use crate::store::checksums::Checksums;
 use crate::{

@@ -13,9 +13,9 @@ pub mod terminal;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use crate::causes::needs_a_cause;
 use crate::files::{FILE_NAMES, Output};
 use crate::group::group_by;
+use crate::report::causes::needs_a_cause;
 use crate::results::{CaseResult, Site};
 use crate::text::{number, or_unknown};
 use crate::{

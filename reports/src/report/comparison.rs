@@ -3,8 +3,8 @@
 use serde::Serialize;
 
 use super::Report;
-use crate::causes::{self, Cause};
 use crate::compare::Ailment;
+use crate::report::causes::{self, Cause};
 use crate::text::count;
 use crate::{ChangeKind, Comparison, Outlier, RecordError, Verdict, Weight, compare};
 

@@ -1,6 +1,7 @@
 //! Runs, merged and judged. Every output is a view of a [`Report`].
 
 pub(crate) mod acceptance;
+pub(crate) mod causes;
 mod comparison;
 mod golden;
 mod merge;
@@ -16,7 +17,6 @@ pub use golden::Stored;
 pub use outcome::{Decision, Reason, Weight};
 pub use waivers::{WaiverState, WaiverUse};
 
-use crate::causes::{self, Cause};
 use crate::compare::Ailment;
 use crate::compare::ChangeKind;
 use crate::results::{CaseResult, Site, Unit};
@@ -25,6 +25,7 @@ use crate::{
     CaseKey, Change, Comparison, Measurement, Outlier, Plan, Policy, Record, RecordError, Run,
     Verdict, compare,
 };
+use causes::Cause;
 
 #[derive(Debug)]
 pub struct Report {

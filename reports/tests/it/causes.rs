@@ -70,7 +70,11 @@ fn causes_follow_the_debug_ladder_and_lead_every_output() {
         ["install", "runtime", "program", "driver"]
     );
     assert_says(&found[3]["next_step"], &["mend the install"]);
-    let files = ["report.html", "summary.md", "junit.xml"].map(|name| output(&report, name));
+    assert_says(
+        output(&report, "junit.xml"),
+        &["Cause 1. Install", "Cause 4. Diag"],
+    );
+    let files = ["report.html", "summary.md"].map(|name| output(&report, name));
     for text in files.into_iter().chain([report.terminal_summary()]) {
         let places = Vec::from_iter(found.iter().map(|it| {
             let title = it["title"].as_str().unwrap().split(": ").last().unwrap();

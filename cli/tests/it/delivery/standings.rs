@@ -19,7 +19,7 @@ fn the_digits_of_a_scraped_double_are_observed(
 fn a_double_that_is_wrong_within_six_digits_fails() {
     let id = "exporter::prometheus::edge_values_are_scraped_exactly";
     let case = one_case(id, "--fault prometheus-gauge-loses-precision", 1);
-    assert_blames(&case, "fail", "library", "has 0 for 1e-300");
+    assert_blames(&case, "fail", "library", "1e-300 as the value of");
 }
 
 #[rstest]
@@ -54,5 +54,5 @@ fn a_change_around_an_outage_still_fails() {
         "--fault otlp-drops-label",
         1,
     );
-    assert_blames(&case, "fail", "library", "lacks the label");
+    assert_blames(&case, "fail", "library", "labels are lost");
 }

@@ -95,7 +95,7 @@ impl Miscount<'_> {
             });
         let title = match by_a_factor {
             _ if !is_telling => "counters move without traffic".into(),
-            _ if counted == 0 => "counters stand still under traffic".into(),
+            _ if counted == 0 => "counters are stale, and stand still under traffic".into(),
             _ if fits(quantity.opposite(), counted) => {
                 let relation = "which is the other direction's traffic and not";
                 return ("the two directions are swapped".into(), relation.into());
@@ -130,7 +130,7 @@ mod tests {
     #[case(
         1_200_000_000,
         0,
-        "counters stand still under traffic",
+        "counters are stale, and stand still under traffic",
         "0 bytes, against the witness's 1.20 GB"
     )]
     #[case::a_factor_by_chance(

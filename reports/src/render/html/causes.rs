@@ -5,9 +5,9 @@ use maud::{Markup, html};
 use super::evidence::Links;
 use super::{badge, case_link};
 use crate::Report;
-use crate::causes::Cause;
 use crate::group::group_by;
 use crate::render::problems;
+use crate::report::causes::Cause;
 use crate::text::count;
 
 /// Further causes start closed.

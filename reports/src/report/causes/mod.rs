@@ -10,7 +10,7 @@ use std::ptr;
 
 use serde::{Serialize, Serializer};
 
-use crate::render::changes::what;
+use crate::compare::wording::what;
 use crate::results::quoted;
 use crate::text::{abridged, count};
 use crate::{CaseKey, CaseResult, Change, Comparison, Layer, RecordError, Report, Site, Verdict};

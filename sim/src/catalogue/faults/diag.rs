@@ -50,7 +50,7 @@ crate::catalogue::declare_faults! {
         RING_HALVED = "diag-ring-halved": "The ring holds half the samples that were asked for.",
         SINGLE_RUNS_ON = "diag-single-runs-on": "Single mode keeps sampling when its buffer is full.",
         ON_DEMAND_STALE = "diag-on-demand-stale": "On demand, every query gives the values of the first.",
-        ON_DEMAND_LAGS = "diag-on-demand-lags": "On demand, each query gives the values of the one before it.",
+        ON_DEMAND_LAGS = "diag-on-demand-lags": "On demand, each query gives the values of 1.5 s earlier.",
         RESTART_NEVER_AGAIN = "diag-restart-never-again": "restart succeeds in the middle of a cycle.",
         RESTART_IGNORED = "diag-restart-ignored": "restart succeeds and takes no new sample.",
         RESTART_ANY_MODE = "diag-restart-accepted-in-any-mode": "restart succeeds outside single mode.",

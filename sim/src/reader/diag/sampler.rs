@@ -149,7 +149,10 @@ impl Sampler {
     fn append(&self, batch: &mut Batch, ports: &[History], sample: u64, window: Range<u64>) {
         let taken = match self.settings.sample_mode {
             ON_DEMAND if faults::ON_DEMAND_STALE.active() => self.started,
-            ON_DEMAND if faults::ON_DEMAND_LAGS.active() => window.start,
+            ON_DEMAND if faults::ON_DEMAND_LAGS.active() => window
+                .end
+                .saturating_sub(1500 * MILLISECOND)
+                .max(self.started),
             _ => window.end,
         };
         let missed = if faults::CLEAR_LOSES_COUNTS.active() {
