@@ -72,6 +72,11 @@ use crate::support::Bench;
     "on_demand_samples_follow_the_traffic@03:00.0",
     "rx_bytes"
 )]
+#[case(
+    "phy-module-lanes-unwritten",
+    "module_info_is_plausible@03:00.0",
+    "number_of_lanes"
+)]
 fn a_reproducer_fails_while_the_bug_is_there(
     #[case] fault: &str,
     #[case] case: &str,

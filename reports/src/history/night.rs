@@ -137,6 +137,11 @@ impl Night {
             })
         });
         let mut changes = Vec::from_iter(changes);
+        // A source that agrees with DOCA's version says nothing more.
+        let versions = [&earlier.doca_version, &self.doca_version].map(or_unknown);
+        changes.retain(|it| {
+            !it.name.starts_with("version by ") || [&*it.before, &*it.after] != versions
+        });
         changes.sort_by_key(|it| !["DOCA", "firmware"].contains(&&*it.name));
         changes
     }

@@ -95,6 +95,12 @@ impl Series<'_> {
             let is_step = is_clean
                 && jump > moved.abs() / 2.0
                 && self.is_real(moved, levels[0], before.len().min(after.len()));
+            // Each side's level at the step itself, and not in its middle.
+            let to_the_edge = |side: &[f64]| self.slope * (side.len() - 1) as f64 / 2.0;
+            let levels = [
+                levels[0] + to_the_edge(before),
+                levels[1] - to_the_edge(after),
+            ];
             is_step.then_some((
                 jump,
                 Mark {

@@ -10,6 +10,12 @@ use super::literal::{array, double, text};
 use super::program::Program;
 
 const RECEIVER: &str = include_str!("c/receiver.c");
+/// Only DTS takes what goes over IPC. The others make the outcome depend on pauses, which no trace holds.
+const NOT_REPRODUCED: [&str; 3] = [
+    "_set_ipc_enabled",
+    "_set_min_sample_interval_us",
+    "_max_age",
+];
 /// How many messages of a request lie around a point's labels and its value.
 const OTLP_DEPTH: u8 = 5;
 const REMOTE_WRITE_DEPTH: u8 = 1;
@@ -22,12 +28,10 @@ impl Wanted {
         deadline: Duration,
     ) -> Option<Program> {
         let is_stored = matches!(self.arrival, Arrival::Stored(_));
-        // Only DTS takes what goes over IPC, and only the run has the receiver of a second output.
-        if calls
-            .iter()
-            .any(|call| call.function.ends_with("_set_ipc_enabled"))
-            || (is_stored && !self.variables.is_empty())
-        {
+        let is_beyond_us =
+            |call: &TracedCall| NOT_REPRODUCED.iter().any(|it| call.function.ends_with(it));
+        // Only the run has the receiver of a second output.
+        if calls.iter().any(is_beyond_us) || (is_stored && !self.variables.is_empty()) {
             return None;
         }
         let mut replay = Replay::exact(contents, (!is_stored).then_some(&self.place));
@@ -64,6 +68,18 @@ impl Wanted {
                 value,
                 is_otlp,
             } => {
+                // Its copy in a resource would pass for the record's own.
+                let resources = || {
+                    steps
+                        .iter()
+                        .filter(|step| step.contains("_add_resource_attribute"))
+                };
+                if labels
+                    .iter()
+                    .any(|(_, value)| resources().any(|step| step.contains(&text(value))))
+                {
+                    return None;
+                }
                 let pairs = labels
                     .iter()
                     .map(|(key, value)| format!("has_pair({}, {})", text(key), text(value)));

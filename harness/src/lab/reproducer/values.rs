@@ -26,6 +26,11 @@ pub(super) fn of_a_field(
         .all(|it| it.is_ascii_alphanumeric() || "_.[]".contains(it));
     let mut replay = Replay::new(Library::Telemetry, contents);
     let mut body = replay.steps(&calls[..=last], "").filter(|_| is_plain)?;
+    // As the harness does, so that an unwritten field has the same value here.
+    body.insert(
+        body.len().checked_sub(1)?,
+        "memset(buffer, FILL, sizeof(buffer));".into(),
+    );
     body.extend([
         String::new(),
         format!("expect({});", text(format!("another {path} than {wrong}"))),

@@ -10,7 +10,7 @@ use crate::{CaseKey, CaseResult, Change, ChangeKind, Family, Finding, Layer, Sit
 /// Words that findings about anything have.
 const COMMON_WORDS: &str = "a after all an and another are as at be before by can changed counter data datagram did do \
     doe each error far file first flow for from ha had have i in it limit list no not number of on one or other read \
-    record sample serie than that the thi to wa went were which with wrong behaviour";
+    record sample serie than that the thi to wa went were which with wrong behaviour now false";
 
 /// The steps of the debug ladder in NVIDIA's workflow guides, in the order in which to mend things.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -76,6 +76,7 @@ impl<'a> Trouble<'a> {
                 (ChangeKind::Missing, _) => "cases have gone missing".into(),
                 (ChangeKind::Limit, subject) => format!("a limit is worse: {subject}"),
                 (_, "" | "clause") => "behaviour is worse".into(),
+                (_, subject) if change.after == "false" => format!("this is now false: {subject}"),
                 (_, subject) => format!("behaviour is worse: {subject}"),
             },
             (None, None) => String::new(),

@@ -125,11 +125,16 @@ pub fn expect_as_witnessed(
             "{label} fell from {before} to {after} meanwhile"
         )));
     }
+    let unit = if quantity.ends_with("_mbps") {
+        " Mbit/s"
+    } else {
+        ""
+    };
     expect_that((before..=after).contains(&value), || {
         Stop::broken(format!("{label} differs from another tool's reading"))
             .values(format!("{before} to {after}"), value)
             .reworded(format!(
-                "{label} is {value}, and {} gives {}",
+                "{label} is {value}{unit}, and {} gives {}{unit}",
                 tool_for(dut, quantity),
                 span(before, after)
             ))
