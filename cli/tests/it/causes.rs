@@ -3,7 +3,7 @@
 use rstest::rstest;
 use serde_json::Value;
 
-use crate::support::{Bench, Ran, results};
+use crate::support::{Bench, Ran, results, selftest};
 
 const SWAPPED: &str = "--fault prometheus-label-values-reversed";
 const CASES: &str = "--sim --delivery-timeout 1 prometheus::one_of_each_metric prometheus::digits_of_a_scraped_double \
@@ -53,6 +53,33 @@ fn two_bugs_are_two_causes_and_each_is_waived_alone() {
     assert_eq!(
         bench.run("other", &other).exits(1).with_verdict("waived"),
         [] as [Value; 0]
+    );
+}
+
+#[rstest]
+#[case(
+    "netflow-template-id-reserved",
+    "file-written-when-disabled",
+    "one_flow_arrives_on_flush no_files_by_default"
+)]
+#[case(
+    "otlp-count-holds-buckets",
+    "prometheus-base-histogram-ignores-labels",
+    "otlp::histograms_follow_the_data_model prometheus::buckets_are_cumulative_and_include_their_bounds"
+)]
+fn unrelated_faults_stay_apart(#[case] one: &str, #[case] other: &str, #[case] cases: &str) {
+    let arguments = format!("--sim --delivery-timeout 1 --fault {one} --fault {other} {cases}");
+    let found = titles(&Bench::new().run("out", &arguments).exits(1));
+    assert_eq!(found.len(), 2, "{found:?}");
+}
+
+#[test]
+fn selftest_counts_causes_and_pairs() {
+    let causes =
+        &selftest("--faults-only --pairs 1 phy-wrong-speed file-first-record-lost")["causes"];
+    assert_eq!(
+        [&causes["faults"], &causes["one_cause"], &causes["pairs"]],
+        [2, 2, 1]
     );
 }
 

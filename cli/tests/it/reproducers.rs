@@ -1,8 +1,11 @@
 //! A failure shrinks, and its C program fails on the faulty simulator and passes on the healthy one.
 
+use std::fs;
+
 use rstest::rstest;
 
-use crate::support::Bench;
+use crate::sources::root;
+use crate::support::{Bench, Ran};
 
 #[rstest]
 #[case(
@@ -95,17 +98,40 @@ fn a_reproducer_fails_while_the_bug_is_there(
         .split('"')
         .find(|text| text.ends_with("/reproducer.c"))
         .expect(&failure);
-    let source = ran.file(file);
-    bench.write("reproducer.c", &source);
+    bench.write("reproducer.c", ran.file(file));
+    build_and_run(&bench, fault)
+        .exits(1)
+        .says("expected: ")
+        .says(shown);
+    build_and_run(&bench, "").exits(0);
+}
 
-    // The program's own first line says how to build and run it.
+/// On a card the program asks `ethtool`. No run on the simulator writes that form, so this swaps it in.
+#[test]
+fn a_reproducer_for_a_card_cannot_tell_without_its_witness() {
+    let bench = Bench::new();
+    bench.doca_hil("sim install doca").exits(0);
+    let arguments = "--doca-prefix doca --fault diag-bytes-in-words on_demand_samples_follow_the_traffic@03:00.0";
+    let ran = bench.run("out", arguments).exits(1);
+    let source = ran.file(
+        "evidence/reader.diag.load.on_demand_samples_follow_the_traffic@0000-03-00.0/reproducer.c",
+    );
+    let [simulated, real] = ["simulated_lab.c", "lab.c"].map(|name| {
+        fs::read_to_string(root().join("harness/src/lab/reproducer/c").join(name)).unwrap()
+    });
+    assert!(source.contains(&simulated));
+    bench.write("reproducer.c", source.replace(&simulated, &real));
+    build_and_run(&bench, "")
+        .exits(2)
+        .says("cannot tell: `ethtool -S");
+}
+
+/// The program's own first line says how.
+fn build_and_run(bench: &Bench, faults: &str) -> Ran {
+    let source = fs::read_to_string(bench.path("reproducer.c")).unwrap();
     let command = source.lines().nth(1).unwrap().trim_start_matches(" * ");
-    let run = |faults: &str| {
-        let mut shell = bench.program("sh");
-        shell.args(["-c", &command.replace("cc ", "cc -Wall -Werror ")]);
-        shell.env("PKG_CONFIG_PATH", bench.path("doca/lib/pkgconfig"));
-        bench.finished(shell.env("DOCA_SIM_FAULTS", faults).output().unwrap(), "")
-    };
-    run(fault).exits(1).says("expected: ").says(shown);
-    run("").exits(0);
+    let mut shell = bench.program("sh");
+    shell.args(["-c", &command.replace("cc ", "cc -Wall -Werror ")]);
+    shell.env("PKG_CONFIG_PATH", bench.path("doca/lib/pkgconfig"));
+    bench.finished(shell.env("DOCA_SIM_FAULTS", faults).output().unwrap(), "")
 }

@@ -14,6 +14,7 @@ pub(crate) enum Change {
     Stale,
     Kept,
     Histogram,
+    MalformedHistogram,
     AttributeText,
     AttributeNumber,
     AttributeMissing,
@@ -32,6 +33,7 @@ impl Change {
             Self::Stale => "series stay at an earlier value",
             Self::Kept => "samples arrive that should have been dropped",
             Self::Histogram => "histograms are changed",
+            Self::MalformedHistogram => "histograms contradict themselves",
             Self::AttributeText => "texts of log records are changed",
             Self::AttributeNumber => "numbers of log records are changed",
             Self::AttributeMissing => "attributes of log records are lost",
@@ -49,9 +51,11 @@ impl Change {
             | Self::AttributeText
             | Self::AttributeNumber
             | Self::ScopeOrSeverity => Family::Values,
-            Self::Stale | Self::Kept | Self::Histogram | Self::AttributeMissing => {
-                Family::LossOrChange
-            }
+            Self::Stale
+            | Self::Kept
+            | Self::Histogram
+            | Self::MalformedHistogram
+            | Self::AttributeMissing => Family::LossOrChange,
         }
     }
 

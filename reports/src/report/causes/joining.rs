@@ -9,6 +9,14 @@ use crate::{ChangeKind, Family, Site};
 
 /// The receivers that the library sends series to by itself.
 const DIRECT_RECEIVERS: [&str; 3] = ["Prometheus", "remote-write", "OTLP"];
+/// The parts of a NetFlow datagram that its flows cannot be read without.
+const NEEDED_TO_DECODE: [&str; 5] = [
+    "template",
+    "flowset",
+    "header's count",
+    "version",
+    "reserved id",
+];
 /// A driver's code in so many domains is the driver's alone.
 const MANY_DOMAINS: usize = 3;
 
@@ -142,7 +150,12 @@ impl Group<'_> {
             (Kind::Changed(ChangeKind::Behaviour | ChangeKind::Limit, _), _) => rests_on_a_smoke,
             (Kind::Worded(_), Kind::Of(..)) if !self.titles.is_disjoint(&other.titles) => true,
             // What does not decode also breaks the checks of its form.
-            (Kind::Worded(_) | Kind::Of(Family::Format, _), Kind::Of(Family::Format, _)) => true,
+            (Kind::Of(Family::Format, _), Kind::Of(Family::Format, _)) => true,
+            (Kind::Worded(_), Kind::Of(Family::Format, _)) => {
+                let is_about_the_form =
+                    |title: &String| NEEDED_TO_DECODE.iter().any(|it| title.contains(it));
+                self.titles.iter().any(is_about_the_form)
+            }
             _ if !self.is_about_data() => false,
             (Kind::Of(Family::LossOrChange, _), Kind::Of(family, _)) => {
                 (same_signal || self.titles.iter().all(|it| it.starts_with("delivery")))

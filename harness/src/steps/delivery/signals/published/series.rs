@@ -294,7 +294,12 @@ impl SeriesEntry {
             return Ok(Sighting::Unrelated);
         }
         if let Some(defect) = point.defect {
-            return Err(part.change().as_in(defect));
+            let change = if part == Part::Value {
+                Change::Value
+            } else {
+                Change::MalformedHistogram
+            };
+            return Err(change.as_in(defect));
         }
         let is_usual_name = self.name == self.surface.name();
         if format == Format::Scrape
