@@ -74,6 +74,19 @@ fn unrelated_faults_stay_apart(#[case] one: &str, #[case] other: &str, #[case] c
 }
 
 #[test]
+fn a_record_that_is_spoilt_on_every_route_is_one_cause() {
+    let arguments = "--sim --delivery-timeout 1 --fault file-first-record-lost one_record_is_stored \
+        otlp::typed_events_over_http prometheus::typed_events_in_a_scrape prometheus::bytes_of_an_event";
+    let ran = Bench::new().run("out", arguments).exits(1);
+    assert_eq!(
+        (ran.with_verdict("fail").len(), titles(&ran).len()),
+        (4, 1),
+        "{}",
+        ran.text
+    );
+}
+
+#[test]
 fn selftest_counts_causes_and_pairs() {
     let causes =
         &selftest("--faults-only --pairs 1 phy-wrong-speed file-first-record-lost")["causes"];

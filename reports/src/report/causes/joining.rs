@@ -63,6 +63,19 @@ pub(super) fn by_cause<'a>(troubles: Vec<Trouble<'a>>, sites: &[Site]) -> Vec<Ve
             .filter(|it| **it == from)
             .for_each(|it| *it = to);
     };
+    // Typed events that go wrong in the files and on unlike routes did so before the routes part.
+    let loses_events = |area| {
+        groups
+            .iter()
+            .any(|it| it.area == area && it.is_about_events_only())
+    };
+    let stored = groups
+        .iter()
+        .position(|it| it.area == "file_write" && it.is_about_data() && it.fails_a_smoke());
+    if let Some(stored) = stored.filter(|_| loses_events("prometheus") && loses_events("otlp")) {
+        let routed = (0..groups.len()).filter(|it| groups[*it].is_about_events_only());
+        routed.for_each(|index| join(index, stored));
+    }
     let mut by_subject = HashMap::new();
     for (index, group) in groups.iter().enumerate() {
         let others = || {
@@ -121,6 +134,11 @@ impl Group<'_> {
 
     fn is_about_logs(&self) -> bool {
         self.area != "dts" && self.titles.iter().any(|it| it.contains("log records"))
+    }
+
+    fn is_about_events_only(&self) -> bool {
+        ["prometheus", "otlp", "dts"].contains(&self.area)
+            && self.troubles.iter().all(|it| it.name().contains("event"))
     }
 
     fn fails_a_smoke(&self) -> bool {
