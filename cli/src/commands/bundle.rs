@@ -77,7 +77,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 }
 
 /// The logs may name them with no URL around. Only the runner's own files hold the rig.
-pub(super) fn machines_in_the_rig(run: &Path) -> Vec<String> {
+fn machines_in_the_rig(run: &Path) -> Vec<String> {
     let supervisor = RunDir::open(run)
         .ok()
         .and_then(|run| Supervisor::join(run).ok());

@@ -2,12 +2,12 @@
 
 use std::io::{self, Write};
 
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use maud::{DOCTYPE, Markup, html};
 
 use super::changes;
 use crate::group::group_by;
 use crate::history::{CaseHistory, Move, SeriesHistory, State};
-use crate::render::html::{POLICY, STYLE, plot};
+use crate::render::html::{head, plot};
 use crate::text::{count, printable_lines};
 use crate::{History, Plot, PlotKind, Series};
 
@@ -27,11 +27,7 @@ pub fn write(history: &History, mut out: impl Write) -> io::Result<()> {
         (DOCTYPE)
         html lang="en" {
             head {
-                meta charset="utf-8";
-                meta http-equiv="Content-Security-Policy" content=(POLICY);
-                meta name="viewport" content="width=device-width, initial-scale=1";
-                title { "DOCA telemetry: history of " (history.span()) }
-                style { (PreEscaped(STYLE)) }
+                (head(&format!("history of {}", history.span())))
             }
             body {
                 @if history.simulated { p.rehearsal { b { "Simulated runs." } " They touched no card and no real DOCA." } }

@@ -20,13 +20,21 @@ use super::headline;
 use crate::text::printable_lines;
 use crate::{Report, Verdict};
 
-pub(super) const POLICY: &str =
-    "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
+const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
 
 /// Stands for the cases, which are most of the page and are written one by one. No escaped text holds it.
 const CASES: &str = "<!--cases-->";
 
-pub(super) const STYLE: &str = include_str!("style.css");
+/// What every page's head holds.
+pub(super) fn head(title: &str) -> Markup {
+    html! {
+        meta charset="utf-8";
+        meta http-equiv="Content-Security-Policy" content=(POLICY);
+        meta name="viewport" content="width=device-width, initial-scale=1";
+        title { "DOCA telemetry: " (title) }
+        style { (PreEscaped(include_str!("style.css"))) }
+    }
+}
 
 /// `dir` is where the page will lie.
 pub fn write(report: &Report, dir: &Path, mut out: impl Write) -> io::Result<()> {
@@ -64,11 +72,7 @@ pub fn write(report: &Report, dir: &Path, mut out: impl Write) -> io::Result<()>
         (DOCTYPE)
         html lang="en" {
             head {
-                meta charset="utf-8";
-                meta http-equiv="Content-Security-Policy" content=(POLICY);
-                meta name="viewport" content="width=device-width, initial-scale=1";
-                title { "DOCA telemetry: " (headline(report)) }
-                style { (PreEscaped(STYLE)) }
+                (head(&headline(report)))
                 @if report.simulated {
                     style { (PreEscaped(r#"@page { @top-center { content: "Simulated rehearsal: this qualifies nothing" } }"#)) }
                 }
