@@ -25,11 +25,27 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         .iter()
         .enumerate()
         .map(|(index, (function, _))| method(index, function));
+    let telemetry = loaded.iter().enumerate().filter_map(|(index, (it, _))| {
+        let name = &it.ident;
+        let is_telemetry = name.to_string().starts_with("doca_telemetry_");
+        is_telemetry.then(|| quote!(#index #name))
+    });
 
     let out_dir = PathBuf::from(env::var_os("OUT_DIR").ok_or("cargo did not set OUT_DIR")?);
     let write = |name: &str, code: TokenStream| fs::write(out_dir.join(name), code.to_string());
     write("signatures.rs", quote!(#(#aliases)*))?;
     write("functions.rs", quote!(&[#(#descriptions),*]))?;
+    write(
+        "telemetry.rs",
+        quote! {
+            /// Gives a macro the place in [`FUNCTIONS`] and the name of each reader and exporter function.
+            #[doc(hidden)]
+            #[macro_export]
+            macro_rules! with_telemetry_functions {
+                ($take:ident) => { $take! { #(#telemetry)* } };
+            }
+        },
+    )?;
     write("raw.rs", quote!(impl Raw { #(#methods)* }))?;
     Ok(())
 }

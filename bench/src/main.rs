@@ -2,6 +2,7 @@
 //! `docs/performance.md` has the method.
 
 mod cadence;
+mod check;
 mod files;
 mod history;
 mod memory;
@@ -27,7 +28,7 @@ use ratio::{Ratio, Target};
 
 type Measure = fn(&Bench) -> Result<Ratio>;
 
-const ROWS: [(&str, Target, Measure); 8] = [
+const ROWS: [(&str, Target, Measure); 9] = [
     ("case_overhead", AtMost(0.7), overhead::measure),
     ("publish_rate", AtLeast(0.9), files::measure_publishing),
     ("cadence_p99", AtMost(1.2), cadence::measure),
@@ -36,6 +37,7 @@ const ROWS: [(&str, Target, Measure); 8] = [
     ("file_scan_rate", AtLeast(0.5), files::measure_scanning),
     ("memory_at_10x", AtMost(1.2), memory::measure),
     ("history_year", AtMost(1.0), history::measure),
+    ("check_rate", AtLeast(0.8), check::measure),
 ];
 
 /// Measures the harness beside its peers. Medians and spreads go to standard error.
@@ -83,11 +85,17 @@ impl Bench {
         Ok(tempfile::tempdir_in(&self.work)?)
     }
 
-    /// `doca-hil run`, on the simulator's shared libraries.
     fn run(&self, filter: &str, out: &Path) -> Result<Command> {
+        let mut command = self.doca_hil("run", out)?;
+        command.arg(filter);
+        Ok(command)
+    }
+
+    /// A subcommand, on the simulator's shared libraries.
+    fn doca_hil(&self, subcommand: &str, out: &Path) -> Result<Command> {
         let program = std::env::current_exe()?.with_file_name("doca-hil-with-bench-cases");
         let mut command = Command::new(program);
-        command.args(["run", filter, "--out"]).arg(out);
+        command.args([subcommand, "--out"]).arg(out);
         command.arg("--doca-prefix").arg(self.work.join("doca"));
         Ok(command)
     }

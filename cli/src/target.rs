@@ -9,6 +9,8 @@ use doca_hil_sim::{Config, DRIFT_VARIABLE, MUTANT_VARIABLE};
 
 const SIMULATOR: &str = "Simulator";
 
+pub static SIMULATOR_LIBRARY: &[u8] = doca_hil_macros::shared_library!(doca_hil_sim);
+
 #[derive(Clone, Debug, Default, PartialEq, clap::Args)]
 pub struct TargetArgs {
     /// Test the built-in simulator; such a run qualifies nothing
@@ -72,6 +74,16 @@ impl TargetArgs {
                 .collect(),
             simulated_cards,
         })
+    }
+
+    /// The same for another program, to which `--sim` must give library files.
+    pub fn locate_libraries(&self, dir: &Path) -> anyhow::Result<Target> {
+        let mut target = self.locate(dir)?;
+        if let Some(prefix) = target.install.prefix.as_ref().filter(|_| self.sim) {
+            doca_hil_sim::install_embedded(SIMULATOR_LIBRARY, prefix, &self.simulator_config())?;
+            target.linked = false;
+        }
+        Ok(target)
     }
 
     /// Flags win over the simulator's own variables.

@@ -18,6 +18,8 @@ pub mod signatures {
 /// Every function that the loader looks up.
 pub static FUNCTIONS: &[Function] = include!(concat!(env!("OUT_DIR"), "/functions.rs"));
 
+include!(concat!(env!("OUT_DIR"), "/telemetry.rs"));
+
 #[derive(Debug)]
 pub struct Function {
     pub name: &'static str,

@@ -36,6 +36,8 @@ pub use error::DocaError;
 pub use functions::{Declared, FUNCTIONS, Function, Library, signatures};
 pub use guarded::{Guarded, Out, Scalar};
 pub use headers::{HEADERS, headers_for};
+#[doc(hidden)]
+pub use layout::program;
 pub use layout::{
     Basis, Difference, Field, FieldKind, LayoutError, Layouts, Origin, Place, Record, RecordLayout,
     RecordView, Subject, c_compiler,

@@ -34,6 +34,7 @@
 //! Each case runs in a process of its own, and `reader::` cases once per port.
 
 mod case;
+pub mod check;
 mod compat;
 #[cfg(any(test, fuzzing))]
 pub mod fuzzing;

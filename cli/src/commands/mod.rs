@@ -1,6 +1,7 @@
 //! One module per subcommand.
 
 mod bundle;
+mod check;
 mod compare;
 mod completions;
 mod doctor;
@@ -25,6 +26,8 @@ use std::process::ExitCode;
 pub enum Command {
     /// Run conformance cases, and write their reports
     Run(Box<run::Args>),
+    /// Run your own program, and check that its telemetry arrives and its DOCA calls are right
+    Check(Box<check::Args>),
     /// List the cases, or with a target those that a run would plan
     List(Box<list::Args>),
     /// Show a case's clause, its standing and its source, or what a DOCA error code means
@@ -65,6 +68,7 @@ impl Command {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         match self {
             Self::Run(args) => run::run(*args),
+            Self::Check(args) => check::run(*args),
             Self::List(args) => list::run(*args),
             Self::Explain(args) => explain::run(args),
             Self::Doctor(args) => doctor::run(args),

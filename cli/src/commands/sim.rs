@@ -66,7 +66,8 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
                 conditions,
                 ..
             } = Config::from_env();
-            sim::install(
+            sim::install_embedded(
+                crate::target::SIMULATOR_LIBRARY,
                 &dir,
                 &Config {
                     release,

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use anyhow::{Context, ensure};
 use doca_hil_harness::runner::own_command;
 use doca_hil_reports::{Layer, Verdict};
-use doca_hil_sim::{Config, DRIFT_VARIABLE, Fault, InstallError, MUTANT_VARIABLE, REACH_VARIABLE};
+use doca_hil_sim::{Config, DRIFT_VARIABLE, Fault, MUTANT_VARIABLE, REACH_VARIABLE};
 use indicatif::ProgressBar;
 use serde::{Deserialize, Serialize};
 
@@ -105,18 +105,7 @@ impl Trial {
                 faults: vec![fault.name.into()],
                 ..Config::default()
             };
-            match doca_hil_sim::install(&prefix, &config) {
-                Err(absent @ InstallError::NoLibrary(_)) => {
-                    let untested = vec![LeftOut {
-                        reason: absent.to_string(),
-                    }];
-                    return Ok(Results {
-                        untested,
-                        ..Results::default()
-                    });
-                }
-                installed => installed?,
-            }
+            doca_hil_sim::install_embedded(crate::target::SIMULATOR_LIBRARY, &prefix, &config)?;
             command.arg("--doca-prefix").arg(prefix);
         } else {
             command.arg("--sim");

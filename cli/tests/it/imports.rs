@@ -9,7 +9,7 @@ use crate::sources::{files_in, root, words};
 
 /// Each module may use those after it, and none before it.
 #[rstest]
-#[case("harness", "compat fuzzing runner steps case lab")]
+#[case("harness", "compat fuzzing runner check steps case lab")]
 #[case(
     "reports",
     "compat fuzzing bundle render history report compare results store policy snapshot record files error group text"

@@ -6,7 +6,7 @@ use std::iter::successors;
 
 use gimli::{AttributeValue, DwAt, DwTag, EndianSlice, LittleEndian, UnitOffset};
 use object::read::elf::ElfFile64;
-use object::{Endianness, Object, ObjectSection};
+use object::{Endianness, Object, ObjectSection, ReadRef};
 
 use super::probe::PROTOTYPE_PREFIX;
 use super::shape::Dimension;
@@ -26,12 +26,7 @@ pub(crate) fn read(
     origin: Origin,
 ) -> Result<Layouts, Box<dyn Error>> {
     let file = ElfFile64::<Endianness>::parse(library)?;
-    let dwarf = gimli::Dwarf::load(|id| {
-        let data = file
-            .section_by_name(id.name())
-            .map_or(Ok(&[][..]), |section| section.data());
-        data.map(|data| EndianSlice::new(data, LittleEndian))
-    })?;
+    let dwarf = load(&file)?;
     let unit = dwarf.unit(
         dwarf
             .units()
@@ -45,14 +40,25 @@ pub(crate) fn read(
     Ok(types.layouts(version, origin))
 }
 
-type DwarfBytes<'a> = EndianSlice<'a, LittleEndian>;
+pub(super) fn load<'a>(
+    file: &ElfFile64<'a, Endianness, impl ReadRef<'a>>,
+) -> object::Result<gimli::Dwarf<DwarfBytes<'a>>> {
+    gimli::Dwarf::load(|id| {
+        let data = file
+            .section_by_name(id.name())
+            .map_or(Ok(&[][..]), |section| section.data());
+        data.map(|data| EndianSlice::new(data, LittleEndian))
+    })
+}
+
+pub(super) type DwarfBytes<'a> = EndianSlice<'a, LittleEndian>;
 
 /// What we need of one debugging entry.
-struct Entry {
-    tag: DwTag,
-    name: Option<String>,
+pub(super) struct Entry {
+    pub tag: DwTag,
+    pub name: Option<String>,
     /// Its type; `None` is `void`.
-    target: Option<UnitOffset>,
+    pub target: Option<UnitOffset>,
     children: Vec<UnitOffset>,
     numbers: BTreeMap<DwAt, i64>,
 }
@@ -62,7 +68,7 @@ impl Entry {
         usize::try_from(*self.numbers.get(&attribute)?).ok()
     }
 
-    fn is_record(&self) -> bool {
+    pub(super) fn is_record(&self) -> bool {
         matches!(
             self.tag,
             gimli::DW_TAG_structure_type | gimli::DW_TAG_union_type
@@ -77,10 +83,10 @@ impl Entry {
 }
 
 #[derive(Default)]
-struct Types(BTreeMap<UnitOffset, Entry>);
+pub(super) struct Types(pub BTreeMap<UnitOffset, Entry>);
 
 impl Types {
-    fn add<'a>(
+    pub(super) fn add<'a>(
         &mut self,
         unit: gimli::UnitRef<'_, DwarfBytes<'a>>,
         node: gimli::EntriesTreeNode<'_, '_, '_, DwarfBytes<'a>>,
@@ -123,7 +129,7 @@ impl Types {
     }
 
     /// What follows may then walk the types without care for cycles or for their number.
-    fn check_size(&self) -> Result<(), String> {
+    pub(super) fn check_size(&self) -> Result<(), String> {
         for entry in self.0.values() {
             let mut chain = successors(Some(entry), |entry| self.0.get(&entry.target?));
             if chain.nth(DEEPEST).is_some() {
@@ -227,7 +233,7 @@ impl Types {
     }
 
     /// A type without its typedefs and qualifiers.
-    fn bare_offset(&self, offset: Option<UnitOffset>) -> Option<UnitOffset> {
+    pub(super) fn bare_offset(&self, offset: Option<UnitOffset>) -> Option<UnitOffset> {
         let entry = self.0.get(&offset?)?;
         match entry.tag {
             gimli::DW_TAG_typedef
@@ -238,7 +244,7 @@ impl Types {
         }
     }
 
-    fn bare(&self, offset: Option<UnitOffset>) -> Option<&Entry> {
+    pub(super) fn bare(&self, offset: Option<UnitOffset>) -> Option<&Entry> {
         self.0.get(&self.bare_offset(offset)?)
     }
 
@@ -246,7 +252,7 @@ impl Types {
         entry.children.iter().filter_map(|child| self.0.get(child))
     }
 
-    fn size(&self, offset: Option<UnitOffset>) -> usize {
+    pub(super) fn size(&self, offset: Option<UnitOffset>) -> usize {
         self.bare(offset).map_or(0, |entry| match entry.tag {
             gimli::DW_TAG_pointer_type => POINTER_BYTES,
             gimli::DW_TAG_array_type => self
@@ -278,15 +284,7 @@ impl Types {
             entry.doca_name()?.to_owned(),
             entry.number(gimli::DW_AT_byte_size)?,
         );
-        let whole = Field {
-            path: String::new(),
-            offset: 0,
-            size,
-            kind: FieldKind::Other,
-            dimensions: Vec::new(),
-            optional: false,
-        };
-        let mut fields = self.members(entry, &whole);
+        let mut fields = self.scalars(entry, size);
         let tails = fields
             .extract_if(.., |field| field.path.ends_with(UNKNOWN_TAIL))
             .count();
@@ -295,6 +293,18 @@ impl Types {
             size: (tails == 0).then_some(size),
             fields,
         })
+    }
+
+    pub(super) fn scalars(&self, record: &Entry, size: usize) -> Vec<Field> {
+        let whole = Field {
+            path: String::new(),
+            offset: 0,
+            size,
+            kind: FieldKind::Other,
+            dimensions: Vec::new(),
+            optional: false,
+        };
+        self.members(record, &whole)
     }
 
     fn members(&self, record: &Entry, parent: &Field) -> Vec<Field> {

@@ -10,6 +10,7 @@ mod compare;
 pub(crate) mod dwarf;
 mod error;
 mod probe;
+pub mod program;
 mod record;
 mod shape;
 

@@ -1,4 +1,4 @@
-//! The `#[case]` attribute, which puts a function into the catalogue.
+//! The `#[case]` attribute, which puts a function into the catalogue, and a macro that embeds a library.
 
 use proc_macro::TokenStream;
 use quote::quote;
@@ -98,4 +98,27 @@ fn first_paragraph(function: &ItemFn) -> Option<String> {
         .take_while(|line| !line.is_empty())
         .collect();
     (!lines.is_empty()).then(|| lines.join(" "))
+}
+
+/// The bytes of the shared library that cargo has built for this dependency, as a `&[u8]`.
+///
+/// `cargo install` copies only programs, so the program must hold its libraries. Stable cargo tells
+/// nobody where it puts one, but it lies beside the `.rlib` that rustc is given. Under `cargo check`
+/// there is neither, and the bytes are empty.
+#[doc(hidden)]
+#[proc_macro]
+pub fn shared_library(dependency: TokenStream) -> TokenStream {
+    let prefix = format!("{dependency}=");
+    let library = std::env::args_os().find_map(|argument| {
+        let stem = argument
+            .to_str()?
+            .strip_prefix(&prefix)?
+            .strip_suffix(".rlib")?;
+        let path = std::path::absolute(format!("{stem}.so")).ok()?;
+        path.into_os_string().into_string().ok()
+    });
+    match library {
+        Some(path) => quote!(include_bytes!(#path)).into(),
+        None => quote!(&[]).into(),
+    }
 }

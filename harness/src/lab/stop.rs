@@ -155,6 +155,13 @@ impl Stop {
         self
     }
 
+    /// For a message that was completed after the stop was made.
+    pub(crate) fn signed_anew(mut self) -> Self {
+        self.detail.signed.clone_from(&self.finding.message);
+        self.detail.symptom.title.clone_from(&self.finding.message);
+        self
+    }
+
     /// Adds a labelled example, such as what was sent.
     pub(crate) fn showing(mut self, label: &str, value: impl Display) -> Self {
         let values = &mut self.detail.symptom.values;

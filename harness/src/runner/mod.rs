@@ -1,5 +1,6 @@
 //! The supervisor: plans a run, and executes each case in a worker under a deadline and a lease.
 
+mod check;
 pub mod doctor;
 mod domains;
 mod environment;
@@ -17,6 +18,7 @@ use doca_hil_reports::RecordError;
 
 pub use crate::lab::worker::own_command;
 pub use crate::lab::{FoundPort, Options, Platform, Setup, Target, interrupt, lease, sysfs_text};
+pub use check::{Invocation, check_program};
 pub use domains::rig_template;
 pub use environment::{describe_environment, target_change};
 pub use plan::{Selection, plan, terms};

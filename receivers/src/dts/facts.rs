@@ -10,7 +10,7 @@ use super::resident::{MANIFEST, collectors, text_of};
 use crate::{Error, ErrorKind, Result};
 
 /// The stand-in has no mounts and no image, so it leaves this beside its socket.
-const STAND_IN_FACTS: &str = "doca_hil_sim_dts.json";
+pub(super) const STAND_IN_FACTS: &str = "doca_hil_sim_dts.json";
 
 #[derive(Debug, Default, PartialEq)]
 pub(super) struct Facts {

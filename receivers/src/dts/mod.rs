@@ -91,6 +91,21 @@ impl Dts {
         })
     }
 
+    /// For a program that is running already, and so has its own `/dev/shm`, and perhaps its own socket
+    /// folder. A DTS of ours takes only a folder that is empty, and a Ctrl-C does not reach it.
+    pub fn bind_for_program(
+        settings: &Settings,
+        client: Client,
+        outputs: Outputs,
+        sockets: Option<&Path>,
+    ) -> Result<Self> {
+        let mut dts = Self::bind(settings, client, outputs)?;
+        if let Some(private) = &mut dts.private {
+            private.serve_program(sockets)?;
+        }
+        Ok(dts)
+    }
+
     /// The folder to give the exporter for its IPC sockets.
     pub fn sockets_dir(&self) -> PathBuf {
         match &self.private {

@@ -29,6 +29,7 @@ pub(super) struct Private {
     /// None for the stand-in as a process.
     pub image: Option<String>,
     initialised: bool,
+    outlasts_ctrl_c: bool,
     pub port: Port,
     pub root: PathBuf,
     pub sockets: SocketFolder,
@@ -67,6 +68,7 @@ impl Private {
                 .then(|| settings.image(Kind::Dts))
                 .transpose()?,
             initialised: false,
+            outlasts_ctrl_c: false,
             port: Port::reserve()?,
             root: root_path,
             sockets,
@@ -74,6 +76,16 @@ impl Private {
             turn: None,
             _scratch: root,
         })
+    }
+
+    pub(super) fn serve_program(&mut self, sockets: Option<&Path>) -> Result<()> {
+        (self.shared_memory, self.outlasts_ctrl_c) = (resident::SHARED_MEMORY.into(), true);
+        let Some(folder) = sockets else { return Ok(()) };
+        self.sockets.borrow(folder)?;
+        let link = self.root.join("ipc_sockets");
+        std::fs::remove_file(&link)
+            .and_then(|()| std::os::unix::fs::symlink(folder, link))
+            .map_err(|error| no_scratch(&error))
     }
 
     pub(super) fn client_environment(&self) -> Vec<(String, String)> {
@@ -200,7 +212,13 @@ impl Private {
             return None;
         };
         let env = [env, &self.client_environment()].concat();
-        Some(Process::spawn(stand_in, step, &self.root, &env))
+        Some(Process::spawn(
+            stand_in,
+            step,
+            &self.root,
+            &env,
+            self.outlasts_ctrl_c,
+        ))
     }
 
     fn spec(&self, env: &[(String, String)]) -> Spec {

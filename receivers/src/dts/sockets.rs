@@ -1,10 +1,12 @@
 //! Socket folders, which the library cannot use when their path is long.
 
+use std::os::unix::fs::FileTypeExt;
 use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
 use super::SHARED_MEMORY;
+use super::facts::STAND_IN_FACTS;
 use crate::scratch::{open_folder, scratch_in};
 use crate::{Error, ErrorKind, Result};
 
@@ -31,6 +33,45 @@ impl SocketFolder {
 
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// Uses a program's folder in place of ours.
+    pub(super) fn borrow(&mut self, folder: &Path) -> Result<()> {
+        check_length(folder).map_err(|error| Error {
+            remedy: "give the program a shorter one".into(),
+            ..error
+        })?;
+        let refuse = |problem: String| {
+            let cause = format!("the socket folder {} {problem}", folder.display());
+            Err(Error::new(
+                ErrorKind::InUse,
+                cause,
+                "declare the DTS that serves it in [receivers.dts]",
+            ))
+        };
+        match std::fs::read_dir(folder).map(|mut entries| entries.next().is_some()) {
+            Ok(false) => self.path = folder.into(),
+            Ok(true) => return refuse("is in use".into()),
+            Err(error) => return refuse(format!("cannot be used: {error}")),
+        }
+        Ok(())
+    }
+}
+
+/// A borrowed folder is left as empty as it was.
+impl Drop for SocketFolder {
+    fn drop(&mut self) {
+        for entry in std::fs::read_dir(&self.path)
+            .into_iter()
+            .flatten()
+            .flatten()
+        {
+            if entry.file_type().is_ok_and(|kind| kind.is_socket())
+                || entry.file_name() == STAND_IN_FACTS
+            {
+                let _ = std::fs::remove_file(entry.path());
+            }
+        }
     }
 }
 

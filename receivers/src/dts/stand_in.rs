@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::fs::{self, File};
+use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
@@ -26,6 +27,7 @@ impl Process {
         step: &str,
         root: &Path,
         env: &[(String, String)],
+        has_own_group: bool,
     ) -> Result<Self> {
         let log = root.join(format!("log/{step}.out"));
         let cannot =
@@ -36,6 +38,9 @@ impl Process {
         let output = File::create(&log).map_err(|error| cannot(error.to_string()))?;
         let mut command = Command::new(program);
         command.args(args).args([step, "--root"]).arg(root);
+        if has_own_group {
+            command.process_group(0);
+        }
         // The case's exporter variables and faults are meant for the library, not for the service.
         for (name, _) in std::env::vars_os() {
             if ["CLX_", "PROMETHEUS_", "DOCA_SIM_FAULTS"]

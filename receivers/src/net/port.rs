@@ -1,4 +1,4 @@
-use std::net::{Ipv4Addr, SocketAddr, TcpListener, TcpStream, UdpSocket};
+use std::net::{IpAddr, Ipv4Addr, SocketAddr, TcpListener, TcpStream, UdpSocket};
 use std::ops::Range;
 use std::os::linux::net::SocketAddrExt;
 use std::os::unix::net::{self as unix, UnixDatagram};
@@ -76,7 +76,7 @@ impl Port {
         Err(no_socket("a loopback port", &refusal))
     }
 
-    /// An address that the rig names. Cases take turns with it.
+    /// An address that the rig or a program names. Cases take turns with it.
     pub(crate) fn fixed(address: SocketAddr) -> Result<Self> {
         Ok(Self {
             address,
@@ -121,12 +121,20 @@ impl Port {
 
     /// What the kernel dropped at the UDP socket on this port, if one is open.
     pub(crate) fn udp_drops(&self) -> Result<Option<u64>> {
-        let loopback = u32::from_ne_bytes(Ipv4Addr::LOCALHOST.octets());
-        let local = format!("{loopback:08X}:{:04X}", self.address.port());
-        let table = fs::read_to_string("/proc/net/udp").map_err(|error| {
+        let (file, octets) = match self.address.ip() {
+            IpAddr::V4(ip) => ("/proc/net/udp", ip.octets().to_vec()),
+            IpAddr::V6(ip) => ("/proc/net/udp6", ip.octets().to_vec()),
+        };
+        let words = octets
+            .as_chunks()
+            .0
+            .iter()
+            .map(|word| format!("{:08X}", u32::from_ne_bytes(*word)));
+        let local = format!("{}:{:04X}", String::from_iter(words), self.address.port());
+        let table = fs::read_to_string(file).map_err(|error| {
             Error::new(
                 ErrorKind::Broken,
-                format!("cannot read /proc/net/udp: {error}"),
+                format!("cannot read {file}: {error}"),
                 "mount /proc",
             )
         })?;

@@ -67,6 +67,14 @@ impl Netflow {
         })
     }
 
+    /// For a program that has chosen a loopback address itself.
+    pub fn bind_at(settings: &Settings, address: SocketAddr) -> Result<Self> {
+        Ok(Self {
+            port: Port::fixed(address)?,
+            ..Self::bind(settings)?
+        })
+    }
+
     /// The collector address to give the exporter.
     pub fn address(&self) -> SocketAddr {
         self.port.address

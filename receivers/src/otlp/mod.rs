@@ -61,6 +61,16 @@ impl Otlp {
         })
     }
 
+    /// For a program that has chosen the loopback address of one transport itself.
+    pub fn bind_at(settings: &Settings, transport: Transport, address: SocketAddr) -> Result<Self> {
+        let (mut receiver, port) = (Self::bind(settings)?, Port::fixed(address)?);
+        match transport {
+            Transport::Grpc => receiver.grpc = port,
+            Transport::Http => receiver.http = port,
+        }
+        Ok(receiver)
+    }
+
     pub fn address(&self, transport: Transport) -> SocketAddr {
         self.port(transport).address
     }

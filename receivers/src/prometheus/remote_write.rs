@@ -71,6 +71,14 @@ impl RemoteWrite {
         })
     }
 
+    /// For a program that has chosen a loopback address itself. Any path there takes writes.
+    pub fn bind_at(settings: &Settings, address: std::net::SocketAddr) -> Result<Self> {
+        Ok(Self {
+            port: Port::fixed(address)?,
+            ..Self::bind(settings)?
+        })
+    }
+
     /// Where the exporter must write.
     pub fn url(&self) -> Url {
         self.port.url(PATH)

@@ -53,10 +53,34 @@ struct ControlEndpoint {
 impl Scraper {
     pub fn bind(settings: &Settings) -> Result<Self> {
         let settings = settings.checked_for(Kind::Prometheus)?;
-        let target = match (settings.prometheus.mode, settings.prometheus.target) {
-            (Mode::Service, Some(address)) => Port::fixed(address)?,
-            _ => Port::reserve()?,
-        };
+        match (settings.prometheus.mode, settings.prometheus.target) {
+            (Mode::Service, Some(address)) => Self::of(settings, Port::fixed(address)?),
+            _ => Self::of(settings, Port::reserve()?),
+        }
+    }
+
+    /// For a program that has chosen its address itself. A lab's Prometheus serves only if it scrapes that one.
+    pub fn bind_at(settings: &Settings, address: SocketAddr) -> Result<Self> {
+        let mut settings = settings.clone();
+        let prometheus = &mut settings.prometheus;
+        if prometheus.mode == Mode::Service
+            && prometheus
+                .target
+                .is_none_or(|it| it.port() != address.port())
+        {
+            prometheus.mode = Mode::Embedded;
+        }
+        let address = prometheus
+            .target
+            .filter(|_| prometheus.mode == Mode::Service)
+            .unwrap_or(address);
+        Self::of(
+            settings.checked_for(Kind::Prometheus)?,
+            Port::fixed(address)?,
+        )
+    }
+
+    fn of(settings: Settings, target: Port) -> Result<Self> {
         let endpoint = Endpoint::new(target.url("/metrics"));
         Ok(Self {
             settings,

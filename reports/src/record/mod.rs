@@ -5,6 +5,7 @@ mod environment;
 mod health;
 mod plan;
 mod ranking;
+mod sample;
 mod symptom;
 mod verdict;
 
@@ -13,6 +14,7 @@ pub use environment::{CardFacts, Environment, Expectations, ExpectedCard, Loaded
 pub use health::{Gauge, Limit, PortHealth, Reading};
 pub use plan::{CaseKey, Clause, Plan, PlannedCase, Profile, Untested};
 pub use ranking::Better;
+pub use sample::PassingSample;
 pub use symptom::{Family, Symptom};
 pub use verdict::{Layer, Standing, Verdict};
 

@@ -57,6 +57,13 @@ pub struct CaseKey {
     pub device: Option<String>,
 }
 
+impl CaseKey {
+    /// Whether it is a rule that `doca-hil check` holds a user's program to.
+    pub(crate) fn is_of_a_program(&self) -> bool {
+        self.id.starts_with("app::")
+    }
+}
+
 impl fmt::Display for CaseKey {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.device {

@@ -55,7 +55,9 @@ impl Symptom {
 impl Evidence {
     /// The notes that are meant for people.
     pub(crate) fn remarks(&self) -> impl Iterator<Item = &String> {
-        self.notes.iter().filter(|note| !note.starts_with(PREFIX))
+        let is_data =
+            |note: &str| note.starts_with(PREFIX) || note.starts_with(super::sample::PREFIX);
+        self.notes.iter().filter(move |note| !is_data(note))
     }
 }
 

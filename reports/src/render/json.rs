@@ -14,9 +14,9 @@ use crate::report::causes::Cause;
 use crate::results::{CaseResult, Site};
 use crate::store::checksums::Checksums;
 use crate::{
-    CaseKey, Comparison, Decision, Environment, Evidence, Expectations, FORMAT, Finding, Layer,
-    Outlier, PortHealth, Profile, Reason, Report, Side, Standing, Symptom, Untested, Verdict,
-    Waiver, WaiverUse,
+    CaseKey, Comparison, Decision, Environment, Evidence, Expectations, FORMAT, Finding, Outlier,
+    PortHealth, Profile, Reason, Report, Side, Standing, Symptom, Untested, Verdict, Waiver,
+    WaiverUse,
 };
 
 #[derive(Serialize)]
@@ -86,7 +86,7 @@ struct Case<'a> {
     standing: Standing,
     verdict: Verdict,
     flaky: bool,
-    layer: Option<Layer>,
+    layer: Option<&'static str>,
     message: &'a str,
     duration_ms: u64,
     call: Option<&'a str>,
@@ -221,7 +221,7 @@ fn case(case: &CaseResult) -> Case<'_> {
         standing: case.clause.standing,
         verdict: case.verdict,
         flaky: case.flaky,
-        layer: case.finding().and_then(|finding| finding.layer),
+        layer: case.layer_name(),
         message: case.message(),
         duration_ms: case.duration_ms(),
         call: detail(|finding| &finding.call),

@@ -51,14 +51,18 @@ impl Display for Summary<'_> {
         list(
             f,
             "Acceptance policy",
-            report.items.iter().map(|item| {
-                let gaps = item.gaps.iter().map(|gap| text(&gap.line()));
-                let found = match item.gaps.is_empty() {
-                    true => text(&item.demands.join(" ")),
-                    false => some_of(gaps, MAX_GAPS),
-                };
-                format!("**{}**, {}: {found}", item.state(), item.topic.name())
-            }),
+            report
+                .items
+                .iter()
+                .take(if report.is_a_check() { 0 } else { usize::MAX })
+                .map(|item| {
+                    let gaps = item.gaps.iter().map(|gap| text(&gap.line()));
+                    let found = match item.gaps.is_empty() {
+                        true => text(&item.demands.join(" ")),
+                        false => some_of(gaps, MAX_GAPS),
+                    };
+                    format!("**{}**, {}: {found}", item.state(), item.topic.name())
+                }),
         )?;
         list(
             f,

@@ -2,6 +2,7 @@
 
 mod causes;
 pub mod changes;
+mod check;
 pub(crate) mod history;
 pub mod html;
 pub mod json;
@@ -46,7 +47,10 @@ impl Report {
     }
 
     pub fn terminal_summary(&self) -> String {
-        terminal::Summary(self).to_string()
+        match self.is_a_check() {
+            true => check::Summary(self).to_string(),
+            false => terminal::Summary(self).to_string(),
+        }
     }
 
     /// The reasons and the regressions behind an exit code other than 0, a line each.
@@ -107,6 +111,7 @@ pub fn check_replaceable(dir: &Path, sources: &[PathBuf]) -> Result<(), RecordEr
 /// The outcome as a heading. A simulated run says so right beside it.
 fn headline(report: &Report) -> String {
     match report.outcome() {
+        _ if report.is_a_check() => check::headline(report),
         Decision::Rehearsal => "rehearsal passed (simulated)".into(),
         outcome if report.simulated => format!("{} (simulated rehearsal)", outcome.name()),
         outcome => outcome.name().into(),
@@ -193,7 +198,8 @@ pub fn bug_lines(site: &Site, case: &CaseResult) -> Vec<(String, String)> {
         add("call", finding.call.clone());
         add("expected", finding.expected.clone());
         add("observed", finding.observed.clone());
-        add("layer", finding.layer.map(|layer| layer.to_string()));
+        add("layer", case.layer_name().map(String::from));
+        add("sample", site.contradicting_sample(case));
         add("next step", finding.next_step.clone());
     }
     let attempts = || {

@@ -147,6 +147,11 @@ impl Report {
             .flat_map(|site| site.cases.iter().map(move |case| (site, case)))
     }
 
+    /// Whether it is of a user's program, and so of no release.
+    pub(crate) fn is_a_check(&self) -> bool {
+        self.cases().next().is_some() && self.cases().all(|(_, case)| case.key.is_of_a_program())
+    }
+
     pub fn changes(&self) -> impl Iterator<Item = &Change> {
         self.comparisons
             .iter()

@@ -163,7 +163,7 @@ impl Report {
                 let unmet = Vec::from_iter(unmet.map(|item| item.topic.name())).join(", ");
                 format!("an acceptance is required, and the policy is not met in: {unmet}")
             }
-            Some(Weight::Scope) if !self.simulated => {
+            Some(Weight::Scope) if !self.simulated && !self.is_a_check() => {
                 "nothing failed; --require-acceptance would make it 3".into()
             }
             Some(Weight::Scope) | None => "nothing failed, and the run is complete".into(),

@@ -170,9 +170,25 @@ impl CaseResult {
             .leaves_incomplete(self.clause.standing, self.strict)
     }
 
+    /// Under `doca-hil check` the program is one more layer, which a record of format 1 leaves unnamed.
+    pub(crate) fn layer_name(&self) -> Option<&'static str> {
+        let is_the_programs = self.key.is_of_a_program() && self.unwaived_verdict().fails(true);
+        self.finding()?
+            .layer
+            .map(crate::Layer::name)
+            .or(is_the_programs.then_some("program"))
+    }
+
     /// The command that runs this case again as it ran here.
     pub fn rerun(&self) -> String {
         let plan = &self.origin.plan;
+        if self.key.is_of_a_program() {
+            let arguments = plan
+                .target_args
+                .iter()
+                .map(|word| format!(" {}", quoted(word)));
+            return format!("doca-hil check{}", String::from_iter(arguments));
+        }
         let mut words = vec!["doca-hil".into(), "run".into(), self.key.to_string()];
         words.extend(plan.target_args.iter().cloned());
         let given = |flag: &str| plan.target_args.iter().any(|arg| arg.starts_with(flag));

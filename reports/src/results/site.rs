@@ -48,6 +48,24 @@ pub(crate) struct Files {
 }
 
 impl Site {
+    /// Says so if a sample of the vendor's does on this machine what the case failed at.
+    pub(crate) fn contradicting_sample(&self, case: &CaseResult) -> Option<String> {
+        let is_suspect =
+            case.unwaived_verdict().fails(true) && !case.key.id.starts_with("install::");
+        let finding = case.finding().filter(|_| is_suspect)?;
+        let here = self
+            .cases_under("install::")
+            .iter()
+            .filter(|it| it.key.device.is_none() || it.key.device == case.key.device);
+        let mut samples = here
+            .filter_map(CaseResult::evidence)
+            .flat_map(|it| it.passing_samples());
+        samples.find_map(|sample| {
+            let (name, how) = (&sample.name, sample.contradicts(&case.key, finding)?);
+            Some(format!("DOCA's sample {name} passes here, and {how}; suspect what this case assumes or does otherwise, before you file a ticket"))
+        })
+    }
+
     /// `records` are oldest first.
     pub(crate) fn judge(records: Vec<Record>, policy: &Policy) -> Self {
         let terms = joined_terms(&records);

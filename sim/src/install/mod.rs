@@ -44,6 +44,24 @@ pub enum InstallError {
 ///
 /// The library remembers the release and the cards; it takes the rest from its environment.
 pub fn install(dir: &Path, config: &Config) -> Result<(), InstallError> {
+    let program = std::env::current_exe().unwrap_or_default();
+    let library = find_library(program.parent().unwrap_or(&program))?;
+    install_from(Content::CopyOf(library), dir, config)
+}
+
+/// As [`install`], for a program that holds the simulator's shared library, and so needs no file of it.
+pub fn install_embedded(
+    library: &'static [u8],
+    dir: &Path,
+    config: &Config,
+) -> Result<(), InstallError> {
+    match library {
+        [] => install(dir, config),
+        _ => install_from(Content::Program(library), dir, config),
+    }
+}
+
+fn install_from(library: Content, dir: &Path, config: &Config) -> Result<(), InstallError> {
     config.validate()?;
     let prefix = std::path::absolute(dir).map_err(cannot_write(dir))?;
     if prefix
@@ -52,8 +70,6 @@ pub fn install(dir: &Path, config: &Config) -> Result<(), InstallError> {
     {
         return Err(InstallError::UnusablePath(prefix));
     }
-    let program = std::env::current_exe().unwrap_or_default();
-    let library = find_library(program.parent().unwrap_or(&program))?;
     write_tree(&prefix, &tree::entries(&prefix, config, Some(&library))?)
 }
 
@@ -157,6 +173,10 @@ fn fingerprint(content: &Content) -> io::Result<String> {
             checksum.update(text.as_bytes());
             text.len() as u64
         }
+        Content::Program(bytes) => {
+            checksum.update(&bytes[..bytes.len().min(CHECKED_BYTES as usize)]);
+            bytes.len() as u64
+        }
         Content::CopyOf(path) => {
             checksum.update(&head(path)?);
             path.metadata()?.len()
@@ -182,6 +202,7 @@ fn replace(path: &Path, content: &Content) -> io::Result<()> {
     let drafted = match content {
         Content::Text(text) => create(0o644).and_then(|mut file| file.write_all(text.as_bytes())),
         Content::Script(text) => create(0o755).and_then(|mut file| file.write_all(text.as_bytes())),
+        Content::Program(bytes) => create(0o755).and_then(|mut file| file.write_all(bytes)),
         Content::Link(target) => symlink(target, &draft),
         Content::CopyOf(source) => create(0o755)
             .and_then(|mut file| io::copy(&mut File::open(source)?, &mut file).map(drop)),

@@ -13,18 +13,63 @@ const LIBRARY: &str = "libdoca_common.so.2";
 
 const DIAG_HEADER: &str = "include/doca_telemetry_diag.h";
 
+const EXPORTER_SAMPLE: &str = "samples/doca_telemetry_exporter/simulated_export/main.c";
+const READER_SAMPLE: &str = "samples/doca_telemetry/simulated_phy/main.c";
+
+macro_rules! example {
+    ($name:literal) => {
+        include_str!(concat!("../../../examples/check/", $name))
+    };
+}
+
+/// Our own examples stand in for DOCA's samples. Each needs the function, and has its helpers beside it.
+const SAMPLES: [(&str, &str, &str, (&str, &str)); 2] = [
+    (
+        EXPORTER_SAMPLE,
+        "doca_telemetry_exporter_schema_init",
+        example!("right.c"),
+        ("exporter.h", example!("exporter.h")),
+    ),
+    (
+        READER_SAMPLE,
+        "doca_telemetry_phy_create",
+        example!("right_reader.c"),
+        ("reader.h", example!("reader.h")),
+    ),
+];
+
+#[derive(Clone)]
 pub enum Content {
     Text(String),
     Script(String),
     Link(String),
     CopyOf(PathBuf),
+    Program(&'static [u8]),
 }
 
 /// A path in the install. Without content, what an earlier install put there is removed.
 pub type Entry = (String, Option<Content>);
 
 /// Each of these replaces some text in one file.
-static EDITS: [(&Fault, &str, &str, &str); 5] = [
+static EDITS: [(&Fault, &str, &str, &str); 8] = [
+    (
+        &faults::SAMPLE_DOES_NOT_BUILD,
+        EXPORTER_SAMPLE,
+        "exporter.h",
+        "absent.h",
+    ),
+    (
+        &faults::EXPORTER_SAMPLE_FAILS,
+        EXPORTER_SAMPLE,
+        "write_files(schema);",
+        "",
+    ),
+    (
+        &faults::READER_SAMPLE_FAILS,
+        READER_SAMPLE,
+        "MUST(doca_telemetry_phy_stop(phy));",
+        "",
+    ),
     (
         &faults::CHANGED_PROTOTYPE,
         DIAG_HEADER,
@@ -75,7 +120,7 @@ impl Fault {
         let edited = EDITS.iter().map(|&(fault, file, ..)| (fault, file));
         edited
             .chain(DAMAGES)
-            .any(|(fault, file)| fault.name == self.name && file.starts_with("lib/"))
+            .any(|(fault, file)| fault.name == self.name && !file.starts_with("include/"))
     }
 }
 
@@ -98,7 +143,7 @@ fn spoil((name, content): &mut Entry, config: &Config) {
 pub fn entries(
     prefix: &Path,
     config: &Config,
-    library: Option<&Path>,
+    library: Option<&Content>,
 ) -> Result<Vec<Entry>, ConfigError> {
     let release = config.chosen_release()?;
     let has = |quirk: &Quirk| config.quirks.iter().any(|name| name == quirk.name);
@@ -144,7 +189,7 @@ pub fn entries(
     ] {
         let soname = format!("libdoca_{name}.so.2");
         let file = library.map(|library| match soname.as_str() {
-            LIBRARY => Content::CopyOf(library.to_owned()),
+            LIBRARY => library.clone(),
             _ => Content::Link(LIBRARY.to_owned()),
         });
         entries.push((format!("lib/{soname}"), file));
@@ -168,6 +213,20 @@ pub fn entries(
             format!("lib/exporters/lib{plugin}_exporter.so"),
             has_plugins.then(|| Content::Text(String::new())),
         ));
+    }
+
+    for (path, function, main, (header, helpers)) in SAMPLES {
+        let is_shipped = library.is_some() && !release.lacks(function);
+        for (name, text) in [
+            ("main.c", main),
+            (header, helpers),
+            ("must.h", example!("must.h")),
+        ] {
+            entries.push((
+                path.replace("main.c", name),
+                is_shipped.then(|| Content::Text(text.into())),
+            ));
+        }
     }
 
     let installed = serde_json::json!({ "release": release.name, "cards": config.cards });

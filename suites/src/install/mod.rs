@@ -2,4 +2,5 @@
 
 mod declarations;
 mod libraries;
+mod samples;
 mod versions;

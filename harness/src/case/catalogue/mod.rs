@@ -50,7 +50,9 @@ impl Case {
     }
 
     pub fn runs_per_port(&self) -> bool {
-        self.module.split("::").nth(1) == Some("reader") || self.module == Self::SITE_PORT_MODULE
+        self.module.split("::").nth(1) == Some("reader")
+            || self.module == Self::SITE_PORT_MODULE
+            || self.module.ends_with("::on_each_port")
     }
 
     pub fn runs_alone(&self) -> bool {

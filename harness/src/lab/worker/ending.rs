@@ -19,6 +19,12 @@ const FAULTS: [(i32, &str); 9] = [
     (libc::SIGPIPE, "SIGPIPE"),
 ];
 
+/// The name of a signal that a process brings on itself.
+pub(crate) fn fault_name(signal: i32) -> Option<&'static str> {
+    let fault = FAULTS.iter().find(|(number, _)| *number == signal);
+    fault.map(|(_, name)| *name)
+}
+
 /// The worker's own outcome, or else what its death means.
 pub(crate) fn outcome(ended: &Ended) -> Outcome<String> {
     let has_failed_to_exit = ended.account.will_exit && ended.exit != Exit::Code(0);
@@ -46,12 +52,11 @@ fn death(ended: &Ended) -> Stop {
     let said = said
         .map(|words| format!("; its last output: {words}"))
         .unwrap_or_default();
-    let fault = |signal| FAULTS.iter().find(|(number, _)| *number == signal);
     let is_exiting = ended.account.outcome.is_some();
     let runs_its_own_code = ended.account.loading || is_exiting;
     let (event, observed) = match ended.exit {
-        Exit::Signal(signal) => match fault(signal) {
-            Some((_, name)) => ("crashed", format!("a crash ({name})")),
+        Exit::Signal(signal) => match fault_name(signal) {
+            Some(name) => ("crashed", format!("a crash ({name})")),
             None => {
                 return Stop::inconclusive(format!("the worker was killed by signal {signal}"))
                     .next_step("look in dmesg for the out-of-memory killer");

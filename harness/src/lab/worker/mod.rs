@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::lab::rig::PciAddress;
 pub(crate) use account::{Account, Event};
-pub(crate) use ending::outcome;
+pub(crate) use ending::{fault_name, outcome};
 pub use process::own_command;
 pub(crate) use process::{COLLECTX_LOG_LEVEL, EXPORTER_VARIABLES, Ended, Exit, Worker};
 pub(crate) use state::{

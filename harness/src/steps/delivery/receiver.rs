@@ -224,7 +224,7 @@ impl<'d, R: Receiver> CaseReceiver<'d, R> {
     }
 }
 
-fn require_healthy(receiver: &mut impl Receiver) -> Outcome {
+pub(crate) fn require_healthy(receiver: &mut impl Receiver) -> Outcome {
     receiver.control()?;
     let kind = receiver.kind();
     if let drops @ 1.. = receiver.drops()? {

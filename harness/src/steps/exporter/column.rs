@@ -66,7 +66,7 @@ impl Column {
     }
 
     /// What the field's `bytes` mean.
-    pub(super) fn read(&self, bytes: &[u8]) -> Vec<Value> {
+    pub(crate) fn read(&self, bytes: &[u8]) -> Vec<Value> {
         use FieldType::*;
         if self.is_text() {
             let text = bytes.split(|&byte| byte == 0).next().unwrap_or_default();

@@ -3,7 +3,7 @@
 pub(crate) mod doca_env;
 mod exports;
 mod headers;
-mod program;
+pub(crate) mod program;
 pub(crate) mod stand_ins;
 pub(crate) mod versions;
 

@@ -50,6 +50,14 @@ pub(super) fn pkg_config(
     library: Library,
     options: &[&str],
 ) -> io::Result<String> {
+    pkg_config_of(install, library.pkg_config_module(), options)
+}
+
+pub(crate) fn pkg_config_of(
+    install: &Install,
+    module: &str,
+    options: &[&str],
+) -> io::Result<String> {
     let inherited = env::var_os("PKG_CONFIG_PATH").unwrap_or_default();
     let folders = install
         .pkg_config_dirs
@@ -61,7 +69,7 @@ pub(super) fn pkg_config(
         "PKG_CONFIG_PATH",
         env::join_paths(folders).map_err(io::Error::other)?,
     );
-    tool::output_of(command.args(options).arg(library.pkg_config_module()))
+    tool::output_of(command.args(options).arg(module))
 }
 
 /// Builds, and does not run, a program that uses `library`. The inner error says what the module lacks.

@@ -18,7 +18,7 @@ pub struct Tally {
 }
 
 impl Tally {
-    pub(super) fn add(&mut self, example: fmt::Arguments) {
+    pub(crate) fn add(&mut self, example: fmt::Arguments) {
         self.count += 1;
         if self.examples.len() < EXAMPLES {
             let example = example.to_string();
@@ -50,6 +50,22 @@ pub struct Balance {
 }
 
 impl Balance {
+    /// With nothing wrong so far.
+    pub(crate) fn new(noun: &'static str, sent: u64) -> Self {
+        Self {
+            noun,
+            sent,
+            intact: 0,
+            missing: Tally::default(),
+            repeated: Tally::default(),
+            altered: Tally::default(),
+            foreign: Tally::default(),
+            is_shared: false,
+            first_altered: None,
+            alteration: None,
+        }
+    }
+
     pub fn is_even(&self) -> bool {
         self.faults().next().is_none()
     }
@@ -106,13 +122,12 @@ impl Balance {
         let Self {
             sent, noun, intact, ..
         } = self;
-        let faults =
-            self.faults().map(
-                |(kind, Tally { count, examples })| match has_examples(kind) {
-                    true => format!("; {count} {kind} (first: {})", examples.join(", ")),
-                    false => format!("; {count} {kind}"),
-                },
-            );
+        let faults = self.faults().map(|(kind, Tally { count, examples })| {
+            match has_examples(kind) && !examples.is_empty() {
+                true => format!("; {count} {kind} (first: {})", examples.join(", ")),
+                false => format!("; {count} {kind}"),
+            }
+        });
         format!(
             "of {sent} {noun} sent, {intact} arrived intact{}",
             String::from_iter(faults)

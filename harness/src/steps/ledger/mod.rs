@@ -39,18 +39,7 @@ impl Ledger {
             seen: Sequences::default(),
             distinct: 0,
             allowed_losses: Vec::new(),
-            running: Balance {
-                noun,
-                sent: 0,
-                intact: 0,
-                missing: Tally::default(),
-                repeated: Tally::default(),
-                altered: Tally::default(),
-                foreign: Tally::default(),
-                is_shared: false,
-                first_altered: None,
-                alteration: None,
-            },
+            running: Balance::new(noun, 0),
         }
     }
 

@@ -64,8 +64,16 @@ pub fn write(report: &Report, dir: &Path, mut out: impl Write) -> io::Result<()>
         ),
         ("sign-off", "Sign-off", Some(outcome::sign_off(report))),
     ];
-    let sections: Vec<_> = sections
+    // A user's program is held to no policy, on no card.
+    let of_a_check = report
+        .is_a_check()
+        .then(|| html! { pre { (super::check::Summary(report)) } });
+    let is_wanted =
+        |id: &str| !report.is_a_check() || ["program", "cases", "environment"].contains(&id);
+    let sections: Vec<_> = [("program", "The program", of_a_check)]
         .into_iter()
+        .chain(sections)
+        .filter(|(id, ..)| is_wanted(id))
         .filter_map(|(id, title, body)| Some((id, title, body?)))
         .collect();
     let page = html! {
@@ -86,7 +94,7 @@ pub fn write(report: &Report, dir: &Path, mut out: impl Write) -> io::Result<()>
                         p.product { b { "doca-hil" } " DOCA telemetry conformance" }
                         nav { @for (id, title, _) in &sections { a href={ "#" (id) } { (title) } } }
                     }
-                    (outcome::render(report))
+                    @if report.is_a_check() { (outcome::of_a_check(report)) } @else { (outcome::render(report)) }
                     (causes::render(report, &links))
                     @for (id, title, body) in &sections {
                         section id=(id) { h2 { (title) } (body) }

@@ -63,6 +63,24 @@ pub fn render(report: &Report) -> Markup {
     }
 }
 
+pub fn of_a_check(report: &Report) -> Markup {
+    let tone = match report.exit_code() {
+        0 => "pass",
+        1 => "fail",
+        _ => "blocked",
+    };
+    html! {
+        section #outcome class=(tone) {
+            div.answer {
+                h1 { "The check " (crate::render::check::answer(report)) @if report.simulated { " " span.stamp { "simulated" } } }
+                p.lead { (sentence(&report.exit_reason())) }
+                (tally(report))
+            }
+        }
+        @for warning in &report.warnings { p.warning { b { "Warning. " } (warning) } }
+    }
+}
+
 fn all_clear(report: &Report) -> String {
     match waivers(report)
         .iter()

@@ -26,7 +26,7 @@ pub(crate) struct Cause {
     pub number: usize,
     pub title: String,
     pub rung: Rung,
-    pub layer: Layer,
+    pub layer: &'static str,
     /// As in `40 cases, on 4 of 4 cards`.
     pub extent: String,
     /// The simplest comes first.
@@ -154,7 +154,11 @@ pub(crate) fn find(
                 abridged(&simplest.title(), LONGEST_TITLE)
             ),
             rung: simplest.rung(),
-            layer: simplest.layer(),
+            layer: simplest
+                .finding()
+                .and(simplest.case)
+                .and_then(CaseResult::layer_name)
+                .unwrap_or(simplest.layer().name()),
             extent: extent(troubles, sites),
             members: troubles.iter().map(|it| member(it, sites)).collect(),
             simplest: simplest.key.to_string(),
@@ -188,6 +192,7 @@ fn areas(troubles: &[Trouble]) -> String {
         let name = match area {
             "lifecycle" if troubles.iter().any(|it| it.area() != area) => continue,
             "lifecycle" => "Exporter",
+            "app" => "Program",
             "install" => "Install",
             "file_write" => "Data files",
             "prometheus" => "Prometheus",
@@ -300,6 +305,7 @@ fn next_step(trouble: &Trouble, number: usize, has_a_bad_install: bool) -> Strin
         }
         (_, _, None) => "see why the new run lacks these cases".into(),
         (Rung::Runtime, Some(own), _) => own.into(),
+        (_, Some(own), _) if trouble.key.is_of_a_program() => own.into(),
         (_, Some(own), Some(bundle)) if !own.contains("`doca-hil bundle`") => {
             format!("{own}: {bundle}")
         }

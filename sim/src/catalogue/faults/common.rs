@@ -18,6 +18,9 @@ crate::catalogue::declare_faults! {
         UNLINKABLE_COMMON_MODULE = "install-unlinkable-common-module": "doca-common.pc names a library that does not exist. Only with `sim install`.",
         UNLINKABLE_TELEMETRY_MODULE = "install-unlinkable-telemetry-module": "doca-telemetry.pc names a library that does not exist. Only with `sim install`.",
         UNLINKABLE_EXPORTER_MODULE = "install-unlinkable-exporter-module": "doca-telemetry-exporter.pc names a library that does not exist. Only with `sim install`.",
+        SAMPLE_DOES_NOT_BUILD = "install-sample-does-not-build": "The exporter sample needs a header that is not installed. Only with `sim install`.",
+        EXPORTER_SAMPLE_FAILS = "install-exporter-sample-fails": "The exporter sample enables no destination. Only with `sim install`.",
+        READER_SAMPLE_FAILS = "install-reader-sample-fails": "The PHY sample destroys a context that it has not stopped. Only with `sim install`.",
         DAMAGED_READER_LIBRARY = "install-damaged-reader-library": "libdoca_telemetry does not load. Only with `sim install`.",
         DAMAGED_EXPORTER_LIBRARY = "install-damaged-exporter-library": "libdoca_telemetry_exporter does not load. Only with `sim install`.",
     }

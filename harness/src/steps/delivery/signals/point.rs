@@ -9,7 +9,7 @@ use doca_hil_receivers::otlp::{Item, Record};
 use doca_hil_receivers::prometheus::{Labels, MetricType, Sample, Value};
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Point {
+pub(crate) struct Point {
     pub name: String,
     /// Over OTLP, the attributes of its resource and scope too.
     pub labels: Labels,
@@ -28,7 +28,7 @@ pub(super) struct Point {
 
 /// One scrape, or what was pushed since the last look.
 #[derive(Default)]
-pub(super) struct Arrivals {
+pub(crate) struct Arrivals {
     pub points: Vec<Point>,
     pub logs: Vec<Item>,
 }

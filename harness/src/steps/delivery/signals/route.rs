@@ -18,7 +18,7 @@ use crate::{Dut, Outcome, expect, legal};
 pub const PROMETHEUS_ENDPOINT: &str = "PROMETHEUS_ENDPOINT";
 pub const OTLP_RECEIVER: &str = "CLX_OPEN_TELEMETRY_RECEIVER";
 /// No source names it. It follows the pattern of the OTLP option and its variable.
-const REMOTE_WRITE_RECEIVER: &str = "CLX_REMOTE_WRITE_RECEIVER";
+pub(crate) const REMOTE_WRITE_RECEIVER: &str = "CLX_REMOTE_WRITE_RECEIVER";
 
 /// The first release with the logs API, and whose DTS takes metrics and logs over IPC.
 pub(super) const WITH_LOGS: Release = Release::new(3, 3, 0);

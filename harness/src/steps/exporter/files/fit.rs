@@ -63,7 +63,7 @@ pub(super) fn follow(record: &[u8], region: &[u8]) -> Fit {
 }
 
 /// Whether `region` holds a payload that is too short for seals, in one piece or in two.
-pub(super) fn holds(payload: &[u8], region: &[u8]) -> bool {
+pub(crate) fn holds(payload: &[u8], region: &[u8]) -> bool {
     (1..=payload.len()).any(|split| {
         let (first, second) = payload.split_at(split);
         memmem::find(region, first).is_some_and(|start| {

@@ -1,7 +1,7 @@
 //! Judges delivery to data files, whose format is closed. `docs/exporter.md` gives the rules.
 
 mod clx_read;
-mod fit;
+pub(crate) mod fit;
 #[cfg(any(test, fuzzing))]
 pub(crate) mod fuzzing;
 pub(crate) mod read_api;

@@ -80,7 +80,7 @@ fn read_data_files(dut: &Dut, request: &str) -> Outcome<String> {
     Ok(read.err().map(|it| it.to_string()).unwrap_or_default())
 }
 
-fn open(dut: &Dut) -> io::Result<FileReader> {
+pub(crate) fn open(dut: &Dut) -> io::Result<FileReader> {
     let target = &dut.options().target;
     match collectx::folder(target) {
         _ if target.linked => Ok(FileReader::linked(dut.linked)),

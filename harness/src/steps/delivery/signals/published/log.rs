@@ -89,7 +89,7 @@ impl Places {
         found.map(|(place, _)| place).collect()
     }
 
-    fn of_key(&self, wanted: &str) -> impl Iterator<Item = (&'static str, &Value)> {
+    pub fn of_key(&self, wanted: &str) -> impl Iterator<Item = (&'static str, &Value)> {
         let found = self.0.iter().filter(move |(_, key, _)| key == wanted);
         found.map(|(place, _, value)| (*place, value))
     }

@@ -14,6 +14,7 @@ use doca_hil_receivers::prometheus::Value;
 
 use super::point::{Arrivals, Point};
 use crate::steps::ledger::{Alteration, Ledger, Stamp};
+pub(crate) use log::Places;
 pub(super) use log::{LogEntry, SEVERITIES};
 pub(super) use series::SeriesEntry;
 
@@ -30,7 +31,7 @@ pub(super) const FATES: [&str; 5] = [
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Format {
+pub(crate) enum Format {
     Scrape,
     RemoteWrite,
     Otlp,
@@ -334,7 +335,7 @@ impl Published {
             }
         }
         for item in &arrivals.logs {
-            let places = log::Places::of(item);
+            let places = Places::of(item);
             let index = places.texts().find_map(|text| self.index_of(text));
             self.inconsistency = self.inconsistency.or(index.and(log::inconsistency(item)));
             match index.map(|index| &mut self.entries[index]) {
