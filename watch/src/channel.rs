@@ -77,17 +77,23 @@ struct Lock(UnsafeCell<libc::pthread_mutex_t>);
 struct Held<'a>(&'a Lock);
 
 impl Lock {
-    fn initialise(&self) {
+    fn initialise(&self) -> io::Result<()> {
         let mut attributes = MaybeUninit::uninit();
         // SAFETY: the attributes are initialised first, and no other process has the file yet.
-        unsafe {
+        let result = unsafe {
             libc::pthread_mutexattr_init(attributes.as_mut_ptr());
             libc::pthread_mutexattr_setpshared(
                 attributes.as_mut_ptr(),
                 libc::PTHREAD_PROCESS_SHARED,
             );
             libc::pthread_mutexattr_setrobust(attributes.as_mut_ptr(), libc::PTHREAD_MUTEX_ROBUST);
-            libc::pthread_mutex_init(self.0.get(), attributes.as_ptr());
+            libc::pthread_mutex_init(self.0.get(), attributes.as_ptr())
+        };
+        match result {
+            0 => Ok(()),
+            _ => Err(io::Error::other(
+                "this system has no robust mutexes, which the watcher needs",
+            )),
         }
     }
 
@@ -250,12 +256,9 @@ impl Listener {
         file.write_all(&vec![0; size_of::<Shared>()])?;
         let mapping = Mapping::of(&file)?;
         let shared = mapping.shared();
-        shared.senders.initialise();
-        shared.listener.initialise();
-        let held = shared.listener.take(libc::pthread_mutex_lock);
-        std::mem::forget(
-            held.ok_or_else(|| io::Error::other("this system has no robust mutexes"))?,
-        );
+        shared.senders.initialise()?;
+        shared.listener.initialise()?;
+        std::mem::forget(shared.listener.take(libc::pthread_mutex_lock));
         Ok(Self {
             mapping,
             buffer: Vec::new(),

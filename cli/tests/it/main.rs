@@ -5,6 +5,7 @@ mod bad_input;
 mod call_order;
 mod catalogue;
 mod causes;
+mod check;
 mod delivery;
 mod diag_and_dpa;
 mod doctor;

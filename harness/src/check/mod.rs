@@ -34,6 +34,7 @@ use fate::Reception;
 pub use program::Unwatchable;
 use program::{Ending, Program};
 use published::Published;
+pub use rules::clauses;
 pub(crate) use rules::{Judged, judge};
 
 type Map<K, V> = std::collections::HashMap<K, V, foldhash::fast::RandomState>;

@@ -43,6 +43,8 @@ impl Words {
 pub(super) struct Call<'a> {
     pub inside: &'a Inside,
     pub place: Place,
+    /// The return address.
+    pub caller: u64,
     pub words: Words,
     /// An error from it is no mistake, or follows from one that has been reported.
     pub is_explained: bool,
@@ -68,6 +70,7 @@ impl<'a> Call<'a> {
                 function: function as u16,
                 site: inside.site(caller),
             },
+            caller,
             words,
             is_explained: false,
             function: &FUNCTIONS[function],
@@ -87,18 +90,21 @@ impl<'a> Call<'a> {
     }
 
     /// Calls the library, and says whether it succeeded. Each handler does so exactly once.
-    #[inline]
     pub fn make(&mut self) -> bool {
+        let slot = self.inside.slot();
+        slot.enter(self.process().id(), self.place);
+        // SAFETY: `new` was promised valid arguments.
+        let result = unsafe { self.words.pass_to(self.real) };
+        slot.leave();
+        self.note_result(result)
+    }
+
+    pub fn note_result(&mut self, result: u64) -> bool {
         static BEGUN: AtomicU64 = AtomicU64::new(0);
         /// For each function, a bit for each code that it has returned.
         static CODES: [AtomicU64; 1024] = [const { AtomicU64::new(0) }; _];
 
-        let slot = self.inside.slot();
-        slot.enter(self.process().id(), self.place);
-        // SAFETY: `new` was promised valid arguments.
-        self.result = unsafe { self.words.pass_to(self.real) };
-        slot.leave();
-
+        self.result = result;
         let code = self.code();
         let (codes, bit) = (
             &CODES[usize::from(self.place.function) % CODES.len()],

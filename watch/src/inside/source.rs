@@ -1,14 +1,16 @@
 //! Sources, and the typed and opaque events that they report.
 
+use std::ffi::c_void;
+use std::sync::Mutex;
 use std::sync::atomic::AtomicU8;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use super::logs::Logs;
 use super::metrics::Metrics;
 use super::schema::OBJECTS;
-use super::{Call, Map, Process, lock, map};
+use super::turn::{Turn, Turns};
+use super::{Call, Inside, Map, Process, lock, map};
 use crate::channel::LONGEST_RECORDS;
 use crate::digest;
 use crate::event::{Api, Event, MistakeKind, Place, RecordKind, RecordType};
@@ -28,7 +30,7 @@ const PATIENCE_AT_EXIT: Duration = Duration::from_millis(100);
 pub(super) struct Shared {
     /// The [`Api`] of the call that took the lock last.
     holder: AtomicU8,
-    source: Mutex<Source>,
+    source: Turns<Source>,
 }
 
 #[derive(Default)]
@@ -68,7 +70,9 @@ struct Tally {
     calls_to_skip: u32,
     skipped: u64,
     last: Vec<u8>,
+    /// Of the last call, with its return address.
     place: Place,
+    caller: u64,
 }
 
 struct Sources {
@@ -82,37 +86,39 @@ static SOURCES: Mutex<Sources> = Mutex::new(Sources {
 });
 
 /// Locks the source that is the call's first argument. Two calls of one `api` must not meet here.
+pub(super) fn hold(call: &mut Call, api: Option<Api>) -> Option<Turn<'static, Source>> {
+    remembered(call.inside, call.word(0), api.map_or(NO_API, |it| it as u8))
+        .or_else(|| look_up(call, api))
+}
+
 #[inline]
-pub(super) fn hold(call: &mut Call, api: Option<Api>) -> Option<MutexGuard<'static, Source>> {
-    let handle = call.word(0);
-    if let Some((known, shared)) = call.inside.source_cache(handle).get()
-        && known == handle
-        && let Ok(source) = shared.source.try_lock()
-        && source.handle == handle
-        && source.process == call.process().id()
-    {
-        shared
-            .holder
-            .store(api.map_or(NO_API, |it| it as u8), Relaxed);
-        return Some(source);
-    }
-    look_up(call, api)
+fn remembered(inside: &Inside, handle: u64, api: u8) -> Option<Turn<'static, Source>> {
+    let (_, shared) = inside
+        .source_cache(handle)
+        .get()
+        .filter(|it| it.0 == handle)?;
+    let source = shared.source.try_take()?;
+    let is_it = source.handle == handle && source.process == inside.process.id();
+    is_it.then(|| {
+        shared.holder.store(api, Relaxed);
+        source
+    })
 }
 
 #[cold]
-fn look_up(call: &mut Call, api: Option<Api>) -> Option<MutexGuard<'static, Source>> {
+fn look_up(call: &mut Call, api: Option<Api>) -> Option<Turn<'static, Source>> {
     let (handle, own) = (call.word(0), api.map_or(NO_API, |it| it as u8));
     let shared = lock(&SOURCES).live.get(&handle).copied();
     let held = shared.map(|shared| {
         call.inside.source_cache(handle).set(Some((handle, shared)));
-        let source = shared.source.try_lock().unwrap_or_else(|_| {
+        let source = shared.source.try_take().unwrap_or_else(|| {
             if api.is_some() && shared.holder.load(Relaxed) == own {
                 call.send_mistake(
                     MistakeKind::Concurrent,
                     "was called while another thread was in a call on the same source",
                 );
             }
-            lock(&shared.source)
+            shared.source.take()
         });
         shared.holder.store(own, Relaxed);
         source
@@ -130,8 +136,7 @@ fn look_up(call: &mut Call, api: Option<Api>) -> Option<MutexGuard<'static, Sour
 }
 
 /// The same for a call that needs a started source.
-#[inline]
-pub(super) fn hold_started(call: &mut Call, api: Api) -> Option<MutexGuard<'static, Source>> {
+pub(super) fn hold_started(call: &mut Call, api: Api) -> Option<Turn<'static, Source>> {
     let source = hold(call, Some(api))?;
     if source.set_up.is_none() {
         call.out_of_order("before source_start");
@@ -140,8 +145,43 @@ pub(super) fn hold_started(call: &mut Call, api: Api) -> Option<MutexGuard<'stat
     Some(source)
 }
 
+/// Makes and counts a report that needs nothing else, and gives its result. Nearly all of a busy
+/// publisher's reports are such, and the library takes only about 100 ns for one.
+///
+/// # Safety
+/// `real` must be `source_report`, and `arguments` valid for it.
 #[inline]
-pub(super) fn report(call: &mut Call) {
+pub(super) unsafe fn count_report(
+    inside: &Inside,
+    real: *mut c_void,
+    caller: u64,
+    arguments: [u64; 4],
+) -> Option<u64> {
+    type Report = unsafe extern "C-unwind" fn(u64, u64, u64, u64) -> u32;
+    let ([handle, index, records, count], process) = (arguments, inside.process.id());
+    let mut source = remembered(inside, handle, Api::Events as u8)?;
+    let tally = source.typed.get_mut(usize::from(index as u8))?.as_mut()?;
+    let earlier_records = usize::try_from(count as i32).ok()?.checked_sub(1)?;
+    if tally.calls_to_skip == 0 || tally.caller != caller || records == 0 {
+        return None;
+    }
+    let slot = inside.slot();
+    slot.enter(process, tally.place);
+    // SAFETY: the caller guarantees both.
+    let code =
+        unsafe { std::mem::transmute::<*mut c_void, Report>(real)(handle, index, records, count) };
+    slot.leave();
+    if code == 0 {
+        let last = (records as usize + earlier_records * tally.size) as *const u8;
+        // SAFETY: the library has read that record.
+        tally.skip(earlier_records + 1, unsafe {
+            std::slice::from_raw_parts(last, tally.size)
+        });
+    }
+    Some(code.into())
+}
+
+fn report(call: &mut Call) {
     let source = hold_started(call, Api::Events);
     let (index, count) = (usize::from(call.word(1) as u8), call.word(3) as i32);
     let (true, Some(mut source), Ok(count @ 1..)) = (call.make(), source, usize::try_from(count))
@@ -165,6 +205,7 @@ pub(super) fn report(call: &mut Call) {
 
 pub(super) fn watch(call: &mut Call, action: &str) {
     match action {
+        "report" => report(call),
         "create" => create(call),
         "start" => start(call),
         "opaque_report" => opaque_report(call),
@@ -220,7 +261,7 @@ fn create(call: &mut Call) {
     drop(objects);
     let spare = lock(&SOURCES).free.pop();
     let shared = spare.unwrap_or_else(|| Box::leak(Box::default()));
-    *lock(&shared.source) = Source {
+    *shared.source.take() = Source {
         handle,
         schema,
         ..Source::default()
@@ -318,7 +359,7 @@ pub(super) fn settle_all(process: &Process) {
     let all = Vec::from_iter(lock(&SOURCES).live.values().copied());
     for shared in all {
         // Another thread may still be publishing.
-        let tries = std::iter::repeat_with(|| shared.source.try_lock().ok());
+        let tries = std::iter::repeat_with(|| shared.source.try_take());
         let mut tries = tries
             .enumerate()
             .take_while(|(at, _)| *at == 0 || began.elapsed() < PATIENCE_AT_EXIT);
@@ -378,11 +419,11 @@ impl Tally {
             skipped: 0,
             last: Vec::new(),
             place: Place::default(),
+            caller: 0,
         }
     }
 
     /// `bytes` holds `count` records of one size, and at least one.
-    #[inline]
     fn add(
         &mut self,
         call: &Call,
@@ -391,17 +432,17 @@ impl Tally {
         bytes: &[u8],
         count: usize,
     ) {
-        self.place = call.place;
+        (self.place, self.caller) = (call.place, call.caller);
         if self.calls_to_skip == 0 {
             return self.pass_on(call.process(), source, passed_on, bytes, count);
         }
+        self.skip(count, &bytes[bytes.len() - bytes.len() / count..]);
+    }
+
+    #[inline]
+    fn skip(&mut self, count: usize, last: &[u8]) {
         self.calls_to_skip -= 1;
         self.skipped += count as u64;
-        let last = if count == 1 {
-            bytes
-        } else {
-            &bytes[bytes.len().saturating_sub(self.size)..]
-        };
         self.last.clear();
         if last.len() <= LONGEST_LAST {
             self.last.extend_from_slice(last);

@@ -5,7 +5,8 @@ mod code;
 use std::process::ExitCode;
 
 use anyhow::bail;
-use doca_hil_harness::{Case, Catalogue, Need, Standing};
+use doca_hil_harness::{Case, Catalogue, Need, Standing, check};
+use doca_hil_reports::Clause;
 
 use crate::progress::say;
 
@@ -27,6 +28,24 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let wanted = args.wanted.unwrap_or_default();
     // Reports name a case with its device.
     let wanted = wanted.split('@').next().unwrap_or_default().trim();
+    let is_rule = |(id, clause): &(String, Clause)| {
+        (wanted.starts_with("app::") && id.starts_with(wanted))
+            || clause.id.eq_ignore_ascii_case(wanted)
+    };
+    let rules = Vec::from_iter(check::clauses().filter(is_rule).map(|(id, it)| {
+        format!(
+            "{id}\n  clause    {}: {}\n  standing  {}; {}\n  source    {}\n",
+            it.id,
+            it.statement,
+            it.standing,
+            consequence(it.standing),
+            it.source
+        )
+    }));
+    if !rules.is_empty() {
+        say(rules.join("\n").trim_end());
+        return Ok(ExitCode::SUCCESS);
+    }
     let exactly =
         |(id, case): &(&str, &Case)| *id == wanted || case.clause.eq_ignore_ascii_case(wanted);
     let mut cases: Vec<_> = catalogue.iter().filter(exactly).collect();
@@ -80,12 +99,16 @@ fn standing(case: &Case) -> String {
     }
 }
 
-fn explanation(id: &str, case: &Case) -> String {
-    let consequence = match case.standing {
+fn consequence(standing: Standing) -> &'static str {
+    match standing {
         Standing::Required => "breaking it fails the run",
         Standing::Advised => "breaking it is a deviation, which fails only with --strict",
         Standing::Unspecified => "it is recorded, and compared with the baseline",
-    };
+    }
+}
+
+fn explanation(id: &str, case: &Case) -> String {
+    let consequence = consequence(case.standing);
     let mut lines = vec![
         ("clause", format!("{}: {}", case.clause, case.statement)),
         ("standing", format!("{}; {consequence}", standing(case))),

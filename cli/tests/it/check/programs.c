@@ -116,6 +116,17 @@ static void copy_into_a_buffer(void)
 	MUST(doca_telemetry_exporter_source_report(shared, type, record, 1));
 }
 
+static void report_with_zeroed_padding(void)
+{
+	static struct {
+		uint8_t port;
+		uint64_t bytes;
+		double load;
+	} sample = {1, 1500, 0.5};
+
+	MUST(doca_telemetry_exporter_source_report(shared, type, &sample, 1));
+}
+
 static void report_opaque(void)
 {
 	const doca_guid_t application = {1};
@@ -181,6 +192,8 @@ int main(int argc, char **argv)
 		serve(0);
 	} else if (IS("copy")) {
 		copy_into_a_buffer();
+	} else if (IS("zeroed-padding")) {
+		report_with_zeroed_padding();
 	} else if (IS("opaque") || IS("ipc")) {
 		report(shared, 20);
 		report_opaque();

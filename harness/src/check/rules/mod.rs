@@ -72,7 +72,7 @@ impl Rule {
 
 macro_rules! rules {
     ($($step:ident { $($(#[doc = $statement:literal])+ $clause:literal $name:ident: $standing:ident, $source:expr => $judge:expr;)+ })+) => {
-        pub(crate) static RULES: &[Rule] = &[$($(Rule {
+        static RULES: &[Rule] = &[$($(Rule {
             name: stringify!($name),
             clause: $clause,
             step: Step::$step,
@@ -159,6 +159,11 @@ rules! {
         /// After `DOCA_ERROR_AGAIN` a reader waits out the sample window, and does not spin.
         28 again_is_waited_out: Advised, READER_GUIDE => |it| it.for_readers(MistakeKind::TightLoop);
     }
+}
+
+/// The id and the clause of each rule, in the order in which they are judged.
+pub fn clauses() -> impl Iterator<Item = (String, Clause)> {
+    RULES.iter().map(|rule| (rule.id(), rule.clause()))
 }
 
 pub(crate) struct Judged {
