@@ -10,6 +10,7 @@ mod netflow;
 mod otlp;
 mod overhead;
 mod process;
+mod rack;
 mod ratio;
 mod receiver;
 mod traffic;
@@ -28,7 +29,7 @@ use ratio::{Ratio, Target};
 
 type Measure = fn(&Bench) -> Result<Ratio>;
 
-const ROWS: [(&str, Target, Measure); 9] = [
+const ROWS: [(&str, Target, Measure); 10] = [
     ("case_overhead", AtMost(0.7), overhead::measure),
     ("publish_rate", AtLeast(0.9), files::measure_publishing),
     ("cadence_p99", AtMost(1.2), cadence::measure),
@@ -38,6 +39,7 @@ const ROWS: [(&str, Target, Measure); 9] = [
     ("memory_at_10x", AtMost(1.2), memory::measure),
     ("history_year", AtMost(1.0), history::measure),
     ("check_rate", AtLeast(0.8), check::measure),
+    ("rack_overhead", AtMost(1.5), rack::measure),
 ];
 
 /// Measures the harness beside its peers. Medians and spreads go to standard error.

@@ -3,9 +3,11 @@
 
 scratch=$(mktemp -d)
 chmod 755 "$scratch"
-containers=()
+containers=() networks=() images=()
 clean_up() {
   ((${#containers[@]} == 0)) || docker rm --force "${containers[@]}" >/dev/null
+  ((${#networks[@]} == 0)) || docker network rm "${networks[@]}" >/dev/null
+  ((${#images[@]} == 0)) || docker image rm "${images[@]}" >/dev/null
   rm -rf "$scratch"
 }
 trap clean_up EXIT

@@ -12,6 +12,7 @@ use doca_hil_harness::rig::{Rig, RigFile};
 use doca_hil_harness::runner::{self, Options, Platform, Selection, Setup, Supervisor};
 use doca_hil_reports::{FORMAT, Plan, PolicyFiles, Profile, Record, Report, Run, RunDir, Terms};
 
+use crate::rack::{HOST_VARIABLE, RUN_VARIABLE};
 use crate::target::{TargetArgs, absolute_text};
 
 /// The flags that shape a plan, under either runner.
@@ -43,7 +44,7 @@ pub struct PlanArgs {
     soak: Option<NonZeroU32>,
     /// Use the real receivers in containers, whatever the rig says
     #[arg(long)]
-    containers: bool,
+    pub containers: bool,
     /// Also fail on clauses that only NVIDIA's workflow guides state
     #[arg(long)]
     strict: bool,
@@ -127,6 +128,8 @@ impl PlanArgs {
 
         let (cases, untested) = runner::plan(&catalogue, &setup, &self.selection())?;
         let rig_sha256 = rig_file.as_ref().map(RigFile::sha256);
+        let mut environment = runner::describe_environment(&setup, crate::REVISION, rig_sha256);
+        environment.host = std::env::var(HOST_VARIABLE).unwrap_or(environment.host);
         let plan = Plan {
             format: FORMAT,
             run_id: setup.run_id.clone(),
@@ -137,7 +140,7 @@ impl PlanArgs {
             strict: self.strict,
             seed: setup.options.seed,
             target_args: self.rerun_flags(),
-            environment: runner::describe_environment(&setup, crate::REVISION, rig_sha256),
+            environment,
             expected: setup.options.rig.expectations(),
             cases,
             untested,
@@ -222,6 +225,16 @@ impl PlanArgs {
         rig
     }
 
+    /// The same plan again, without the waivers and the baseline.
+    pub fn to_words(&self) -> Vec<String> {
+        let mut words = self.rerun_flags();
+        words.extend(self.profile.map(|it| format!("--profile={}", it.name())));
+        words.extend(self.seed.map(|it| format!("--seed={it}")));
+        words.extend(self.strict.then(|| "--strict".into()));
+        words.extend(self.keep_evidence.then(|| "--keep-evidence".into()));
+        [words, self.filters.clone()].concat()
+    }
+
     /// Each flag that can change what a case finds, but for the seed and the profile.
     fn rerun_flags(&self) -> Vec<String> {
         let mut flags = self.target.to_flags();
@@ -284,8 +297,9 @@ pub fn scratch_dir() -> anyhow::Result<tempfile::TempDir> {
     dir.context("cannot make a temporary folder; set TMPDIR to a writable one")
 }
 
-/// Sorts by time, and differs between runs that start together.
+/// Sorts by time, and differs between runs that start together. A rack names its machines' runs itself.
 pub fn new_run_id() -> String {
     let time = Utc::now().format("%Y%m%d-%H%M%S");
-    format!("{time}-{:06x}", fastrand::u32(..1 << 24))
+    std::env::var(RUN_VARIABLE)
+        .unwrap_or_else(|_| format!("{time}-{:06x}", fastrand::u32(..1 << 24)))
 }

@@ -5,7 +5,10 @@ mod dry_run;
 mod estimate;
 mod gate;
 mod launch;
+mod merge;
+mod nightly;
 mod progress;
+mod rack;
 mod selftest;
 mod target;
 

@@ -99,3 +99,11 @@ pub fn say(text: &str) {
 pub fn complain(text: &str) {
     let _ = writeln!(io::stderr(), "{text}");
 }
+
+/// Prints a command's result. A reader that has seen enough, such as `head`, does not change the exit code.
+pub fn show(text: &str) -> io::Result<()> {
+    match io::stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        result => result,
+    }
+}

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail};
 use doca_hil_ffi::Install;
 use doca_hil_harness::runner::{Platform, Target};
-use doca_hil_sim::{Config, DRIFT_VARIABLE, MUTANT_VARIABLE};
+use doca_hil_sim::{Config, DRIFT_VARIABLE, Identity, MUTANT_VARIABLE};
 
 const SIMULATOR: &str = "Simulator";
 
@@ -34,6 +34,15 @@ pub struct TargetArgs {
     /// Simulate this card; repeat for several
     #[arg(long, value_name = "NAME", help_heading = SIMULATOR)]
     sim_card: Vec<String>,
+    /// Simulate this side of a BlueField [default: host]
+    #[arg(long, value_name = "SIDE", value_parser = ["host", "arm"], help_heading = SIMULATOR)]
+    sim_side: Option<String>,
+    /// Simulate this firmware on every card, such as 32.48.1000
+    #[arg(long, value_name = "VERSION", help_heading = SIMULATOR)]
+    sim_firmware: Option<String>,
+    /// Give the simulated card this serial; repeat for several cards
+    #[arg(long, value_name = "SERIAL", help_heading = SIMULATOR)]
+    sim_serial: Vec<String>,
     /// Simulate this state of the lab, such as a missing privilege
     #[arg(long, value_name = "NAME", help_heading = SIMULATOR)]
     sim_condition: Vec<String>,
@@ -54,6 +63,8 @@ impl TargetArgs {
     pub fn locate(&self, dir: &Path) -> anyhow::Result<Target> {
         let mut config = self.simulator_config();
         config.validate()?;
+        let identity = self.simulated_identity();
+        identity.validate()?;
         self.mutant.as_deref().map(check_mutant).transpose()?;
         let cards = config.state_dir.take().unwrap_or(dir.join("cards"));
         let simulated_cards = std::path::absolute(cards)?;
@@ -65,7 +76,12 @@ impl TargetArgs {
         };
         let mutant = self.mutant.clone().map(|name| (MUTANT_VARIABLE, name));
         let drift = self.sim_drift.map(|it| (DRIFT_VARIABLE, it.to_string()));
-        let variables = config.to_env().into_iter().chain(mutant).chain(drift);
+        let variables = config
+            .to_env()
+            .into_iter()
+            .chain(identity.to_env())
+            .chain(mutant)
+            .chain(drift);
         Ok(Target {
             install,
             linked: self.sim,
@@ -104,6 +120,16 @@ impl TargetArgs {
         config
     }
 
+    fn simulated_identity(&self) -> Identity {
+        let mut identity = Identity::from_env();
+        identity.side = self.sim_side.clone().or(identity.side);
+        identity.firmware = self.sim_firmware.clone().or(identity.firmware);
+        if !self.sim_serial.is_empty() {
+            identity.serials.clone_from(&self.sim_serial);
+        }
+        identity
+    }
+
     fn simulator_flags(&self) -> Vec<String> {
         let drift = self.sim_drift.map(|it| it.to_string());
         let flags = [
@@ -112,6 +138,9 @@ impl TargetArgs {
             ("--mutant", self.mutant.as_slice()),
             ("--sim-release", self.sim_release.as_slice()),
             ("--sim-card", &self.sim_card),
+            ("--sim-side", self.sim_side.as_slice()),
+            ("--sim-firmware", self.sim_firmware.as_slice()),
+            ("--sim-serial", &self.sim_serial),
             ("--sim-condition", &self.sim_condition),
             ("--sim-interface", &self.sim_interface),
             ("--sim-drift", drift.as_slice()),

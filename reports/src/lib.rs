@@ -36,7 +36,7 @@ pub use report::{
 };
 pub use results::{CaseResult, Origin, Site};
 pub use snapshot::Snapshot;
-pub use store::{Record, Run, RunDir, read_plans};
+pub use store::{Merged, Record, Run, RunDir, read_plans};
 pub use text::{abridged, printable};
 
 /// The released name of [`Decision`].

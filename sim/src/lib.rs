@@ -32,7 +32,7 @@ pub use catalogue::quirks::quirks;
 pub use catalogue::reach::{REACH_VARIABLE, REACHED};
 pub use catalogue::{Condition, Fault, Quirk};
 pub use compat::{Release, log, release};
-pub use config::{Config, ConfigError, Model};
+pub use config::{Config, ConfigError, Identity, IdentityError, Model};
 pub use install::{InstallError, install, install_embedded, install_metadata};
 pub use mutants::{MUTANT_VARIABLE, Mutant, mutants};
 pub use reader::drift::DRIFT_VARIABLE;

@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 
 use doca_hil_ffi::Release as Number;
 
-use crate::config::{ChosenCard, Config, ConfigError, unknown};
+use crate::config::{ChosenCard, Config, ConfigError, Identity, unknown};
 use crate::release::SimulatedRelease;
 
 /// The file beside an installed library that holds its release and cards.
@@ -17,6 +17,7 @@ const MAX_CONFIG_BYTES: u64 = 1 << 20;
 
 struct Settings {
     config: Config,
+    identity: Identity,
     release: &'static SimulatedRelease,
     cards: Vec<ChosenCard>,
 }
@@ -38,6 +39,10 @@ pub fn check() {
 
 pub fn config() -> &'static Config {
     &SETTINGS.config
+}
+
+pub fn identity() -> &'static Identity {
+    &SETTINGS.identity
 }
 
 pub fn simulated_release() -> &'static SimulatedRelease {
@@ -74,7 +79,10 @@ fn load() -> Result<Settings, Box<dyn std::error::Error>> {
         }
     }
     config.validate()?;
+    let identity = Identity::from_env();
+    identity.validate()?;
     Ok(Settings {
+        identity,
         release: config.chosen_release()?,
         cards: config.chosen_cards()?,
         config,

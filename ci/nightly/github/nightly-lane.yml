@@ -13,33 +13,8 @@ env:
   NIGHT_ID: ${{ github.run_id }}
 
 jobs:
-  plan:
-    strategy:
-      fail-fast: false
-      matrix:
-        rig: ${{ fromJSON(inputs.lane).rigs }}
-    runs-on: [self-hosted, "doca-hil-rig-${{ matrix.rig }}"]
-    timeout-minutes: 15
-    env:
-      RIG: ${{ matrix.rig }}
-    steps:
-      - uses: actions/download-artifact@v4
-        with:
-          name: kit
-          path: night/kit
-      - run: bash night/kit/plan "$RIG"
-      - uses: actions/upload-artifact@v4
-        with:
-          name: delivery.${{ matrix.rig }}.plan
-          path: night/deliveries
-          overwrite: true
-          retention-days: 7
-
   run:
     name: run ${{ matrix.job.rig }} ${{ matrix.job.shard }}
-    needs: plan
-    # One side's failed plan must not cost the other side its night.
-    if: ${{ !cancelled() }}
     strategy:
       fail-fast: false
       max-parallel: ${{ fromJSON(inputs.lane).width }}
@@ -56,6 +31,19 @@ jobs:
         with:
           name: kit
           path: night/kit
+      # The plan is no job of its own, which would wait in an offline runner's queue a second time.
+      - id: plan
+        if: matrix.job.shard == 1
+        # The rig still runs, and the merge finds the night incomplete.
+        continue-on-error: true
+        run: bash night/kit/plan "$RIG"
+      - if: steps.plan.outcome == 'success'
+        uses: actions/upload-artifact@v4
+        with:
+          name: delivery.${{ matrix.job.rig }}.plan
+          path: night/deliveries/*.plan.json
+          overwrite: true
+          retention-days: 7
       # A cancelled job signals only the step's own process.
       - run: exec bash night/kit/run "$RIG" "$SHARD"
       - id: deliver
@@ -65,5 +53,5 @@ jobs:
         uses: actions/upload-artifact@v4
         with:
           name: delivery.${{ matrix.job.rig }}.${{ matrix.job.shard }}.${{ github.run_attempt }}
-          path: night/deliveries
+          path: night/deliveries/*.tar.gz
           retention-days: 7

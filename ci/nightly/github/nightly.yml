@@ -24,10 +24,10 @@ jobs:
       lanes: ${{ steps.jobs.outputs.lanes }}
     steps:
       - uses: actions/checkout@v4
-      - id: jobs
-        run: ci/nightly/jobs github "$LAB" >>"$GITHUB_OUTPUT"
       - run: ci/dist --no-images --out target/dist
       - run: ci/nightly/prepare "$LAB" target/dist night
+      - id: jobs
+        run: DOCA_HIL=night/doca-hil ci/nightly/jobs github "$LAB" >>"$GITHUB_OUTPUT"
       - uses: actions/upload-artifact@v4
         with:
           name: kit
@@ -71,4 +71,6 @@ jobs:
         uses: actions/upload-artifact@v4
         with:
           name: report.${{ github.run_attempt }}
-          path: night/report
+          path: |
+            night/report
+            !night/report/runs

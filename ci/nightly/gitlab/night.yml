@@ -59,5 +59,7 @@ merge:
   artifacts:
     when: always
     paths: [night/report]
+    # night/report/records has the same, packed.
+    exclude: ["night/report/runs/**/*"]
     reports:
       junit: night/report/junit.xml

@@ -6,8 +6,8 @@
 kit=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 night=${kit%/*}
 deliveries=$night/deliveries
-# shellcheck source=ci/nightly/kit/rigs.sh
-. "$kit/rigs.sh"
+# shellcheck source=ci/nightly/kit/common.sh
+. "$kit/common.sh"
 
 # Sets $stamp and $work.
 check_night() {
@@ -26,35 +26,34 @@ unpack() {
   tar -C "$work/bundle" --strip-components 1 --no-same-owner -xzf "$kit/$bundle"
 }
 
-# Sets $lab and $doca_hil, and reads the rigs.
+# Sets $lab and $doca_hil.
 open_kit() {
   check_night
   (cd "$kit" && sha256sum --check --quiet SHA256SUMS) || die "the kit was damaged on its way; run this job again"
   rm -rf "$night/work"
   mkdir -p "$work"/{bundle,lab}
   unpack ""
-  # shellcheck disable=SC2034 # for the callers
   lab=$work/lab doca_hil=$work/bundle/bin/doca-hil
   tar -C "$lab" --no-same-owner -xf "$kit/lab.tar"
-  read_rigs "$lab"
 }
 
-# begin_on_rig RIG: sets $target and $arguments, which make one plan under either runner.
+# begin_on_rig RIG: sets $shards and $doca, and $target and $arguments, which make one plan under either runner.
 # shellcheck disable=SC2034 # for the callers
 begin_on_rig() {
-  local file
+  local file row own
   open_kit
-  [[ ${doca_of[$1]:-} ]] || die "rigs.txt has no rig named $1"
+  row=$("$doca_hil" nightly rigs "$lab" "$1") || exit
+  read -r shards doca own <<<"$row"
   mkdir -p "$deliveries"
   for file in "$deliveries"/*; do
     [[ ${file##*/} == "$stamp".* ]] || rm -rf "$file"
   done
   cd "$lab" || exit
-  case ${doca_of[$1]} in
+  case $doca in
     auto) target=() ;;
     sim) target=(--sim) ;;
-    *) target=(--doca-prefix "${doca_of[$1]}") ;;
+    *) target=(--doca-prefix "$doca") ;;
   esac
-  read -ra arguments <<<"--rig rigs/$1.toml ${arguments_of[$1]}"
+  read -ra arguments <<<"--rig rigs/$1.toml $own"
   [[ ! -e waivers.toml ]] || arguments+=(--waivers waivers.toml)
 }

@@ -1,17 +1,19 @@
 //! `doca-hil bundle`.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::bail;
 use doca_hil_harness::runner::Supervisor;
-use doca_hil_reports::{Bundle, History, Redaction, RunDir, printable};
+use doca_hil_reports::{Bundle, History, Merged, Redaction, RunDir, printable};
 
-use super::report::{judge, show};
+use super::report::judge;
+use crate::progress::show;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The folder that the run wrote
+    /// The folder that the run wrote, or that of a merged report
     #[arg(value_name = "RUN_DIR")]
     run: PathBuf,
     /// A cause's number, or a case's id, `ID@DEVICE`, or a part of it that only one case has
@@ -36,7 +38,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         Redaction::Keep
     } else {
         Redaction::Replace {
-            also: [args.redact, machines_in_the_rig(&args.run)].concat(),
+            also: [args.redact, machines_in(&args.run)?].concat(),
         }
     };
     let report = judge(std::slice::from_ref(&args.run), None)?;
@@ -74,6 +76,16 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         show(&format!("{}\n", printable(&line)))?;
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// Beside the rigs' machines, each run's own, which a rack calls by another name than its logs do.
+fn machines_in(dir: &Path) -> anyhow::Result<Vec<String>> {
+    let mut names = BTreeSet::new();
+    for run in Merged::of(&[dir.into()])?.runs {
+        names.extend(machines_in_the_rig(&run));
+        names.extend(crate::rack::node_names(&run));
+    }
+    Ok(names.into_iter().collect())
 }
 
 /// The logs may name them with no URL around. Only the runner's own files hold the rig.

@@ -5,14 +5,15 @@ use std::process::ExitCode;
 
 use doca_hil_reports::RunComparison;
 
-use super::report::{judge, show};
+use super::report::judge;
+use crate::progress::show;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The earlier run
+    /// The earlier run, or its merged folder
     #[arg(value_name = "OLD_RUN_DIR")]
     old: PathBuf,
-    /// The run to judge
+    /// The run to judge, or its merged folder
     #[arg(value_name = "NEW_RUN_DIR")]
     new: PathBuf,
     /// Judge by these waivers, in place of those that the new run was given

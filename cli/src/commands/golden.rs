@@ -5,7 +5,8 @@ use std::process::ExitCode;
 
 use doca_hil_reports::Stored;
 
-use super::report::{judge, show};
+use super::report::judge;
+use crate::progress::show;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -17,7 +18,7 @@ pub struct Args {
 enum Command {
     /// Store a run's snapshot as the baseline of its platform
     Accept {
-        /// The run, or all the shards of one
+        /// The run, all the shards of one, or a merged folder
         #[arg(value_name = "RUN_DIR", required = true)]
         runs: Vec<PathBuf>,
         /// The folder of baselines

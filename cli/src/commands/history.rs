@@ -5,12 +5,11 @@ use std::process::ExitCode;
 
 use doca_hil_reports::{History, printable};
 
-use super::report::show;
-use crate::progress::complain;
+use crate::progress::{complain, show};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The folders that the runs wrote, in any order
+    /// The folders of runs or of merged reports, in any order
     #[arg(value_name = "RUN_DIR", required = true)]
     runs: Vec<PathBuf>,
     /// Print the history as JSON

@@ -12,7 +12,9 @@ mod init;
 mod layouts;
 mod list;
 mod nextest;
+mod nightly;
 mod otlp;
+mod rack;
 mod report;
 mod run;
 mod selftest;
@@ -22,12 +24,16 @@ mod waive;
 
 use std::process::ExitCode;
 
+pub use run::repeats;
+
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Run conformance cases, and write their reports
     Run(Box<run::Args>),
     /// Run your own program, and check that its telemetry arrives and its DOCA calls are right
     Check(Box<check::Args>),
+    /// Run the cases on a rack of hosts and their Arm sides, through Ansible
+    Rack(Box<rack::Args>),
     /// List the cases, or with a target those that a run would plan
     List(Box<list::Args>),
     /// Show a case's clause, its standing and its source, or what a DOCA error code means
@@ -58,6 +64,8 @@ pub enum Command {
     Sim(sim::Args),
     /// Send telemetry to an OTLP receiver
     Otlp(otlp::Args),
+    /// Serve the nightly pipelines that have a runner on each rig
+    Nightly(nightly::Args),
     /// Print a completion script for a shell
     Completions(completions::Args),
     #[command(hide = true)]
@@ -69,6 +77,8 @@ impl Command {
         match self {
             Self::Run(args) => run::run(*args),
             Self::Check(args) => check::run(*args),
+            Self::Rack(args) => rack::run(*args),
+            Self::Nightly(args) => nightly::run(args),
             Self::List(args) => list::run(*args),
             Self::Explain(args) => explain::run(args),
             Self::Doctor(args) => doctor::run(args),

@@ -139,7 +139,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 }
 
 /// How often each case is to run. It is stored, so that it holds for `--resume` too.
-fn repeats(run_dir: &RunDir, given: Option<NonZeroU16>) -> anyhow::Result<usize> {
+pub fn repeats(run_dir: &RunDir, given: Option<NonZeroU16>) -> anyhow::Result<usize> {
     let file = Supervisor::files_in(run_dir.path()).join("repeat");
     if let Some(times) = given {
         fs_err::write(&file, times.to_string())?;

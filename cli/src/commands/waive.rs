@@ -6,8 +6,8 @@ use std::process::ExitCode;
 use chrono::NaiveDate;
 use doca_hil_reports::{VersionRange, WaiverRequest};
 
-use super::report::{judge, show};
-use crate::progress::complain;
+use super::report::judge;
+use crate::progress::{complain, show};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use anyhow::{Context, ensure};
 use doca_hil_harness::runner::own_command;
 use doca_hil_reports::{Layer, Verdict};
-use doca_hil_sim::{Config, DRIFT_VARIABLE, Fault, MUTANT_VARIABLE, REACH_VARIABLE};
+use doca_hil_sim::{Config, DRIFT_VARIABLE, Fault, Identity, MUTANT_VARIABLE, REACH_VARIABLE};
 use indicatif::ProgressBar;
 use serde::{Deserialize, Serialize};
 
@@ -110,10 +110,10 @@ impl Trial {
         } else {
             command.arg("--sim");
         }
-        for variable in
-            Config::VARIABLES
-                .into_iter()
-                .chain([DRIFT_VARIABLE, MUTANT_VARIABLE, REACH_VARIABLE])
+        for variable in Config::VARIABLES
+            .into_iter()
+            .chain([DRIFT_VARIABLE, MUTANT_VARIABLE, REACH_VARIABLE])
+            .chain(Identity::VARIABLES.iter().copied())
         {
             command.env_remove(variable);
         }

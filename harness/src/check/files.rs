@@ -115,9 +115,9 @@ struct Found {
     owed: u64,
     /// The numbers of records that are surely not there as they were published.
     absent: Vec<u64>,
-    /// Records that are there in two parts, or as a copy that was not expected in that place.
+    /// Records that are there in two parts.
     split: u64,
-    /// Later records, which may be split too far from the one before for that to be seen.
+    /// Repeated or later records, which may be split where that cannot be seen.
     doubtful: u64,
 }
 
@@ -153,11 +153,9 @@ impl Found {
             misses += 1;
             match () {
                 () if number >= owed || misses > MOST_MISSES => break,
-                () if seen.contains(record)
-                    || fit::holds(record, &cursor.ahead(NEAR + record.len())?) =>
-                {
-                    self.split += 1
-                }
+                // An earlier record may have been lost, and its later copies taken in its place.
+                () if seen.contains(record) => self.doubtful += 1,
+                () if fit::holds(record, &cursor.ahead(NEAR + record.len())?) => self.split += 1,
                 () if at < sample.first.len() => self.absent.push(number),
                 () => self.doubtful += 1,
             }
@@ -201,7 +199,7 @@ fn fate_of_records(found: &Found, counted: Option<u64>, share: &Share) -> Fate {
         _ if !balance.is_even() => Fate::Partly(balance.finding()),
         _ if found.doubtful > 0 || (found.split > 0 && counted.is_none()) => {
             let reason = format!(
-                "{not_whole} {surface} are not in the files in one piece, which a page boundary may explain"
+                "{not_whole} {surface} are not in the files in their order and in one piece; some were changed, or lie across a page boundary"
             );
             Fate::Partly(Stop::inconclusive(reason).next_step("read the files with clx_read"))
         }

@@ -16,6 +16,7 @@ use crate::lab::rig::CardAddress;
 use crate::{Outcome, Stop};
 
 const POLL: Duration = Duration::from_millis(5);
+const FOR_A_RACK: &str = ", for both sides";
 
 /// Opens a file that all users of the machine share, in a folder that all of them can write.
 pub(crate) fn open_shared(dir: &Path, name: &str) -> io::Result<File> {
@@ -41,7 +42,7 @@ pub(crate) fn open_shared(dir: &Path, name: &str) -> io::Result<File> {
 
 /// A card with all its ports.
 #[derive(Debug)]
-pub struct Lease(File);
+pub struct Lease(Vec<File>);
 
 impl Lease {
     /// Waits up to `patience` for other runs, and for as long as it takes behind this run.
@@ -78,7 +79,35 @@ impl Lease {
             format!("{own_run}(process {process}, user {user})").as_bytes(),
             0,
         )?;
-        Ok(Self(file))
+        Ok(Self(vec![file]))
+    }
+
+    /// Holds the card across a whole run and beyond, while its other side is tested. That run's cases need no lease of their own.
+    pub fn take_for_rack(
+        dir: &Path,
+        card: CardAddress,
+        run_id: &str,
+        patience: Duration,
+    ) -> Result<Self, String> {
+        Self::take(dir, card, &format!("{run_id}{FOR_A_RACK}"), patience)
+            .map_err(|stop| stop.finding.message.clone())
+    }
+
+    /// For all the addresses of one card, which every run must give in one order.
+    pub(crate) fn take_all(
+        dir: &Path,
+        addresses: &[CardAddress],
+        run_id: &str,
+        patience: Duration,
+    ) -> Outcome<Self> {
+        let (mut all, ours) = (Self(Vec::new()), format!("run {run_id}{FOR_A_RACK} "));
+        for &card in addresses {
+            if !Self::holder(dir, card).is_some_and(|holder| holder.starts_with(&ours)) {
+                all.0
+                    .append(&mut Self::take(dir, card, run_id, patience)?.0);
+            }
+        }
+        Ok(all)
     }
 
     /// Who holds the card now. It creates and changes nothing.
@@ -91,7 +120,9 @@ impl Lease {
 
 impl Drop for Lease {
     fn drop(&mut self) {
-        let _ = self.0.set_len(0);
+        for file in &self.0 {
+            let _ = file.set_len(0);
+        }
     }
 }
 

@@ -10,6 +10,9 @@ use serde::{Deserialize, Serialize};
 use crate::lab::outside::{kernel_file, kernel_text, trimmed};
 use crate::lab::rig::{CardAddress, PciAddress};
 
+/// The simulator's word on the side that it plays.
+pub(crate) const SIDE_FACT: &str = "side";
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Platform {
     pub doca_version: Option<String>,
@@ -42,7 +45,12 @@ impl Platform {
     /// An Arm server with a card in it is a host: only the BlueField image has this file.
     pub fn side(&self) -> Side {
         let on_bluefield = cfg!(target_arch = "aarch64") && Path::new("/etc/mlnx-release").exists();
-        if on_bluefield && !self.is_simulated() {
+        let plays_arm = |port: &FoundPort| {
+            port.simulated_facts
+                .get(SIDE_FACT)
+                .is_some_and(|it| it == Side::Arm.name())
+        };
+        if (on_bluefield && !self.is_simulated()) || self.ports.values().any(plays_arm) {
             Side::Arm
         } else {
             Side::Host
@@ -53,6 +61,18 @@ impl Platform {
         let cards: BTreeSet<CardAddress> = self.ports.keys().map(|port| port.card()).collect();
         let facts = cards.into_iter().map(|card| self.card_facts(card));
         facts.flatten().collect()
+    }
+
+    /// The addresses of each card that has several, in order. A socket-direct card has one for each socket.
+    pub(crate) fn socket_direct_cards(&self) -> Vec<Vec<CardAddress>> {
+        let addresses = BTreeSet::from_iter(self.ports.keys().map(|port| port.card()));
+        let mut by_serial: BTreeMap<String, Vec<CardAddress>> = BTreeMap::new();
+        for &address in addresses.iter().filter(|_| addresses.len() > 1) {
+            if let Some(serial) = self.card_facts(address).and_then(|it| it.identity()) {
+                by_serial.entry(serial).or_default().push(address);
+            }
+        }
+        by_serial.into_values().filter(|it| it.len() > 1).collect()
     }
 
     pub fn card_facts(&self, card: CardAddress) -> Option<CardFacts> {

@@ -7,7 +7,7 @@ use doca_hil_ffi::{DeviceInfo, Doca};
 use super::RunError;
 use crate::case::devices::{list_devices, physical_function};
 use crate::lab::outside::{LAB_FACT, kernel_file};
-use crate::lab::platform::sysfs_fact;
+use crate::lab::platform::{SIDE_FACT, sysfs_fact};
 use crate::lab::rig::PciAddress;
 use crate::lab::worker::{self, Event, Job, Task, WorkDir, Worker, emit};
 use crate::lab::{FoundPort, Options, Platform, Setup};
@@ -81,11 +81,9 @@ fn describe(doca: &'static Doca, info: &DeviceInfo, address: PciAddress) -> Foun
     if let Some(simulator) = doca.simulator() {
         let read = |path: &Path| kernel_file(Some(simulator), path);
         let facts = CARD_FACTS.map(|key| (key, sysfs_fact(&read, address, &port, key)));
-        let lab = (
-            LAB_FACT,
-            simulator.card_fact(&address.to_string(), LAB_FACT),
-        );
-        let facts = facts.into_iter().chain([lab]);
+        let lab =
+            [LAB_FACT, SIDE_FACT].map(|key| (key, simulator.card_fact(&address.to_string(), key)));
+        let facts = facts.into_iter().chain(lab);
         let known = facts.filter_map(|(key, fact)| Some((key.to_owned(), fact?)));
         port.simulated_facts = known.collect();
     }

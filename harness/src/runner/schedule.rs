@@ -45,20 +45,23 @@ pub fn run_all(
         progress,
         refused: Mutex::default(),
     };
-    schedule.run(&lanes(together), jobs.get())?;
-    schedule.run(&lanes(alone), 1)
+    schedule.run(&lanes(supervisor, together), jobs.get())?;
+    schedule.run(&lanes(supervisor, alone), 1)
 }
 
 /// Cards come first, since their lanes are the long ones.
-fn lanes(cases: Vec<&PlannedCase>) -> Vec<Lane<'_>> {
+fn lanes<'a>(supervisor: &Supervisor, cases: Vec<&'a PlannedCase>) -> Vec<Lane<'a>> {
+    let card_of = |planned: &PlannedCase| {
+        supervisor
+            .addresses_of(Supervisor::card_of(planned)?)
+            .first()
+            .copied()
+    };
     let on = |card| {
         let cases = cases.iter().copied();
-        cases.filter(move |planned| Supervisor::card_of(planned) == card)
+        cases.filter(move |planned| card_of(planned) == card)
     };
-    let cards: BTreeSet<_> = cases
-        .iter()
-        .filter_map(|it| Supervisor::card_of(it))
-        .collect();
+    let cards: BTreeSet<_> = cases.iter().filter_map(|it| card_of(it)).collect();
     let per_card = cards.into_iter().map(|card| Lane {
         card: Some(card),
         cases: on(Some(card)).collect(),

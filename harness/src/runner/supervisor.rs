@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 use std::time::Instant;
 
 use chrono::Utc;
@@ -29,6 +30,7 @@ pub struct Supervisor {
     pub(super) run_dir: RunDir,
     root: PathBuf,
     setup: Setup,
+    socket_direct_cards: OnceLock<Vec<Vec<CardAddress>>>,
 }
 
 impl Supervisor {
@@ -57,6 +59,7 @@ impl Supervisor {
         Ok(Self {
             catalogue: Catalogue::collect().with_site_checks(&checks),
             setup: Setup::read(&Setup::file_in(&Self::files_in(&root)))?,
+            socket_direct_cards: OnceLock::new(),
             run_dir,
             root,
         })
@@ -88,8 +91,27 @@ impl Supervisor {
 
     pub fn lease(&self, card: Option<CardAddress>) -> Outcome<Option<Lease>> {
         let patience = self.setup.options.rig.deadlines.lease();
-        let take = |card| Lease::take(&self.setup.lock_dir(), card, &self.setup.run_id, patience);
+        let take = |card| {
+            Lease::take_all(
+                &self.setup.lock_dir(),
+                &self.addresses_of(card),
+                &self.setup.run_id,
+                patience,
+            )
+        };
         card.map(take).transpose()
+    }
+
+    /// Several if the card is socket-direct.
+    pub(super) fn addresses_of(&self, card: CardAddress) -> Vec<CardAddress> {
+        let cards = self
+            .socket_direct_cards
+            .get_or_init(|| self.setup.platform.socket_direct_cards());
+        cards
+            .iter()
+            .find(|it| it.contains(&card))
+            .cloned()
+            .unwrap_or(vec![card])
     }
 
     /// Runs and records one case. `lease` is the caller's attempt to take the case's card.
@@ -309,8 +331,14 @@ impl Supervisor {
         let mut attempts = Vec::new();
         for (port, cases) in by_port {
             let (dir, run_id) = (self.setup.lock_dir(), &self.setup.run_id);
-            let take =
-                |port: PciAddress| Lease::take(&dir, port.card(), run_id, Default::default());
+            let take = |port: PciAddress| {
+                Lease::take_all(
+                    &dir,
+                    &self.addresses_of(port.card()),
+                    run_id,
+                    Default::default(),
+                )
+            };
             let Ok(_lease) = port.map(take).transpose() else {
                 continue;
             };

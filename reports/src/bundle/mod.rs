@@ -43,7 +43,7 @@ impl Bundle {
     pub fn new(report: &Report, wanted: &str, redaction: &Redaction) -> Result<Self, RecordError> {
         let (site, case) = find(report, wanted)?;
         let mut bundle = Self::of(report, site, case, &[], redaction);
-        bundle.redact(site, redaction);
+        bundle.redact(report, site, redaction);
         Ok(bundle)
     }
 
@@ -92,13 +92,15 @@ impl Bundle {
         bundle
             .files
             .insert(0, ("ticket.txt".into(), ticket.into_bytes()));
-        bundle.redact(site, redaction);
+        bundle.redact(report, site, redaction);
         Ok(bundle)
     }
 
-    fn redact(&mut self, site: &Site, redaction: &Redaction) {
+    fn redact(&mut self, report: &Report, site: &Site, redaction: &Redaction) {
         if let Redaction::Replace { also } = redaction {
-            Redactor::new(site, also).apply(&mut self.files);
+            let mut redactor = Redactor::new(site, also);
+            redactor.add_neighbours(site, &report.sites);
+            redactor.apply(&mut self.files);
         }
     }
 

@@ -84,6 +84,20 @@ impl Redactor {
             .map(|(_, stand_in)| stand_in)
     }
 
+    /// The ticket of a merged report names the other machines on which its cause shows.
+    pub fn add_neighbours(&mut self, own: &Site, sites: &[Site]) {
+        let others = || sites.iter().filter(|site| !std::ptr::eq(*site, own));
+        others()
+            .flat_map(|site| &site.hosts)
+            .for_each(|host| self.add_host(host));
+        let serials = others()
+            .flat_map(|site| &site.environment.cards)
+            .filter_map(|card| card.serial.as_ref());
+        for (n, serial) in serials.enumerate() {
+            self.add_name(serial, format!("other-serial-{}", n + 1));
+        }
+    }
+
     fn add_host(&mut self, host: &str) {
         let short = host.split('.').next().unwrap_or(host);
         if short == "localhost" || !short.contains(|c: char| c.is_ascii_alphabetic()) {

@@ -303,7 +303,14 @@ pub(crate) fn with_baselines(units: &[Unit], baselines: &[Option<&Section>]) -> 
 
 /// Compares each card of one run with its partner in an earlier one.
 pub(crate) fn sites(old: &[Site], new: &[Site]) -> (Vec<Comparison>, Vec<Ailment>) {
-    let (old_units, new_units) = (Unit::all(old), Unit::all(new));
+    let (mut old_units, new_units) = (Unit::all(old), Unit::all(new));
+    // A machine that did not answer has lost no case. It leaves the new run incomplete.
+    let unreached: HashSet<_> = new
+        .iter()
+        .filter(|it| it.is_unreached())
+        .map(|it| &it.hosts)
+        .collect();
+    old_units.retain(|unit| !unreached.contains(&unit.site.hosts));
     let (partners, lost) = pairing::pair(&old_units, &new_units);
     let mut collector = Collector::default();
     for (new, old) in new_units.iter().zip(&partners) {

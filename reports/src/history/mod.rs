@@ -117,6 +117,7 @@ impl History {
         for dir in dirs {
             dir.metadata().map_err(RecordError::unreadable(dir))?;
         }
+        let dirs = crate::Merged::of(dirs)?.runs;
         let (waiting, mut gatherer, mut errors) =
             (&Mutex::new(dirs.iter()), Gatherer::default(), Vec::new());
         let (sender, read) = mpsc::sync_channel(0);

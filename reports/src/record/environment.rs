@@ -111,6 +111,26 @@ pub struct CardFacts {
     pub links: BTreeMap<String, Option<String>>,
 }
 
+impl CardFacts {
+    /// The serial in the form by which a card is known on both its sides. A blank one tells nothing.
+    pub fn identity(&self) -> Option<String> {
+        let serial = self.serial.as_ref()?.trim().to_ascii_uppercase();
+        let is_blank = serial == "N/A" || serial.bytes().all(|it| it == b'0');
+        (!is_blank).then_some(serial)
+    }
+
+    /// A socket-direct card has several.
+    pub(crate) fn has_address(&self, address: &str) -> bool {
+        let of_ports = self
+            .ports
+            .iter()
+            .filter_map(|port| Some(port.rsplit_once('.')?.0));
+        of_ports
+            .chain([self.address.as_str()])
+            .any(|it| it.eq_ignore_ascii_case(address))
+    }
+}
+
 /// What the rig says must be there for a release to be accepted.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]

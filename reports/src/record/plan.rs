@@ -1,5 +1,6 @@
 //! What a run set out to do. Results are always checked against it.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use chrono::{DateTime, Utc};
@@ -25,6 +26,51 @@ pub struct Plan {
     /// Shards of one plan all list the whole of it.
     pub cases: Vec<PlannedCase>,
     pub untested: Vec<Untested>,
+}
+
+const OF_A_RACK: &str = "rack-";
+const UNREACHED: &str = "rack-unreached-";
+
+impl Plan {
+    /// The id of a machine's run in a rack. Such a run is never taken for a shard of another machine's.
+    pub fn rack_run_id(rack: &str, machine: &str) -> String {
+        format!("{OF_A_RACK}{rack}-{machine}")
+    }
+
+    /// This plan's cases, on no port, for a machine of the rack that could make no plan of its own.
+    pub fn for_unreached(&self, host: &str) -> Self {
+        let ids = self.cases.iter().map(|case| (&case.key.id, &case.clause));
+        let cases = BTreeMap::from_iter(ids)
+            .into_iter()
+            .map(|(id, clause)| PlannedCase {
+                key: CaseKey {
+                    id: id.clone(),
+                    device: None,
+                },
+                clause: clause.clone(),
+            });
+        Self {
+            run_id: format!("{UNREACHED}{host}"),
+            target_args: Vec::new(),
+            environment: Environment {
+                host: host.into(),
+                ..Environment::default()
+            },
+            expected: Expectations::default(),
+            cases: cases.collect(),
+            untested: Vec::new(),
+            filters: self.filters.clone(),
+            ..*self
+        }
+    }
+
+    pub(crate) fn is_of_a_rack(&self) -> bool {
+        self.run_id.starts_with(OF_A_RACK)
+    }
+
+    pub(crate) fn is_unreached(&self) -> bool {
+        self.run_id.starts_with(UNREACHED)
+    }
 }
 
 /// Each profile holds the cases of those before it.

@@ -58,11 +58,8 @@ fn factor(change: &Change) -> f64 {
     })
 }
 
-pub fn rows(comparison: &Comparison) -> Vec<Row<'_>> {
-    let many_sites = comparison
-        .changes
-        .windows(2)
-        .any(|pair| pair[0].site != pair[1].site);
+/// With `many_sites`, a place names its machine. A row names up to `most_places`.
+pub fn rows(comparison: &Comparison, many_sites: bool, most_places: usize) -> Vec<Row<'_>> {
     let place = |change: &&Change| match (&change.key.device, many_sites) {
         (Some(device), true) => Some(format!("{device} of {}", change.site)),
         (None, true) => Some(change.site.clone()),
@@ -81,7 +78,7 @@ pub fn rows(comparison: &Comparison) -> Vec<Row<'_>> {
     });
     let mut rows = Vec::from_iter(groups.iter().map(|group| Row {
         change: group[0],
-        places: some_of(group.iter().filter_map(place), 4),
+        places: some_of(group.iter().filter_map(place), most_places),
     }));
     rows.sort_by(|Row { change: a, .. }, Row { change: b, .. }| {
         let by_weight = (a.kind, !a.regression).cmp(&(b.kind, !b.regression));
@@ -122,6 +119,7 @@ pub fn write(
     f: &mut Formatter<'_>,
     comparisons: &[Comparison],
     outliers: &[Outlier],
+    many_sites: bool,
     Length { most, rest }: Length,
 ) -> fmt::Result {
     let mut line = |text: &str| writeln!(f, "{}", printable(text));
@@ -137,7 +135,7 @@ pub fn write(
                 brief(&fact.after)
             ))?;
         }
-        let (added, rows): (Vec<_>, Vec<_>) = rows(comparison)
+        let (added, rows): (Vec<_>, Vec<_>) = rows(comparison, many_sites, most.max(4))
             .into_iter()
             .partition(|row| row.change.kind == ChangeKind::NewCase);
         let by_kind = rows.chunk_by(|a, b| a.change.kind == b.change.kind);
@@ -225,7 +223,7 @@ impl Display for Compared<'_> {
             writeln!(f, "{}", printable(&line))?;
         }
         super::causes::write(f, &self.0.causes, &[])?;
-        write(f, comparisons, outliers, self.1)?;
+        write(f, comparisons, outliers, self.0.has_many_sites, self.1)?;
         writeln!(f)?;
         for warning in warnings {
             writeln!(f, "Warning: {}", printable(warning))?;

@@ -95,16 +95,21 @@ impl Display for Summary<'_> {
             }),
         )?;
         for comparison in &report.comparisons {
-            let rows = changes::rows(comparison);
+            let rows = changes::rows(comparison, report.sites.len() > 1, 4);
             let results = rows.iter().map(|row| {
                 let standing = row
                     .standing()
                     .map(|standing| format!(" ({standing})"))
                     .unwrap_or_default();
                 format!(
-                    "**{}** {}: {}",
+                    "**{}** {}{}: {}",
                     row.change.kind.name(),
                     name(&row.change.key.id),
+                    if report.sites.len() > 1 {
+                        format!(" on {}", text(&row.places))
+                    } else {
+                        String::new()
+                    },
                     text(&(row.what() + &standing))
                 )
             });

@@ -35,7 +35,13 @@ impl Display for Summary<'_> {
         }
         causes::write(f, &report.causes, &report.sites)?;
         write_problems(f, report)?;
-        changes::write(f, &report.comparisons, &report.outliers, CHANGES)?;
+        changes::write(
+            f,
+            &report.comparisons,
+            &report.outliers,
+            report.sites.len() > 1,
+            CHANGES,
+        )?;
         writeln!(f)?;
         write_waivers(f, report)?;
         for warning in &report.warnings {

@@ -25,6 +25,8 @@ pub struct RunComparison {
     pub(crate) health: Vec<Ailment>,
     /// Why the new run is incomplete, or the old one no measure for it.
     open: Vec<String>,
+    #[serde(skip)]
+    pub(crate) has_many_sites: bool,
 }
 
 impl RunComparison {
@@ -46,6 +48,7 @@ impl RunComparison {
                 .collect(),
             health,
             open,
+            has_many_sites: old.sites.len().max(new.sites.len()) > 1,
             format: crate::FORMAT,
             simulated: new.simulated,
             comparisons,

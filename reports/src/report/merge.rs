@@ -101,6 +101,7 @@ fn fingerprint(plan: &Plan) -> Fingerprint {
         .collect();
     let cases: BTreeSet<_> = plan.cases.iter().map(|case| &case.key).collect();
     let target = (
+        plan.is_of_a_rack().then_some(&environment.host),
         environment.side,
         &environment.doca_version,
         libraries(environment),
@@ -212,9 +213,9 @@ fn unanswered(awaited: Vec<Plan>, pools: &[Vec<Record>]) -> impl Iterator<Item =
     by_host.into_values().skip(spare).map(|plan| {
         let mut run = Run::new("", plan, Vec::new());
         let Environment { host, side, .. } = &run.plan.environment;
-        run.warnings.push(format!(
-            "no run answers the plan that was made on {host} ({side} side)"
-        ));
+        let warning = format!("no run answers the plan that was made on {host} ({side} side)");
+        run.warnings
+            .extend((!run.plan.is_unreached()).then_some(warning));
         run
     })
 }

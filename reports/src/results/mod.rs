@@ -2,10 +2,12 @@
 
 mod case;
 pub(crate) mod health;
+mod sides;
 mod site;
 mod unit;
 
 pub(crate) use case::quoted;
 pub use case::{CaseResult, Origin};
+pub(crate) use sides::{Sides, Sighting};
 pub use site::Site;
 pub(crate) use unit::Unit;

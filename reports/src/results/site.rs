@@ -149,6 +149,7 @@ impl Site {
         }
         untested.retain(|key, _| !tried.contains_key(key));
         add_unlisted_ports(&mut environment.cards, tried.keys().chain(untested.keys()));
+        join_socket_direct(&mut environment.cards);
         let wholly_qualification = qualifying.len() == tried.len();
         let mut cases = Vec::with_capacity(tried.len());
         let mut found_nothing = Vec::new();
@@ -191,9 +192,15 @@ impl Site {
     pub fn name(&self) -> String {
         let (hosts, side) = (self.hosts.join(", "), self.environment.side);
         match &self.label {
+            _ if self.is_unreached() => format!("{hosts} (not examined)"),
             Some(label) => format!("{hosts} ({side} side, {label})"),
             None => format!("{hosts} ({side} side)"),
         }
+    }
+
+    /// Nothing is known of it, not even its side.
+    pub(crate) fn is_unreached(&self) -> bool {
+        self.runs.iter().any(|run| run.plan.is_unreached())
     }
 
     pub(crate) fn is_strict(&self) -> bool {
@@ -307,4 +314,21 @@ fn add_unlisted_ports<'a>(cards: &mut Vec<CardFacts>, keys: impl Iterator<Item =
         }
     }
     cards.sort_by(|a, b| a.address.cmp(&b.address));
+}
+
+/// One serial at several addresses is one card, which goes by the first.
+fn join_socket_direct(cards: &mut Vec<CardFacts>) {
+    let mut places: HashMap<String, usize> = HashMap::new();
+    for card in std::mem::take(cards) {
+        let place = card
+            .identity()
+            .map(|serial| *places.entry(serial).or_insert(cards.len()));
+        match place.and_then(|place| cards.get_mut(place)) {
+            Some(first) => {
+                first.ports.extend(card.ports);
+                first.links.extend(card.links);
+            }
+            None => cards.push(card),
+        }
+    }
 }

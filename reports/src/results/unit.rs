@@ -35,6 +35,9 @@ impl<'a> Unit<'a> {
     }
 
     pub fn of_site(site: &'a Site) -> Vec<Self> {
+        if site.is_unreached() {
+            return Vec::new();
+        }
         let cards = &site.environment.cards;
         let mut units: Vec<_> = cards
             .iter()

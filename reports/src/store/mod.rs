@@ -2,6 +2,7 @@
 
 pub(crate) mod checksums;
 pub(crate) mod journal;
+mod merged;
 mod record;
 
 use std::fs::File;
@@ -10,6 +11,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+pub use merged::Merged;
 pub use record::Record;
 
 use crate::policy::{KEPT_BASELINE, KEPT_WAIVERS};

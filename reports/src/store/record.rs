@@ -122,7 +122,7 @@ impl RunDir {
     }
 }
 
-fn read_json<T: DeserializeOwned>(path: &Path) -> Result<Option<T>, RecordError> {
+pub(super) fn read_json<T: DeserializeOwned>(path: &Path) -> Result<Option<T>, RecordError> {
     #[derive(Deserialize)]
     struct Header {
         format: u64,

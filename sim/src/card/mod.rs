@@ -83,7 +83,15 @@ impl Card {
     }
 
     pub fn serial(&self) -> String {
-        format!("SIM{:09}", self.slot + 1)
+        let given = crate::settings::identity().serials.get(self.slot);
+        given
+            .cloned()
+            .unwrap_or_else(|| format!("SIM{:09}", self.slot + 1))
+    }
+
+    pub(crate) fn firmware(&self) -> crate::config::Firmware {
+        let given = crate::settings::identity().firmware_numbers();
+        given.unwrap_or(crate::config::Firmware(self.model.firmware))
     }
 
     /// Reads and changes state that belongs to the whole card. `change` also gets the time.

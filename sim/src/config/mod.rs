@@ -2,6 +2,7 @@
 
 mod address;
 mod cards;
+mod identity;
 mod model;
 
 use std::path::PathBuf;
@@ -10,6 +11,8 @@ use serde::{Deserialize, Serialize};
 
 pub use address::Address;
 pub use cards::{BUSES, ChosenCard};
+pub(crate) use identity::Firmware;
+pub use identity::{Identity, IdentityError};
 pub use model::{Feature, MODELS, Model};
 
 use crate::release::{self, SimulatedRelease};

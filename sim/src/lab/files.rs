@@ -101,7 +101,7 @@ fn of_rdma_device(port: &Port, file: &str) -> Answer<String> {
     let count = |quantity, unit: u64| witness(port, quantity).map(|it| (it / unit).to_string());
     Ok(match file {
         "board_id" => format!("{} (simulated)", model.part),
-        "fw_ver" => model.firmware.map(|number| number.to_string()).join("."),
+        "fw_ver" => port.card().firmware().to_string(),
         "ports/1/link_layer" if model.infiniband => "InfiniBand".into(),
         "ports/1/link_layer" => "Ethernet".into(),
         "ports/1/state" if port.has_cable() => "4: ACTIVE".into(),

@@ -68,8 +68,12 @@ unsafe extern "C" fn watched_dlsym(handle: *mut c_void, name: *const c_char) -> 
         return found;
     };
     match find(index) {
-        // SAFETY: as above. It fails, and so gives `dlerror` its message.
-        None if found == stub => unsafe { real_dlsym()(libc::RTLD_NEXT, name) },
+        None if found == stub => {
+            // SAFETY: as above. It fails, and so gives `dlerror` its message. As a tail call it
+            // would search from the program, and find the stub.
+            unsafe { real_dlsym()(libc::RTLD_NEXT, name) };
+            std::ptr::null_mut()
+        }
         Some(real) if found == stub || found == real => stub,
         // A second DOCA in one process.
         _ => {

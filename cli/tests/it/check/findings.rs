@@ -176,7 +176,7 @@ fn padding_is_judged_as_surely_as_the_program_allows(
     "right",
     "file-first-record-lost",
     "./app",
-    "fail every_record_arrives"
+    "inconclusive every_record_arrives"
 )]
 #[case(
     PROGRAMS,

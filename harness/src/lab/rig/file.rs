@@ -119,7 +119,7 @@ impl RigFile {
         }
         let receivers = self.rig.receivers.validate();
         receivers.map_err(|problem| self.error("receivers", problem.to_string()))?;
-        let (mut addresses, mut serials) = (HashSet::new(), HashSet::new());
+        let mut addresses = HashSet::new();
         for (index, card) in self.rig.cards.iter().enumerate() {
             if !addresses.insert(card.pci) {
                 let problem = format!(
@@ -128,10 +128,7 @@ impl RigFile {
                 );
                 return Err(self.error(&format!("card.{index}.pci"), problem));
             }
-            if card.serial.is_some() && !serials.insert(&card.serial) {
-                let problem = "two cards have this serial; correct one".into();
-                return Err(self.error(&format!("card.{index}.serial"), problem));
-            }
+
             for (number, port) in card.ports.iter().enumerate() {
                 let at = |key| format!("card.{index}.port.{number}.{key}");
                 if port.pci.card() != card.pci {

@@ -20,7 +20,7 @@ pub fn changes(report: &Report) -> Markup {
         }
         @for comparison in &report.comparisons {
             h3 { (title(comparison)) }
-            @if comparison.before.is_some() { (side_by_side(comparison)) }
+            @if comparison.before.is_some() { (side_by_side(comparison, report.sites.len() > 1)) }
             @else { p.muted { "Nothing has been accepted for this card model and side, so nothing was compared." } }
         }
         @if !report.outliers.is_empty() {
@@ -35,8 +35,8 @@ pub fn changes(report: &Report) -> Markup {
     }
 }
 
-fn side_by_side(comparison: &Comparison) -> Markup {
-    let rows = rows(comparison);
+fn side_by_side(comparison: &Comparison, many_sites: bool) -> Markup {
+    let rows = rows(comparison, many_sites, usize::MAX);
     html! {
         div.beside {
             div {

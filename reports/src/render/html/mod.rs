@@ -10,6 +10,7 @@ mod matrix;
 mod outcome;
 pub(super) mod plot;
 mod policy;
+mod sides;
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -42,6 +43,7 @@ pub fn write(report: &Report, dir: &Path, mut out: impl Write) -> io::Result<()>
     let places = matrix::Places::new(report);
     let sections = [
         ("policy", "Acceptance policy", Some(policy::render(report))),
+        ("sides", "Both sides of each card", sides::render(report)),
         ("health", "Card health", health::render(report)),
         (
             "matrix",

@@ -14,6 +14,7 @@ pub(crate) use coverage::Share;
 
 use super::{Reason, Report, Weight};
 use crate::group::group_by;
+use crate::results::Sides;
 use crate::text::number;
 use crate::{Allowance, CaseResult, GapName, Site, Verdict};
 
@@ -186,14 +187,15 @@ pub(super) fn judge(report: &Report, results: Vec<Reason>) -> (Vec<Item>, Vec<Sh
     let mut gaps = Vec::from_iter(results.into_iter().map(of_results));
     gaps.extend(evidence::of_the_report(report));
     let (mut placed, mut shares) = (Vec::new(), Vec::new());
-    let serials = target::serials(&report.sites);
-    for site in &report.sites {
+    let sides = Sides::of(&report.sites);
+    // A machine that was never examined is named among the records that are missing.
+    for site in report.sites.iter().filter(|site| !site.is_unreached()) {
         let mut check = Check {
             report,
             site,
             gaps: Vec::new(),
         };
-        check.target(&serials);
+        check.target(&sides);
         shares.extend(check.coverage());
         check.evidence();
         let mut seen = HashSet::new();

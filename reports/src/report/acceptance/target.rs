@@ -1,30 +1,18 @@
 //! Holds what was tested against what the rig expects. A failed upgrade agrees with itself, so only this can catch it.
 
-use std::collections::{HashMap, HashSet};
-
 use super::{Check, Topic};
 use crate::policy::version::is_release;
+use crate::results::Sides;
+use crate::text::or_unknown;
 use crate::{
     CardFacts, CaseResult, Expectations, ExpectedCard, GapName, Profile, Side, Site, Verdict,
     Weight,
 };
 
-/// Of the cards that were tested from each side, with each DOCA release.
-pub(super) type Serials<'a> = HashMap<(Side, Option<&'a str>), HashSet<&'a str>>;
-
-pub(super) fn serials(sites: &[Site]) -> Serials<'_> {
-    let mut serials = Serials::new();
-    for Site { environment, .. } in sites {
-        let found = environment.cards.iter().map(|card| card.serial.as_deref());
-        let place = (environment.side, environment.doca_version.as_deref());
-        serials.entry(place).or_default().extend(found.flatten());
-    }
-    serials
-}
-
 impl Check<'_> {
-    pub(super) fn target(&mut self, serials: &Serials) {
+    pub(super) fn target(&mut self, sides: &Sides) {
         self.profile();
+        self.firmware_of_both_sides(sides);
         let site = self.site;
         let expectations = || site.runs.iter().map(|run| &run.plan.expected);
         let names_cards = expectations().any(|it| !it.cards.is_empty());
@@ -37,7 +25,7 @@ impl Check<'_> {
             let text = "the rig names no card to expect";
             self.add_named(Topic::Target, GapName::Cards, None, text);
         }
-        expectations().for_each(|expected| self.expectations(expected, serials));
+        expectations().for_each(|expected| self.expectations(expected, sides));
         for card in site
             .environment
             .cards
@@ -70,7 +58,7 @@ impl Check<'_> {
         }
     }
 
-    fn expectations(&mut self, expected: &Expectations, serials: &Serials) {
+    fn expectations(&mut self, expected: &Expectations, sides: &Sides) {
         let environment = &self.site.environment;
         if let Some(release) = &expected.doca_release {
             self.fact(
@@ -81,18 +69,15 @@ impl Check<'_> {
             );
         }
         for &side in &expected.sides {
-            if side != environment.side && !self.reached_from(side, serials) {
-                let text = format!(
-                    "the rig expects a run on the {side} side too, with this DOCA and these serials"
-                );
-                self.add_named(Topic::Target, GapName::Side, None, text);
+            if side != environment.side {
+                self.other_side(side, sides);
             }
         }
         for wanted in &expected.cards {
             match environment
                 .cards
                 .iter()
-                .find(|card| card.address.eq_ignore_ascii_case(&wanted.address))
+                .find(|card| card.has_address(&wanted.address))
             {
                 Some(card) => self.card(wanted, card),
                 None => {
@@ -114,18 +99,54 @@ impl Check<'_> {
         }
     }
 
-    /// Whether runs on that side cover this site's cards. Addresses differ between sides, so serials tell.
-    fn reached_from(&self, side: Side, serials: &Serials) -> bool {
-        let environment = &self.site.environment;
-        let Some(theirs) = serials.get(&(side, environment.doca_version.as_deref())) else {
-            return false;
+    /// Names each card that no run on that side has tested with this DOCA.
+    fn other_side(&mut self, side: Side, sides: &Sides) {
+        let (environment, hosts) = (&self.site.environment, self.site.hosts.join(", "));
+        let expects = format!(
+            "the rig expects a run on the {side} side too, with this DOCA and these serials"
+        );
+        let fits = |site: &Site| {
+            (site.environment.side, &site.environment.doca_version)
+                == (side, &environment.doca_version)
         };
-        // An unknown serial is a gap of its own.
-        let mut ours = environment
-            .cards
-            .iter()
-            .filter_map(|card| card.serial.as_deref());
-        ours.all(|serial| theirs.contains(serial))
+        if environment.cards.is_empty() && !self.report.sites.iter().any(fits) {
+            self.add_named(Topic::Target, GapName::Side, None, &expects);
+        }
+        for card in &environment.cards {
+            let address = &card.address;
+            let text = match card.identity() {
+                _ if sides.seen_from(side, card).any(|(site, _)| fits(site)) => continue,
+                Some(serial) => {
+                    format!("{expects}: card {address} of {hosts}, serial {serial}, has none")
+                }
+                None => format!(
+                    "{expects}: card {address} of {hosts} has no known serial, so no run can be its other side"
+                ),
+            };
+            self.add_named(Topic::Target, GapName::Side, None, text);
+        }
+    }
+
+    /// A card runs one firmware, so one side has not been restarted, or the runs are from different times.
+    fn firmware_of_both_sides(&mut self, sides: &Sides) {
+        let site = self.site;
+        for card in &site.environment.cards {
+            let Some(other) = sides.other_firmware((site, card)) else {
+                continue;
+            };
+            // The host side tells of it, unless it has found its match.
+            if site.environment.side == Side::Arm && sides.other_firmware(other).is_some() {
+                continue;
+            }
+            let (ours, theirs) = (or_unknown(&card.firmware), or_unknown(&other.1.firmware));
+            let text = format!(
+                "card {} of {} runs firmware {ours}, and its other side on {} says {theirs}",
+                card.address,
+                site.hosts.join(", "),
+                other.0.hosts.join(", ")
+            );
+            self.add(Topic::Target, Weight::Rejects, text);
+        }
     }
 
     fn card(&mut self, wanted: &ExpectedCard, card: &CardFacts) {

@@ -79,7 +79,11 @@ pub fn operation(port: &Port) -> Answer<Fields> {
         fields.u64(32, port.card().ports[0].mac_address());
         fields.bytes(
             40,
-            port.model().firmware.map(u32::to_ne_bytes).as_flattened(),
+            port.card()
+                .firmware()
+                .0
+                .map(u32::to_ne_bytes)
+                .as_flattened(),
         );
     }
     if faults::OPERATION_INFO_OVERRUNS.active() {
