@@ -2,7 +2,8 @@
 # Containers with Debian's sshd, Python and sudo, for a user named lab. Needs expect.sh and packages.sh.
 # shellcheck disable=SC2154 # expect.sh sets $scratch
 
-declare -A container_of jump_host_of
+declare -A container_of
+jump_hosts=()
 front=doca-hil-rack-$$
 
 prepare_machines() {
@@ -30,37 +31,30 @@ prepare_machines() {
 
 # start_machine NAME NETWORK DOCKER_OPTION...
 start_machine() {
-  container_of[$1]=$(docker run --detach --init --pull never --network "$2" --network-alias "$1" --hostname localhost \
+  container_of[$1]=$(docker create --pull never --network "$2" --hostname localhost \
     --volume /usr:/usr:ro "${@:3}" "$machine_image" /usr/bin/timeout 3600 /usr/sbin/sshd -D)
   containers+=("${container_of[$1]}")
+  docker start "${container_of[$1]}" >/dev/null
 }
 
-# start_pair HOST ARM_SIDE DOCKER_OPTION...: only the host knows the way to the Arm side.
+# start_pair HOST ARM_SIDE DOCKER_OPTION...: only the host knows the way to the Arm side, which every host calls arm.
 start_pair() {
   local back=$front-$1
   networks+=("$(docker network create --internal "$back")")
   start_machine "$1" "$front" "${@:3}"
   docker network connect "$back" "${container_of[$1]}"
-  start_machine "$2" "$back" "${@:3}"
-  jump_host_of[$2]=$1
+  start_machine "$2" "$back" --network-alias arm "${@:3}"
+  jump_hosts+=("$1")
   write_ssh_config
 }
 
 # A container that starts again may get another address.
 write_ssh_config() {
   local name address
-  for name in "${!jump_host_of[@]}"; do
-    address=$(docker inspect --format "{{(index .NetworkSettings.Networks \"$front\").IPAddress}}" "${container_of[${jump_host_of[$name]}]}")
-    printf '%s\n' "Host $name" "ProxyJump ${jump_host_of[$name]}" "Host ${jump_host_of[$name]}" "HostName $address"
+  for name in "${jump_hosts[@]}"; do
+    address=$(docker inspect --format "{{(index .NetworkSettings.Networks \"$front\").IPAddress}}" "${container_of[$name]}")
+    printf '%s\n' "Host $name" "HostName $address"
   done >"$scratch/ssh_config"
   printf '%s\n' 'Host *' 'User lab' "IdentityFile $scratch/key" "UserKnownHostsFile $scratch/known_hosts" \
     'UpdateHostKeys no' 'ConnectTimeout 10' >>"$scratch/ssh_config"
-}
-
-# Cuts every connection that Ansible keeps open.
-drop_connections() {
-  local socket
-  for socket in "$ANSIBLE_SSH_CONTROL_PATH_DIR"/*; do
-    ssh -F /dev/null -S "$socket" -O exit unused 2>/dev/null || true
-  done
 }

@@ -18,9 +18,11 @@ use rustix::process::{Pid, Signal, kill_process_group, setsid};
 use super::folder::Rack;
 use super::messages::STOP_SECONDS;
 use super::session::{Phase, Session, Status};
+use crate::launch::scratch_dir;
 use crate::progress::{complain, say};
 
-pub const PLAYBOOK: &str = "rack.yml";
+/// Marks a play that is not one of a lab's playbook.
+pub const OWN_PLAY: &str = "own-play";
 pub const ROLE: &str = "doca_hil";
 const LOG: &str = "ansible.log";
 
@@ -30,7 +32,7 @@ macro_rules! role_files {
     };
 }
 
-const ROLE_FILES: [(&str, &str); 10] = role_files![
+const ROLE_FILES: [(&str, &str); 11] = role_files![
     "defaults/main.yml",
     "vars/main.yml",
     "tasks/main.yml",
@@ -39,6 +41,7 @@ const ROLE_FILES: [(&str, &str); 10] = role_files![
     "tasks/examine.yml",
     "tasks/turn.yml",
     "tasks/run.yml",
+    "tasks/fetch.yml",
     "tasks/follow.yml",
     "tasks/reconnect.yml"
 ];
@@ -81,14 +84,15 @@ pub struct Play<'a> {
 impl Play<'_> {
     /// Fails only if Ansible never got as far as the machines.
     pub fn run(&self, rack: &Rack, session: &Session) -> anyhow::Result<()> {
-        write_role(&session.file("roles"))?;
-        fs::write(
-            session.file(PLAYBOOK),
-            include_str!("../../../ansible/rack.yml"),
-        )?;
+        // Ansible takes a playbook's path for a template, so it does not lie where the user says.
+        let scratch = scratch_dir()?;
+        let playbook = scratch.path().join("rack.yml");
+        write_role(&scratch.path().join("roles"))?;
+        fs::write(session.file(OWN_PLAY), "")?;
+        fs::write(&playbook, include_str!("../../../ansible/rack.yml"))?;
         interrupt::listen()?;
         let log = rack.dir.join(LOG);
-        let mut ansible = self.start(session, &log)?;
+        let mut ansible = self.start(&playbook, session, &log)?;
         let watched = self.watch(&mut ansible, session);
         // What is left of its group are the ssh clients of machines that hang.
         let _ = kill_process_group(Pid::from_child(&ansible), Signal::KILL);
@@ -117,7 +121,7 @@ impl Play<'_> {
         Ok(())
     }
 
-    fn start(&self, session: &Session, log: &Path) -> anyhow::Result<Child> {
+    fn start(&self, playbook: &Path, session: &Session, log: &Path) -> anyhow::Result<Child> {
         let program = std::env::current_exe()?;
         let log = fs::OpenOptions::new()
             .create(true)
@@ -128,7 +132,7 @@ impl Play<'_> {
         command
             .args(["rack", "apart", &std::process::id().to_string(), "--"])
             .arg(find()?);
-        command.arg(session.file(PLAYBOOK)).arg(FORKS);
+        command.arg(playbook).arg(FORKS);
         for inventory in self.inventories {
             command.arg("--inventory").arg(inventory);
         }

@@ -91,7 +91,7 @@ fn a_socket_direct_card_is_one_card_under_one_lease() {
     assert_eq!(ran.with_verdict("pass").len(), 4);
     assert_eq!(reasons(&ran, "none was tested"), [] as [String; 0]);
     assert!(
-        ran.file("snapshot.txt").contains("port-3"),
+        ran.file("snapshot.txt").contains("site::alone @0,1,2,3"),
         "{}",
         ran.file("snapshot.txt")
     );

@@ -125,11 +125,12 @@ fn heavy_a_card_that_is_in_use_on_one_side_is_left_alone_on_the_other() {
         "rig.toml",
         fs::read_to_string(bench.path("rig.toml")).unwrap() + "[deadlines]\nlease_seconds = 0",
     );
-    let lock = fs::File::open(bench.write("locks/0000:03:00.lock", "a colleague")).unwrap();
+    let lock =
+        fs::File::open(bench.write("locks/0000:03:00.lock", "a {{ 6 * 7 }} colleague")).unwrap();
     lock.lock().unwrap();
     let ran = end(&bench, start(&bench, CASES)).exits(3);
     let ran = ran.says(
-        "host did not finish: on its other side, dpu, card 0000:03:00 is held by a colleague",
+        "host did not finish: on its other side, dpu, card 0000:03:00 is held by a {{ 6 * 7 }} colleague",
     );
     let ran = ran
         .says("odd did not finish: doca_hil_arguments: unexpected argument")

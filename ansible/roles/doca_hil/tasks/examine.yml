@@ -1,6 +1,6 @@
 - name: Prepare its request
   ansible.builtin.set_fact:
-    doca_hil_machine: "{{ lookup('ansible.builtin.pipe', doca_hil_step ~ ' begin ' ~ (doca_hil_settings | to_json | quote)) | from_json }}"
+    doca_hil_machine: "{{ lookup('ansible.builtin.pipe', doca_hil_step ~ ' begin ' ~ (doca_hil_settings | to_json | urlencode)) | from_json }}"
     doca_hil_reached: false
     doca_hil_drops: 0
   vars:
@@ -25,7 +25,7 @@
 
 - name: Reach it
   ansible.builtin.fail:
-    msg: "{{ doca_hil_why }}"
+    msg: "it cannot be reached, or has no usable {{ doca_hil_folder }}: {{ doca_hil_why }}"
   when: doca_hil_said.rc | default(1) != 0
 
 - name: Note that it answers
@@ -37,7 +37,7 @@
     src: "{{ item.from }}"
     dest: "{{ item.to }}"
     mode: "{{ item.mode }}"
-  loop: "{{ lookup('ansible.builtin.pipe', doca_hil_step ~ ' files -- ' ~ (doca_hil_said.stdout[-2000:] | quote)) | from_json }}"
+  loop: "{{ lookup('ansible.builtin.pipe', doca_hil_step ~ ' files -- ' ~ (doca_hil_said.stdout[-2000:] | urlencode | quote)) | from_json }}"
   changed_when: false
   timeout: "{{ doca_hil_step_seconds }}"
   ignore_unreachable: true
@@ -54,7 +54,7 @@
 
 - name: Examine it
   ansible.builtin.fail:
-    msg: "{{ doca_hil_why }}"
+    msg: "doca-hil did not run there: {{ doca_hil_why }}"
   when: doca_hil_said.rc | default(1) != 0
 
 - name: Fetch the plan

@@ -6,7 +6,7 @@
   register: doca_hil_said
   until: >-
     doca_hil_said.rc != 0 or
-    lookup('ansible.builtin.pipe', doca_hil_step ~ ' heard ' ~ doca_hil_stage ~ ' -- ' ~ (doca_hil_said.stdout[-8000:] | quote)) == 'true'
+    lookup('ansible.builtin.pipe', doca_hil_step ~ ' heard ' ~ doca_hil_stage ~ ' -- ' ~ (doca_hil_said.stdout[-8000:] | urlencode | quote)) == 'true'
   retries: 1000000
   delay: 0
   changed_when: false

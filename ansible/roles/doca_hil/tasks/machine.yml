@@ -30,9 +30,9 @@
   rescue:
     - name: Note what went wrong
       ansible.builtin.set_fact:
-        doca_hil_noted: "{{ lookup('ansible.builtin.pipe', doca_hil_step ~ ' trouble -- ' ~ (doca_hil_trouble[-2000:] | quote)) }}"
+        doca_hil_noted: "{{ lookup('ansible.builtin.pipe', doca_hil_step ~ ' trouble -- ' ~ (doca_hil_trouble[-2000:] | urlencode | quote)) }}"
       vars:
-        doca_hil_trouble: "{{ ansible_failed_task.name }}: {{ ansible_failed_result.msg | default('') }}"
+        doca_hil_trouble: "{{ ansible_failed_result.msg | default(ansible_failed_task.name) }}"
 
   always:
     - name: Remove all that was put there

@@ -3,19 +3,12 @@
   vars:
     doca_hil_stage: run
 
-- name: Pack the record
-  ansible.builtin.import_tasks: follow.yml
-  vars:
-    doca_hil_stage: pack
-
 - name: Fetch the record
-  ansible.builtin.fetch:
-    src: "{{ doca_hil_machine.record.from }}"
-    dest: "{{ doca_hil_machine.record.to }}"
-    flat: true
-  changed_when: false
-  timeout: "{{ doca_hil_step_seconds }}"
-  ignore_unreachable: true
+  ansible.builtin.import_tasks: fetch.yml
+
+- name: Fetch it again if the connection dropped
+  ansible.builtin.include_tasks: fetch.yml
+  when: doca_hil_fetched is failed or doca_hil_fetched is unreachable
 
 - name: Read the record
   ansible.builtin.set_fact:

@@ -22,6 +22,10 @@ use job::Job;
 /// The record was packed without its evidence.
 const PACKED_IN_PART: &str = "packed-in-part";
 
+/// Room for packing the verdicts, should the disk fill.
+const RESERVE: &str = "reserve";
+const RESERVE_BYTES: usize = 4 << 20;
+
 #[derive(clap::Args)]
 pub struct Args {
     folder: PathBuf,
@@ -90,6 +94,7 @@ impl Folder {
         if sent.exists() && !own.exists() {
             fs::rename(sent, own)?;
         }
+        fs::write(self.file(RESERVE), vec![0; RESERVE_BYTES])?;
         write_json(&self.file(FINDINGS), &examine::findings(self)?)
     }
 
@@ -138,10 +143,7 @@ impl Folder {
             }
             packer.finish()
         };
-        // Neither is needed any more, and they make a little room.
-        for name in [FINDINGS, REQUEST_ARCHIVE] {
-            let _ = fs::remove_file(self.file(name));
-        }
+        let _ = fs::remove_file(self.file(RESERVE));
         if self.has_record() {
             fs::write(
                 Supervisor::files_in(&record).join(NODE_NAME),

@@ -22,10 +22,24 @@ use super::{archive, outcome, read_json, write_json};
 const HEARTBEAT: Duration = Duration::from_secs(5);
 pub(super) const WIRING: &str = "wiring";
 
+/// As the role's `urlencode` wrote it.
+#[derive(Clone)]
+struct Text(String);
+
+impl From<String> for Text {
+    fn from(encoded: String) -> Self {
+        Self(
+            percent_encoding::percent_decode_str(&encoded)
+                .decode_utf8_lossy()
+                .into(),
+        )
+    }
+}
+
 #[derive(clap::Args)]
 pub struct Args {
     #[arg(long)]
-    session: PathBuf,
+    session: Text,
     #[command(subcommand)]
     step: Step,
 }
@@ -33,11 +47,11 @@ pub struct Args {
 #[derive(clap::Subcommand)]
 enum Step {
     Expect {
-        hosts: String,
+        hosts: Text,
     },
     Machine {
         #[arg(long)]
-        name: String,
+        name: Text,
         #[command(subcommand)]
         step: MachineStep,
     },
@@ -48,22 +62,22 @@ enum Step {
 #[derive(clap::Subcommand)]
 enum MachineStep {
     Begin {
-        settings: String,
+        settings: Text,
     },
     Files {
-        uname: String,
+        uname: Text,
     },
     Examined,
     Place,
     Heard {
         stage: Stage,
-        output: String,
+        output: Text,
     },
     Lost,
     MayRun,
     Receive,
     Trouble {
-        text: String,
+        text: Text,
     },
     Removal,
     Leave {
@@ -73,7 +87,7 @@ enum MachineStep {
 }
 
 pub fn take(args: Args) -> anyhow::Result<String> {
-    let session = Session::at(&args.session);
+    let session = Session::at(args.session.0.as_ref());
     let mut rack = session.rack()?;
     match args.step {
         Step::Expect { hosts } => {
@@ -82,14 +96,14 @@ pub fn take(args: Args) -> anyhow::Result<String> {
                 all: BTreeSet<String>,
                 playing: Vec<String>,
             }
-            let Hosts { mut all, playing } = serde_json::from_str(&hosts)?;
+            let Hosts { mut all, playing } = serde_json::from_str(&hosts.0)?;
             rack.settings.machines.append(&mut all);
             rack.save()?;
             write_json(&session.file("cast"), &Cast { playing }).map(|()| String::new())
         }
         Step::Machine { name, step } => {
             let steps = Steps {
-                machine: rack.machine(&name),
+                machine: rack.machine(&name.0),
                 rack,
                 session,
             };
@@ -122,17 +136,17 @@ impl Steps {
     fn take(&self, step: MachineStep) -> anyhow::Result<String> {
         let quiet = |()| String::new();
         match step {
-            MachineStep::Begin { settings } => self.begin(&settings),
-            MachineStep::Files { uname } => self.files(&uname),
+            MachineStep::Begin { settings } => self.begin(&settings.0),
+            MachineStep::Files { uname } => self.files(&uname.0),
             MachineStep::Examined => self.examined().map(quiet),
             MachineStep::Place => self.place(),
-            MachineStep::Heard { stage, output } => Ok(self.heard(stage, &output)?.to_string()),
+            MachineStep::Heard { stage, output } => Ok(self.heard(stage, &output.0)?.to_string()),
             MachineStep::Lost => self
                 .update(Phase::Begun, "does not answer; trying again")
                 .map(quiet),
             MachineStep::MayRun => Ok(self.may_run()?.to_string()),
             MachineStep::Receive => self.receive().map(quiet),
-            MachineStep::Trouble { text } => self.machine.note_trouble(&text).map(quiet),
+            MachineStep::Trouble { text } => self.machine.note_trouble(&text.0).map(quiet),
             MachineStep::Removal => self.removal(),
             MachineStep::Leave { is_removed } => self.leave(is_removed).map(quiet),
         }

@@ -82,7 +82,7 @@ impl Steps {
             variables.folder.trim_end_matches('/'),
             file_name(name)
         );
-        let is_ours = self.session.file(ansible::PLAYBOOK).exists();
+        let is_ours = self.session.file(ansible::OWN_PLAY).exists();
         self.pack_request(
             &variables,
             &folder,
