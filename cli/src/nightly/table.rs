@@ -37,7 +37,7 @@ pub fn read(lab: &Path) -> anyhow::Result<Vec<Row>> {
     let bytes = fs_err::read(&path)?;
     let text = text_of(&bytes).with_context(|| format!("{table} is not text; save it as UTF-8"))?;
     let mut rows = Vec::new();
-    for (line, number) in text.lines().zip(1..) {
+    for (line, number) in text.replace("\r\n", "\n").split(['\n', '\r']).zip(1..) {
         let words = Vec::from_iter(
             line.split('#')
                 .next()

@@ -202,7 +202,8 @@ impl Shown {
     }
 }
 
-/// Becomes `words` in a session of its own: Ctrl-C must not end Ansible before it has fetched the records, and ssh must not ask the terminal.
+/// Becomes `words`, in a session of its own that ends with `parent`. Ctrl-C must not end Ansible
+/// before it has fetched the records, and ssh must not ask the terminal.
 pub fn become_apart(parent: u32, words: &[OsString]) -> anyhow::Result<Infallible> {
     let (program, arguments) = words
         .split_first()

@@ -193,5 +193,10 @@ pub fn rigs(rack: &Rack, session: &Session, dir: &Path) -> anyhow::Result<u8> {
             ),
         }
     }
+    if code != 0 {
+        say(
+            "If a machine without a rig is the other side of one with a rig, that rig expects only one side; add the other to its `sides`.",
+        );
+    }
     Ok(code)
 }

@@ -61,7 +61,9 @@ pub fn assert_mentions(case: &Value, words: &str) {
 }
 
 #[rstest]
-fn a_whole_install_passes(#[values("3.0", "3.6")] release: &str) {
+#[case("3.0", 10)]
+#[case("3.6", 12)]
+fn a_whole_install_passes(#[case] release: &str, #[case] passes: usize) {
     let bench = installed(&format!("--release {release}"));
     let ran = bench
         .run("out", "install:: --doca-prefix doca --strict")
@@ -71,7 +73,7 @@ fn a_whole_install_passes(#[values("3.0", "3.6")] release: &str) {
             ran.with_verdict("pass").len(),
             ran.with_verdict("observed").len()
         ),
-        (8, 3),
+        (passes, 3),
         "{}",
         ran.text
     );
@@ -218,11 +220,11 @@ fn pkg_config_finds_an_install_in_a_folder_with_a_space() {
     let mut command = bench.command("run install:: --strict --out out");
     command.env("PKG_CONFIG_PATH", bench.path("my doca/lib/pkgconfig"));
     let ran = bench.finished(command.output().unwrap(), "out").exits(0);
-    assert_eq!(ran.with_verdict("pass").len(), 8, "{}", ran.text);
+    assert_eq!(ran.with_verdict("pass").len(), 12, "{}", ran.text);
 }
 
 #[test]
-fn selftest_without_the_shared_library_says_what_it_did_not_try() {
+fn a_binary_on_its_own_can_install_the_simulator() {
     let bench = Bench::new();
     let alone = bench.path("doca-hil");
     bench
@@ -241,6 +243,15 @@ fn selftest_without_the_shared_library_says_what_it_did_not_try() {
         .args(["selftest", "install-damaged"])
         .output();
     let ran = bench.finished(output.unwrap(), "").exits(0);
-    ran.says("0 of 2 faults caught (2 not tried)")
-        .says("cargo build --workspace");
+    ran.says("2 of 2 faults caught,");
+}
+
+#[test]
+fn selftest_without_a_compiler_says_what_it_did_not_try() {
+    let bench = Bench::new();
+    let output = bench.command("selftest install").env("PATH", "").output();
+    bench
+        .finished(output.unwrap(), "")
+        .exits(0)
+        .says(" not tried)");
 }

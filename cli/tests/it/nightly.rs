@@ -17,6 +17,7 @@ fn lab(table: impl AsRef<[u8]>) -> Bench {
 #[rstest]
 #[case::clean(TABLE.into())]
 #[case::windows(format!("\u{feff}{}", TABLE.replace('\n', "\r\n")).into())]
+#[case::carriage_returns(TABLE.replace('\n', "\r").into())]
 #[case::tabs(TABLE.replace(' ', "\t").into())]
 #[case::utf16(format!("\u{feff}{TABLE}").encode_utf16().flat_map(u16::to_le_bytes).collect())]
 fn a_table_reads_the_same_however_it_was_saved(#[case] table: Vec<u8>) {

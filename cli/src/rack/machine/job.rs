@@ -19,7 +19,7 @@ use serde::{Deserialize, Serialize};
 use super::Folder;
 use crate::launch::new_run_id;
 use crate::rack::arguments::RunArgs;
-use crate::rack::messages::{Answer, RECORD, STOP_SECONDS};
+use crate::rack::messages::{Answer, PROGRAM, RECORD, STOP_SECONDS};
 use crate::rack::{read_json, write_json};
 
 pub const CARDS: &str = "cards.json";
@@ -206,7 +206,12 @@ impl Job<'_> {
     }
 
     fn start_run(&self, arguments: &[String]) -> anyhow::Result<Child> {
-        let mut command = self.0.doca_hil("run");
+        // The run must not outlive the leases.
+        let mut command = self.0.doca_hil("rack");
+        command
+            .args(["apart", &std::process::id().to_string(), "--"])
+            .arg(self.0.file(PROGRAM))
+            .arg("run");
         command.args(["--quiet", "--out"]).arg(self.0.file(RECORD));
         if self.0.has_record() {
             command.arg("--resume").args(
