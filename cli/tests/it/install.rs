@@ -249,7 +249,10 @@ fn a_binary_on_its_own_can_install_the_simulator() {
 #[test]
 fn selftest_without_a_compiler_says_what_it_did_not_try() {
     let bench = Bench::new();
-    let output = bench.command("selftest install").env("PATH", "").output();
+    let output = bench
+        .command("selftest install-sample")
+        .env("PATH", "")
+        .output();
     bench
         .finished(output.unwrap(), "")
         .exits(0)
