@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail, ensure};
 use flate2::read::GzDecoder;
 use fs_err::{self as fs, File};
-use sha2::{Digest, Sha256};
 
 use super::messages::PROGRAM;
 
@@ -32,10 +31,9 @@ pub fn program_for(arch: &str, bundles: Option<&Path>, cache: &Path) -> anyhow::
     if program.exists() {
         return Ok(program);
     }
-    let mut hasher = Sha256::new();
-    io::copy(&mut File::open(&bundle)?, &mut hasher)?;
+
     ensure!(
-        hex::encode(hasher.finalize()) == sum,
+        doca_hil_base::sha256(File::open(&bundle)?)? == sum,
         "{} does not match SHA256SUMS; copy the bundles again",
         bundle.display()
     );

@@ -5,7 +5,6 @@ use std::io;
 use std::path::Path;
 
 use doca_hil_reports::{Environment, LoadedLibrary};
-use sha2::{Digest, Sha256};
 
 use super::Setup;
 use crate::steps::install::version_sources;
@@ -52,9 +51,7 @@ pub fn describe_environment(
 }
 
 fn sha256(path: &Path) -> io::Result<String> {
-    let mut hasher = Sha256::new();
-    io::copy(&mut File::open(path)?, &mut hasher)?;
-    Ok(hex::encode(hasher.finalize()))
+    doca_hil_base::sha256(File::open(path)?)
 }
 
 /// What has changed so that results from before and after may not share one record.

@@ -7,8 +7,6 @@ use std::fs::File;
 use std::io;
 use std::path::Path;
 
-use sha2::{Digest, Sha256};
-
 use crate::{RecordError, files};
 
 pub const NAME: &str = "SHA256SUMS";
@@ -21,9 +19,7 @@ pub fn of_file(path: &Path) -> io::Result<String> {
     if !path.metadata()?.is_file() {
         return Err(io::Error::other("it is not a regular file"));
     }
-    let mut hasher = Sha256::new();
-    io::copy(&mut File::open(path)?, &mut hasher)?;
-    Ok(hex::encode(hasher.finalize()))
+    doca_hil_base::sha256(File::open(path)?)
 }
 
 pub fn read(dir: &Path) -> Result<Checksums, RecordError> {
