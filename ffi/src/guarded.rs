@@ -158,8 +158,13 @@ impl Guarded {
 
     /// The number of promised bytes up to the last one that was written.
     pub fn written_len(&self) -> usize {
-        self.bytes()
-            .iter()
+        // Most of a large output is still the fill, which is quicker to pass over in blocks.
+        let blocks = self
+            .bytes()
+            .rchunks(512)
+            .take_while(|it| is_all(it, self.fill));
+        let rest = &self.bytes()[..self.promised - blocks.map(<[u8]>::len).sum::<usize>()];
+        rest.iter()
             .rposition(|&byte| byte != self.fill)
             .map_or(0, |last| last + 1)
     }

@@ -58,7 +58,7 @@ pub fn port_at(address: Address) -> Option<&'static Port> {
         .find(|port| port.address == address)
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 struct Opens(u32);
 
 impl Shared for Opens {

@@ -1,5 +1,7 @@
 //! Card state: one locked file for each part of each card, or this process's memory.
 
+use std::any::Any;
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, Read};
@@ -17,7 +19,18 @@ use crate::settings;
 
 const MAX_FILE_BYTES: u64 = 4 << 20;
 
+/// With room for this, one read takes in a file.
+const USUAL_BYTES: usize = 8 << 10;
+
 static PRIVATE: Mutex<BTreeMap<String, Vec<u8>>> = Mutex::new(BTreeMap::new());
+
+/// A part's JSON, and what it reads as.
+type Seen = (Vec<u8>, Box<dyn Any>);
+
+thread_local! {
+    /// Most calls find a part as it was, and reading its JSON would be most of their time.
+    static LAST_SEEN: RefCell<BTreeMap<String, Seen>> = const { RefCell::new(BTreeMap::new()) };
+}
 
 /// Part of each file's name: as on a card, state ends when the machine restarts.
 static BOOT: LazyLock<String> = LazyLock::new(|| {
@@ -26,7 +39,7 @@ static BOOT: LazyLock<String> = LazyLock::new(|| {
 });
 
 /// A part of a card's state. Its default is a card that was just powered on.
-pub trait Shared: Default + Serialize + DeserializeOwned {
+pub trait Shared: Clone + Default + PartialEq + Serialize + DeserializeOwned + 'static {
     const NAME: &str;
 }
 
@@ -38,7 +51,7 @@ pub fn with<T: Shared, R>(owner: &str, change: impl FnOnce(&mut T, u64) -> Answe
         Some(dir) => in_file(dir, &name, change),
         None => {
             let mut parts = PRIVATE.lock().unwrap_or_else(PoisonError::into_inner);
-            apply(parts.entry(name.clone()).or_default(), change)
+            apply(&name, parts.entry(name.clone()).or_default(), change)
         }
     };
     outcome.unwrap_or_else(|error| {
@@ -68,10 +81,10 @@ fn in_file<T: Shared, R>(
             return Err(error);
         }
     }
-    let mut before = Vec::new();
+    let mut before = Vec::with_capacity(USUAL_BYTES);
     (&file).take(MAX_FILE_BYTES).read_to_end(&mut before)?;
     let mut after = before.clone();
-    let result = apply(&mut after, change)?;
+    let result = apply(name, &mut after, change)?;
     // Padded instead of truncated: a process killed between two calls would leave half a file.
     after.resize(after.len().max(before.len()), b' ');
     if after != before {
@@ -82,14 +95,28 @@ fn in_file<T: Shared, R>(
     Ok(result)
 }
 
-fn apply<T: Shared, R>(json: &mut Vec<u8>, change: impl FnOnce(&mut T, u64) -> R) -> io::Result<R> {
-    let mut state = if json.is_empty() {
-        T::default()
-    } else {
-        serde_json::from_slice(json)?
+fn apply<T: Shared, R>(
+    name: &str,
+    json: &mut Vec<u8>,
+    change: impl FnOnce(&mut T, u64) -> R,
+) -> io::Result<R> {
+    let known = LAST_SEEN
+        .try_with(|all| all.borrow_mut().remove(name))
+        .ok()
+        .flatten();
+    let known = known.filter(|(bytes, _)| bytes.trim_ascii_end() == json.trim_ascii_end());
+    let before = match known.and_then(|(_, state)| state.downcast::<T>().ok()) {
+        Some(state) => *state,
+        None if json.is_empty() => T::default(),
+        None => serde_json::from_slice(json)?,
     };
+    let mut state = before.clone();
     let result = change(&mut state, clock::now());
-    *json = serde_json::to_vec(&state)?;
+    if state != before {
+        *json = serde_json::to_vec(&state)?;
+    }
+    let seen: Seen = (json.clone(), Box::new(state));
+    let _ = LAST_SEEN.try_with(|all| all.borrow_mut().insert(name.into(), seen));
     Ok(result)
 }
 
@@ -99,7 +126,7 @@ mod tests {
 
     use super::*;
 
-    #[derive(Default, Serialize, Deserialize)]
+    #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
     struct Times(Vec<u64>);
 
     impl Shared for Times {
@@ -128,6 +155,14 @@ mod tests {
             change(&state, |times, _| times.is_empty()).unwrap(),
             "state may shrink"
         );
+    }
+
+    #[test]
+    fn a_change_by_another_process_is_seen() {
+        let dir = tempfile::tempdir().unwrap();
+        change(dir.path(), |times, _| times.push(1)).unwrap();
+        fs::write(dir.path().join("part"), "[2]").unwrap();
+        assert_eq!(change(dir.path(), |times, _| times.clone()).unwrap(), [2]);
     }
 
     #[test]

@@ -43,13 +43,13 @@ pub struct Totals {
     pub tx: Flow,
 }
 
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Rate {
     pub packets_per_s: u64,
     pub frame_bytes: u32,
 }
 
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 struct Rates {
     rx: Rate,
     tx: Rate,
@@ -82,7 +82,7 @@ impl Totals {
     }
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 struct Change {
     time: u64,
     totals: Totals,
@@ -90,14 +90,14 @@ struct Change {
 }
 
 /// The built-in traffic of one port: steady rates, and when they changed.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Script {
     changes: VecDeque<Change>,
     #[serde(default)]
     senders: Vec<Sender>,
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 struct Sender {
     process: Process,
     direction: Direction,

@@ -67,7 +67,7 @@ fn of_pci(port: &Port, file: &str) -> Answer<String> {
 }
 
 /// What the last read of an uplink's statistics asked the driver to fetch.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 struct Fetched(Totals);
 
 impl Shared for Fetched {

@@ -89,7 +89,7 @@ pub fn iperf3(port: &Port, arguments: &[&str]) -> Ending {
 }
 
 /// The last server that was started on each of the peer's ports. With none, the peer's own always answers.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 struct Servers(BTreeMap<String, Process>);
 
 impl Shared for Servers {

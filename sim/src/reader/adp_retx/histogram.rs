@@ -106,7 +106,7 @@ impl Settings {
     }
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Histogram {
     pub settings: Settings,
     pub recording: bool,

@@ -53,7 +53,7 @@ pub enum Holder {
     },
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 struct Owner(Option<Holder>);
 
 impl Default for Owner {

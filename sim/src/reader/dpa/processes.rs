@@ -144,7 +144,7 @@ pub fn running(port: &Port) -> &'static [Process] {
 }
 
 /// Executions at a steady pace.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 struct Run {
     start: u64,
     count: u64,
@@ -158,7 +158,7 @@ impl Run {
 }
 
 /// What each scheduled thread of one process has done while its counters were active.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Counters {
     pub state: u32,
     pub kind: u32,
@@ -298,7 +298,7 @@ impl Counters {
     }
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Accelerator {
     counters: [Counters; 2],
     /// Of the DPA process that lives as long as the program that started it.

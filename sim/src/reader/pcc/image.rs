@@ -90,7 +90,7 @@ pub fn algorithms() -> &'static [Algorithm] {
     }
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Image {
     /// How often it has been replaced.
     pub generation: u32,

@@ -44,7 +44,7 @@ pub static WITNESSES: &[Witness] = &[
     ("pci_reads", reads),
 ];
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 struct Link {
     errors: u32,
     reads: u64,

@@ -39,7 +39,7 @@ pub static WITNESSES: &[Witness] = &[
     }),
 ];
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 struct Link {
     cleared_at: Option<u64>,
     stimulated: u64,
