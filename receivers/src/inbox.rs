@@ -30,9 +30,15 @@ impl<T> Inbox<T> {
         lock(&self.0).inspect = inspect;
     }
 
-    /// Lends the inspector, if there is one.
-    pub(crate) fn inspecting<R>(&self, work: impl FnOnce(&mut Inspector<T>) -> R) -> Option<R> {
-        lock(&self.0).inspect.as_mut().map(work)
+    pub(crate) fn is_diverted(&self) -> bool {
+        lock(&self.0).inspect.is_some()
+    }
+
+    /// Shows the items to the inspector. Those that come just after it has left are not kept.
+    pub(crate) fn show(&self, items: &[T]) {
+        if let Some(inspect) = &mut lock(&self.0).inspect {
+            inspect(items);
+        }
     }
 
     pub(crate) fn push(&self, items: impl IntoIterator<Item = T> + AsRef<[T]>, bytes: usize) {

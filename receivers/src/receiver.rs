@@ -61,7 +61,7 @@ pub trait Receiver: Send {
     }
 }
 
-/// Gets records on the listener's thread.
+/// Gets records on a thread of the receiver's, one call at a time.
 pub type Inspector<T> = Box<dyn FnMut(&[T]) + Send>;
 
 /// An embedded receiver that can show records as they arrive, and keep none.
@@ -73,7 +73,7 @@ pub trait Streaming: Receiver {
 
     fn end_stream(&mut self);
 
-    /// What the listener's thread has used since the last start, inspection included.
+    /// What its threads have used, inspection included. Only a difference within one start means anything.
     fn processor_time(&self) -> Duration;
 }
 

@@ -7,4 +7,4 @@ mod server;
 
 pub use port::UDP_BUFFER;
 pub(crate) use port::{Claim, Port};
-pub(crate) use server::Server;
+pub(crate) use server::{Server, thread_time};

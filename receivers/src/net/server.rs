@@ -25,6 +25,11 @@ impl Server {
     pub(crate) fn start(set_up: impl FnOnce() -> std::io::Result<()>) -> Result<Self> {
         let start = || {
             let runtime = tokio::runtime::Builder::new_current_thread()
+                .max_blocking_threads(
+                    thread::available_parallelism()
+                        .map_or(1, usize::from)
+                        .max(2),
+                )
                 .enable_all()
                 .build()?;
             let entered = runtime.enter();
@@ -71,14 +76,20 @@ impl Server {
     /// Zero while it is paused, since only the thread itself can tell.
     pub(crate) fn processor_time(&self) -> Duration {
         let (answer, answered) = blocking::channel();
-        let errand = Box::new(move || _ = answer.send(clock_gettime(ClockId::ThreadCPUTime)));
+        let errand = Box::new(move || _ = answer.send(thread_time()));
         match self.errands.as_ref().filter(|_| !self.is_paused()) {
             Some(errands) => drop(errands.send(errand)),
             None => drop(errand),
         }
-        let time = answered.recv().ok().and_then(|time| time.try_into().ok());
-        time.unwrap_or_default()
+        answered.recv().unwrap_or_default()
     }
+}
+
+/// The processor time of the calling thread.
+pub(crate) fn thread_time() -> Duration {
+    clock_gettime(ClockId::ThreadCPUTime)
+        .try_into()
+        .unwrap_or_default()
 }
 
 impl Drop for Server {

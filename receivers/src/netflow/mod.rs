@@ -15,6 +15,8 @@ use bytes::Bytes;
 pub use netflow_parser::FieldValue;
 pub use netflow_parser::variable_versions::v9::Header;
 
+use socket2::SockRef;
+
 use crate::findings::Findings;
 use crate::inbox::Inbox;
 use crate::net::{Port, Server};
@@ -34,6 +36,10 @@ pub enum Arrival {
     /// its template comes; nfcapd drops it.
     Flow(Flow),
 }
+
+/// Even at 10 Gbit/s, a roomy buffer holds ten times what comes meanwhile.
+const GATHERING: Duration = Duration::from_micros(100);
+const ROOMY_BUFFER: usize = 4 << 20;
 
 type Received = (Bytes, SocketAddr, SystemTime);
 
@@ -266,12 +272,31 @@ fn connect(to: SocketAddr) -> std::io::Result<UdpSocket> {
 /// Unless it streams, it does no decoding, so that the socket is emptied as fast as it can be.
 async fn listen(socket: tokio::net::UdpSocket, tee: Option<UdpSocket>, inbox: Inbox<Received>) {
     let mut buffer = vec![0; usize::from(u16::MAX)];
-    while let Ok((length, sender)) = socket.recv_from(&mut buffer).await {
+    let has_room = SockRef::from(&socket)
+        .recv_buffer_size()
+        .is_ok_and(|it| it >= ROOMY_BUFFER);
+    loop {
+        let (length, sender) = match socket.try_recv_from(&mut buffer) {
+            Ok(received) => received,
+            Err(error) if error.kind() == std::io::ErrorKind::WouldBlock => {
+                // Waking for each datagram of a stream would cost more than checking it.
+                if has_room && inbox.is_diverted() {
+                    std::thread::sleep(GATHERING);
+                }
+                let Ok(received) = socket.recv_from(&mut buffer).await else {
+                    return;
+                };
+                received
+            }
+            Err(_) => return,
+        };
+
         let bytes = Bytes::copy_from_slice(&buffer[..length]);
         inbox.push([(bytes, sender, SystemTime::now())], length);
         if let Some(tee) = &tee {
             // This fails only when nfcapd is gone, which `drops` and `control` report.
             let _ = tee.send(&buffer[..length]);
         }
+        tokio::task::coop::consume_budget().await;
     }
 }

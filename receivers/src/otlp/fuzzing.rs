@@ -36,7 +36,8 @@ fn stream_agrees_with_the_whole_decoder(data: &[u8]) {
         compressed: false,
     };
     let mut items = Vec::new();
-    let streamed = log_stream::for_each(payload.bytes.clone(), |item| items.push(item.clone()));
+    let streamed =
+        log_stream::for_each(payload.bytes.clone(), |some| items.extend_from_slice(some));
     match item::decode(Signal::Logs, &payload) {
         // As text, since a NaN differs from itself.
         Ok(whole) => assert_eq!(

@@ -1,9 +1,9 @@
 //! What both transports do with a request: decode it, choose the reply, keep what is accepted.
 
-use std::slice;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use bytes::Bytes;
 use opentelemetry_proto::tonic::collector::logs::v1::{
     ExportLogsPartialSuccess, ExportLogsServiceResponse,
 };
@@ -14,9 +14,10 @@ use super::item::{self, Item, Record, Signal};
 use super::{log_stream, size};
 use crate::findings::Findings;
 use crate::inbox::Inbox;
+use crate::net::thread_time;
 use crate::receiver::nonce;
 use crate::script::{Payload, REFUSAL, Script};
-use crate::{Encoding, Finding, Reply};
+use crate::{Encoding, Finding, FindingKind, Reply};
 
 #[derive(Clone)]
 pub(super) struct Intake {
@@ -26,6 +27,8 @@ pub(super) struct Intake {
     /// The `service.name` of control records, whose body is their number.
     pub control_name: Arc<str>,
     pub last_control: Arc<AtomicU64>,
+    /// The processor time of the threads that decode a stream.
+    pub decoding_ns: Arc<AtomicU64>,
 }
 
 impl Intake {
@@ -36,6 +39,7 @@ impl Intake {
             script: Script::default(),
             control_name: format!("doca-hil-control-{:016x}", nonce()).into(),
             last_control: Arc::default(),
+            decoding_ns: Arc::default(),
         }
     }
 
@@ -48,13 +52,12 @@ impl Intake {
         size::check(payload)?;
         if signal == Signal::Logs
             && payload.encoding != Encoding::HttpJson
-            && let Some(streamed) = self.inbox.inspecting(|inspect| {
-                log_stream::for_each(payload.bytes.clone(), |item| inspect(slice::from_ref(item)))
-            })
+            && self.inbox.is_diverted()
         {
-            return streamed
-                .map(|()| (Reply::Accept, 0))
-                .map_err(item::malformed);
+            return self
+                .stream(payload.bytes.clone())
+                .await
+                .map(|()| (Reply::Accept, 0));
         }
         let mut items = item::decode(signal, payload)?;
         if let [only] = &items[..]
@@ -74,6 +77,20 @@ impl Intake {
             std::future::pending::<()>().await;
         }
         Ok((reply, rejected))
+    }
+
+    /// Decoding is most of the work, so the requests of several connections take a core each.
+    async fn stream(&self, request: Bytes) -> Result<(), Finding> {
+        let (inbox, spent) = (self.inbox.clone(), Arc::clone(&self.decoding_ns));
+        let decoded = tokio::task::spawn_blocking(move || {
+            let began = thread_time();
+            let decoded = log_stream::for_each(request, |items| inbox.show(items));
+            spent.fetch_add((thread_time() - began).as_nanos() as u64, Ordering::Relaxed);
+            decoded.map_err(item::malformed)
+        });
+        decoded
+            .await
+            .map_err(|error| FindingKind::Unreadable.because(error.to_string()))?
     }
 
     fn control_number(&self, item: &Item) -> Option<u64> {

@@ -225,6 +225,7 @@ impl Streaming for Otlp {
         match &self.running {
             Some(Running::Embedded(listener) | Running::Collector { listener, .. }) => {
                 listener.processor_time()
+                    + Duration::from_nanos(self.intake.decoding_ns.load(Ordering::Relaxed))
             }
             None => Duration::ZERO,
         }

@@ -305,6 +305,8 @@ impl Intake {
         let (mut samples, size) = write_request::decode(&payload.bytes, &self.findings)?;
         let reply = match &samples[..] {
             [only] if only.name == CONTROL => Reply::Accept,
+            // The script keeps something of each request, and a stream must keep nothing.
+            _ if self.inbox.is_diverted() => Reply::Accept,
             _ => self.script.answer(&payload, samples.len()),
         };
         samples.truncate(reply.keeps(samples.len()));

@@ -99,7 +99,11 @@ impl LogCheck {
 }
 
 fn letters(stamp: Stamp) -> [[u8; 8]; LETTERS / 8] {
-    std::array::from_fn(|lane| Lane::new(lane as u64).letters(stamp.seed()).to_le_bytes())
+    let (seed, mut letters) = (stamp.seed(), [[0; 8]; LETTERS / 8]);
+    for (lane, letters) in letters.iter_mut().enumerate() {
+        *letters = Lane::new(lane as u64).letters(seed).to_le_bytes();
+    }
+    letters
 }
 
 fn value_of(any: &Option<AnyValue>) -> Option<&Value> {

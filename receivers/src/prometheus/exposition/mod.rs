@@ -51,7 +51,7 @@ struct Lines<'a> {
     types: HashMap<Name<'a>, MetricType>,
     helped: HashSet<Name<'a>>,
     sampled: HashSet<Name<'a>>,
-    series: HashSet<(Name<'a>, Labels)>,
+    series: HashSet<(Name<'a>, Vec<u8>)>,
     /// The run of lines that each family was first seen in, and the run that is being read.
     runs: HashMap<String, usize>,
     run: (usize, String),
@@ -168,12 +168,10 @@ impl<'a> Lines<'a> {
             declared_type: declared.map(|(_, declared)| declared),
         };
 
-        let mut identity = sample.labels.clone();
-        identity.retain(|_, value| !value.is_empty());
         let is_bucket =
             sample.declared_type == Some(MetricType::Histogram) && name.ends_with("_bucket");
         let bound = sample.bound().filter(|_| name.ends_with("_bucket"));
-        identity.extend(bound.map(|bound| ("le".to_owned(), bound.to_string())));
+        let identity = identity(&sample.labels, bound);
         let quantile = sample.label("quantile");
         let has_bad_quantile = sample.declared_type == Some(MetricType::Summary)
             && quantile.is_some_and(|it| Value::parse(it).is_none());
@@ -201,6 +199,21 @@ impl<'a> Lines<'a> {
             is_its_part.then_some((family, declared))
         })
     }
+}
+
+/// What tells a series from others of its name. An empty label is an absent one, and a bound is a number.
+fn identity(labels: &Labels, bound: Option<f64>) -> Vec<u8> {
+    /// No UTF-8 text holds it.
+    const END: u8 = 0xff;
+    let (mut identity, bound) = (Vec::new(), bound.map(|it| it.to_string()));
+    for (name, value) in labels.iter().filter(|(_, value)| !value.is_empty()) {
+        let value = bound.as_ref().filter(|_| name == "le").unwrap_or(value);
+        for text in [name, value] {
+            identity.extend_from_slice(text.as_bytes());
+            identity.push(END);
+        }
+    }
+    identity
 }
 
 fn check_help(text: &str) -> Result<(), Problem> {
