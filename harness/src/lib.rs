@@ -28,6 +28,8 @@
 //! - [`expect`], [`expect_eq`] and [`expect_that`] judge the clause. A case that never calls one
 //!   cannot pass.
 //! - [`legal`] wraps a call that only sets the scene. It must work whatever the clause's standing.
+//! - `route_smoke = true` marks the case that sends the first, single record over a route. Once that
+//!   has been lost twice, other cases do not wait their whole deadline for records of its kind.
 //! - [`Dut`] is the device under test, and takes the case's evidence.
 //! - [`Stop`] ends a case that cannot reach its question.
 //!
@@ -50,13 +52,13 @@ pub use doca_hil_ffi::{self as ffi, Call, DocaError};
 pub use doca_hil_macros::case;
 pub use doca_hil_receivers as receivers;
 pub use doca_hil_reports::{Layer, Plot, PlotKind, Profile, Series, Standing};
-#[doc(hidden)]
-pub use inventory;
 pub use lab::{Outcome, Stop, rig};
 pub use runner::doctor;
 pub use steps::{
     climb, delivery, exporter, install, ledger, load, program, reader, sequences, soak, throughput,
 };
+#[doc(hidden)]
+pub use {case::RouteSmoke, inventory};
 
 /// The released name of [`Helper`].
 pub use case::Helper as Role;

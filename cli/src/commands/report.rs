@@ -9,6 +9,7 @@ use doca_hil_reports::{Merged, RecordError, Report, RunDir};
 
 use crate::launch::read_rig;
 use crate::merge;
+use crate::progress::show;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -65,19 +66,19 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
     let newer = read_rig(args.rig.as_deref())?.0.map(|rig| rig.terms());
     let report = merge::judge(&sources, &policy, newer.as_ref())?;
-    merge::publish(
-        &report.requiring_acceptance(args.require_acceptance),
-        &sources,
-        out,
-    )
+    let report = report.requiring_acceptance(args.require_acceptance);
+    show(&merge::write(&report, &sources, out)?)?;
+    Ok(report.exit_code().into())
 }
 
-/// Judges runs and merged folders. A run that is named itself must be readable.
+/// Judges runs and merged folders, and keeps every result. A run that is named itself must be readable.
 pub(super) fn judge(dirs: &[PathBuf], waivers: Option<PathBuf>) -> Result<Report, RecordError> {
     let mut sources = Merged::of(dirs)?;
     sources.policy.waivers = waivers.or(sources.policy.waivers);
     for dir in dirs.iter().filter(|dir| sources.runs.contains(dir)) {
-        RunDir::open(dir)?.read_plan()?;
+        RunDir::open(dir)?.load()?;
     }
-    merge::judge(&sources, &sources.policy.load()?, None)
+    let mut awaited = merge::awaited(&sources)?;
+    let records = awaited.read(&sources.runs, |record| record)?;
+    Report::judge(records, awaited, &sources.policy.load()?)
 }

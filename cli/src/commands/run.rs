@@ -102,7 +102,10 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
     interrupt::listen()?;
     let run = run_dir.load()?;
-    let rounds = pending_rounds(&run, repeats(&run_dir, args.repeat)?);
+    let repeats = repeats(&run_dir, args.repeat)?;
+    let rounds = pending_rounds(&run, repeats);
+    // How often a case fails must not depend on how another did.
+    let supervisor = supervisor.waiting_in_full(repeats > 1);
     say(&heading(&run.plan, rounds.last().map_or(0, Vec::len)));
     let display = Display::new(rounds.iter().map(Vec::len).sum(), args.quiet);
     let ran = supervisor.look_at_health(&run.plan.cases).and_then(|()| {

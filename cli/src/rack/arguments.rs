@@ -38,7 +38,7 @@ impl RunArgs {
         })
     }
 
-    /// Without the waivers and the baseline, by which only the merged report is judged.
+    /// Without the waivers and the baseline, which are the whole rack's.
     pub fn to_words(&self) -> Vec<String> {
         let jobs = self.jobs.map(|it| format!("--jobs={it}"));
         let repeat = self.repeat.map(|it| format!("--repeat={it}"));

@@ -142,3 +142,19 @@ fn docker_no_image_blocks_with_the_remedy() {
     );
     assert!(ran.cases(FEW_SERIES)[0]["next_step"].is_string());
 }
+
+#[test]
+#[ignore = "needs a minute"]
+fn heavy_events_beyond_the_first_block_are_judged_too() {
+    let bench = Bench::new();
+    let cases = "many_metrics typed_events_in typed_events_over typed_events_passed many_logs";
+    let of = |events| {
+        bench
+            .run(events, &format!("--sim --events {events} {cases}"))
+            .exits(0)
+            .file("snapshot.txt")
+    };
+    assert_eq!(of("2001"), of("100"));
+    let flags = "--sim --delivery-timeout 2 --fault prometheus-gauge-keeps-first prometheus::many_metrics_are_scraped";
+    bench.run("red", &format!("{flags} --events 1001")).exits(1);
+}

@@ -38,6 +38,7 @@ mod selftest;
 mod sign_off;
 mod sim_install;
 mod site_checks;
+mod smokes;
 mod sources;
 mod stimuli;
 mod supervision;

@@ -184,3 +184,16 @@ fn a_wrong_identity_is_refused(#[case] flags: &str, #[case] remedy: &str) {
         .exits(2)
         .says(remedy);
 }
+
+#[test]
+fn a_run_that_is_named_must_be_readable_to_be_accepted() {
+    let bench = Bench::new();
+    merged(&bench, "all", &["a --sim-serial A", "b --sim-serial B"], "");
+    let journal = bench.path("runs-of-all/b/journal.jsonl");
+    fs::remove_file(&journal).unwrap();
+    fs::create_dir(&journal).unwrap();
+    bench
+        .doca_hil("golden accept runs-of-all/a runs-of-all/b --force")
+        .exits(2)
+        .says("journal.jsonl");
+}

@@ -209,3 +209,21 @@ fn the_steps_for_a_machine_touch_no_other_folder() {
         .says("only the role");
     assert!(bench.path("inventory").exists());
 }
+
+#[test]
+fn heavy_each_machine_knows_the_waivers() {
+    let bench = lab("host");
+    let broken = "--sim --jobs 1 --delivery-timeout 1 --fault otlp-logs-flush-does-nothing";
+    let cases =
+        format!("{broken} one_log_arrives_over_http otlp::logs_last many_logs_arrive_over_http");
+    bench.run("first", &cases).exits(1);
+    bench
+        .doca_hil("waive first 1 --ticket T-1 --until 2999-01-01")
+        .exits(0);
+    let ran = end(
+        &bench,
+        start(&bench, &format!("{cases} --waivers waivers.toml")),
+    );
+    assert_eq!(ran.with_verdict("waived").len(), 3, "{}", ran.text);
+    assert!(!ran.file("results.json").contains("rests on"));
+}

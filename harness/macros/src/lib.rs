@@ -3,7 +3,9 @@
 use proc_macro::TokenStream;
 use quote::quote;
 use syn::meta::ParseNestedMeta;
-use syn::{Expr, ExprLit, Ident, ItemFn, Lit, LitStr, Meta, parse_macro_input, parse_quote};
+use syn::{
+    Expr, ExprLit, Ident, ItemFn, Lit, LitBool, LitStr, Meta, parse_macro_input, parse_quote,
+};
 
 /// Declares a conformance case. The crate documentation of the harness describes the arguments.
 #[proc_macro_attribute]
@@ -27,6 +29,7 @@ struct Declaration {
     profile: Option<Ident>,
     needs: Option<Expr>,
     catches: Option<Expr>,
+    route_smoke: bool,
 }
 
 impl Declaration {
@@ -40,9 +43,10 @@ impl Declaration {
             "profile" => self.profile = Some(value.parse()?),
             "needs" => self.needs = Some(value.parse()?),
             "catches" => self.catches = Some(value.parse()?),
+            "route_smoke" => self.route_smoke = value.parse::<LitBool>()?.value,
             _ => {
                 return Err(meta
-                    .error("expected clause, standing, source, since, profile, needs or catches"));
+                    .error("expected clause, standing, source, since, profile, route_smoke, needs or catches"));
             }
         }
         Ok(())
@@ -60,8 +64,16 @@ impl Declaration {
         let profile = self.profile.unwrap_or(parse_quote!(Full));
         let needs = self.needs.unwrap_or(parse_quote!([]));
         let catches = self.catches.unwrap_or(parse_quote!([]));
+        let route_smoke = self.route_smoke.then(|| {
+            quote! {
+                ::doca_hil_harness::inventory::submit! {
+                    ::doca_hil_harness::RouteSmoke::new(module_path!(), stringify!(#name))
+                }
+            }
+        });
         Ok(quote! {
             #function
+            #route_smoke
             ::doca_hil_harness::inventory::submit! {
                 ::doca_hil_harness::Case {
                     module: module_path!(),

@@ -14,7 +14,7 @@ use doca_hil_reports::Layer;
 use super::{Outcome, Stop, devices, legal, library};
 use crate::Lab;
 use crate::lab::rig::{PciAddress, Rig};
-use crate::lab::worker::{Event, WorkDir};
+use crate::lab::worker::{Event, Waits, WorkDir};
 use crate::lab::{Options, Setup, os, worker};
 
 #[derive(Clone)]
@@ -26,6 +26,7 @@ pub struct Dut {
     pub(crate) linked: Linked,
     pub(crate) seed: u64,
     pub(crate) marker: u64,
+    pub(crate) waits: Waits,
 }
 
 impl Dut {

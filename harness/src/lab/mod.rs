@@ -4,6 +4,7 @@ pub(crate) mod guarded;
 pub mod interrupt;
 pub(crate) mod kernel_log;
 pub mod lease;
+pub(crate) mod losses;
 mod machines;
 pub(crate) mod mlxlink;
 pub(crate) mod os;

@@ -9,6 +9,7 @@ mod identify;
 mod judge;
 mod plan;
 mod schedule;
+mod smokes;
 mod supervisor;
 mod worker;
 

@@ -1,15 +1,18 @@
 //! Runs many cases at once: cards side by side, each under one lease, and timing cases last.
 
+use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
+use std::thread::Scope;
 
 use doca_hil_reports::{Attempt, CaseKey, PlannedCase};
 
 use super::{RunError, Supervisor, interrupt};
 use crate::Stop;
 use crate::lab::rig::CardAddress;
+use crate::lab::worker::Waits;
 
 pub trait Progress: Sync {
     fn started(&self, key: &CaseKey);
@@ -20,6 +23,13 @@ pub trait Progress: Sync {
 struct Lane<'a> {
     card: Option<CardAddress>,
     cases: Vec<&'a PlannedCase>,
+}
+
+/// Lanes that threads take one after another.
+struct Queue<'a> {
+    lanes: &'a [Lane<'a>],
+    next: AtomicUsize,
+    error: OnceLock<RunError>,
 }
 
 struct Schedule<'a> {
@@ -36,6 +46,8 @@ pub fn run_all(
     progress: &dyn Progress,
 ) -> Result<(), RunError> {
     supervisor.sweep();
+    // The lab may have been mended since an interruption.
+    supervisor.losses().forget()?;
     let (alone, together) = cases.iter().partition(|planned| {
         let case = supervisor.catalogue.get(&planned.key.id);
         case.is_some_and(|case| case.runs_alone())
@@ -49,7 +61,7 @@ pub fn run_all(
     schedule.run(&lanes(supervisor, alone), 1)
 }
 
-/// Cards come first, since their lanes are the long ones.
+/// Cards come first, since their lanes are the long ones, and then the smokes that others rest on.
 fn lanes<'a>(supervisor: &Supervisor, cases: Vec<&'a PlannedCase>) -> Vec<Lane<'a>> {
     let card_of = |planned: &PlannedCase| {
         supervisor
@@ -66,7 +78,9 @@ fn lanes<'a>(supervisor: &Supervisor, cases: Vec<&'a PlannedCase>) -> Vec<Lane<'
         card: Some(card),
         cases: on(Some(card)).collect(),
     });
-    let single = on(None).map(|planned| Lane {
+    let mut single = Vec::from_iter(on(None));
+    single.sort_by_cached_key(|planned| supervisor.waits_of(planned) != Waits::AsASmoke);
+    let single = single.into_iter().map(|planned| Lane {
         card: None,
         cases: vec![planned],
     });
@@ -75,26 +89,37 @@ fn lanes<'a>(supervisor: &Supervisor, cases: Vec<&'a PlannedCase>) -> Vec<Lane<'
 
 impl Schedule<'_> {
     fn run(&self, lanes: &[Lane], jobs: usize) -> Result<(), RunError> {
-        let next = AtomicUsize::new(0);
-        let work = || {
-            while let Some(lane) = lanes.get(next.fetch_add(1, Ordering::Relaxed)) {
-                self.run_lane(lane).inspect_err(|_| interrupt::request())?;
-            }
-            self.supervisor.sync()
+        let queue = Queue {
+            lanes,
+            next: AtomicUsize::new(0),
+            error: OnceLock::new(),
         };
         std::thread::scope(|scope| {
-            let threads: Vec<_> = (0..jobs.min(lanes.len()))
-                .map(|_| scope.spawn(work))
-                .collect();
-            threads.into_iter().try_for_each(|thread| {
-                thread
-                    .join()
-                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-            })
-        })
+            (0..jobs.min(lanes.len())).for_each(|_| self.add_thread(scope, &queue));
+        });
+        queue.error.into_inner().map_or(Ok(()), Err)
     }
 
-    fn run_lane(&self, lane: &Lane) -> Result<(), RunError> {
+    fn add_thread<'s>(&'s self, scope: &'s Scope<'s, '_>, queue: &'s Queue) {
+        scope.spawn(move || {
+            // An overdue smoke only waits, so another thread takes this one's place.
+            let is_replaced = Cell::new(false);
+            let hand_over = || {
+                if !is_replaced.replace(true) {
+                    self.add_thread(scope, queue);
+                }
+            };
+            let next = || queue.lanes.get(queue.next.fetch_add(1, Ordering::Relaxed));
+            let mut lanes = std::iter::from_fn(|| (!is_replaced.get()).then(next)?);
+            let worked = lanes.try_for_each(|lane| self.run_lane(lane, &hand_over));
+            if let Err(error) = worked.and_then(|()| self.supervisor.sync()) {
+                interrupt::request();
+                let _ = queue.error.set(error);
+            }
+        });
+    }
+
+    fn run_lane(&self, lane: &Lane, when_overdue: &dyn Fn()) -> Result<(), RunError> {
         if interrupt::requested() {
             return Ok(());
         }
@@ -110,8 +135,11 @@ impl Schedule<'_> {
         }
         for planned in lane.cases.iter().take_while(|_| !interrupt::requested()) {
             self.progress.started(&planned.key);
-            self.progress
-                .finished(&self.supervisor.execute_one_of_many(planned, &lease)?);
+            self.progress.finished(&self.supervisor.execute_one_of_many(
+                planned,
+                &lease,
+                when_overdue,
+            )?);
         }
         Ok(())
     }

@@ -8,17 +8,19 @@ use std::sync::OnceLock;
 use std::time::Instant;
 
 use chrono::Utc;
-use doca_hil_reports::{Attempt, Evidence, Layer, PlannedCase, RunDir, Standing, Verdict};
+use doca_hil_reports::{Attempt, Evidence, Layer, PlannedCase, RunDir, Standing, Verdict, Waiver};
 
+use super::smokes::Tried;
 use super::{RunError, Setup, interrupt, judge};
 use crate::case::ArmedRecord;
 use crate::lab::kernel_log::KernelLog;
 use crate::lab::lease::{Lease, Turn, acquired, open_shared};
+use crate::lab::losses::Losses;
 use crate::lab::reproducer;
 use crate::lab::rig::check::SiteChecks;
 use crate::lab::rig::{CardAddress, PciAddress, RigFile};
 use crate::lab::worker;
-use crate::lab::worker::{Ended, Job, Task, WorkDir, Worker};
+use crate::lab::worker::{Ended, Job, Task, Waits, WorkDir, Worker};
 use crate::{Catalogue, Outcome, Stop};
 
 const LAST_CALLS: usize = 12;
@@ -31,6 +33,8 @@ pub struct Supervisor {
     root: PathBuf,
     setup: Setup,
     socket_direct_cards: OnceLock<Vec<Vec<CardAddress>>>,
+    pub(super) waivers: OnceLock<Option<Vec<Waiver>>>,
+    pub(super) waits_in_full: bool,
 }
 
 impl Supervisor {
@@ -60,9 +64,23 @@ impl Supervisor {
             catalogue: Catalogue::collect().with_site_checks(&checks),
             setup: Setup::read(&Setup::file_in(&Self::files_in(&root)))?,
             socket_direct_cards: OnceLock::new(),
+            waivers: OnceLock::new(),
+            waits_in_full: false,
             run_dir,
             root,
         })
+    }
+
+    /// Makes each case wait its whole deadline and run once, whatever a smoke has lost.
+    pub fn waiting_in_full(self, waits_in_full: bool) -> Self {
+        Self {
+            waits_in_full,
+            ..self
+        }
+    }
+
+    pub(super) fn losses(&self) -> Losses {
+        Losses::in_run(&Self::files_in(&self.root))
     }
 
     pub fn setup(&self) -> &Setup {
@@ -120,7 +138,7 @@ impl Supervisor {
         planned: &PlannedCase,
         lease: &Outcome<Option<Lease>>,
     ) -> Result<Attempt, RunError> {
-        let attempt = self.execute_one_of_many(planned, lease)?;
+        let attempt = self.execute_one_of_many(planned, lease, &|| ())?;
         self.sync().map(|()| attempt)
     }
 
@@ -133,23 +151,30 @@ impl Supervisor {
         &self,
         planned: &PlannedCase,
         lease: &Outcome<Option<Lease>>,
+        when_overdue: &dyn Fn(),
     ) -> Result<Attempt, RunError> {
-        let attempt = self.attempt(planned, lease);
-        let clean = attempt.as_ref().is_ok_and(|it| it.verdict == Verdict::Pass);
-        if !clean {
+        let attempts = match self.waits_of(planned) {
+            Waits::AsASmoke => self.try_smoke(planned, lease, when_overdue),
+            _ => self
+                .attempt(planned, lease, &mut || ())
+                .map(|it| vec![it.attempt]),
+        };
+        let is_clean = |all: &Vec<Attempt>| all.iter().all(|it| it.verdict == Verdict::Pass);
+        if !attempts.as_ref().is_ok_and(is_clean) {
             self.check_free_space()?;
         }
-        let attempt = attempt?;
-        self.run_dir
-            .write_attempts(std::slice::from_ref(&attempt))?;
-        Ok(attempt)
+        let mut attempts = attempts?;
+        self.run_dir.write_attempts(&attempts)?;
+        let failed = attempts.iter().position(|it| it.verdict.fails(true));
+        Ok(attempts.swap_remove(failed.unwrap_or(0)))
     }
 
-    fn attempt(
+    pub(super) fn attempt(
         &self,
         planned: &PlannedCase,
         lease: &Outcome<Option<Lease>>,
-    ) -> Result<Attempt, RunError> {
+        when_overdue: &mut dyn FnMut(),
+    ) -> Result<Tried, RunError> {
         let port = port_of(planned);
         let alone = self
             .catalogue
@@ -162,17 +187,26 @@ impl Supervisor {
         });
         let _turn = match turn {
             Ok(turn) if !interrupt::requested() => turn,
-            Err(stop) if !interrupt::requested() => return Ok(self.unattempted(planned, stop)),
-            _ => return Ok(self.interrupted(planned)),
+            Err(stop) if !interrupt::requested() => {
+                return Ok(self.unattempted(planned, stop).into());
+            }
+            _ => return Ok(self.interrupted(planned).into()),
         };
 
         self.check_free_space()?;
         let (started, clock) = (Utc::now(), Instant::now());
-        let (task, kernel_log) = (Task::Case(planned.key.id.clone()), KernelLog::from_now());
+        let (waits, limit) = (self.waits_of(planned), self.setup.options.case_timeout());
+        let (task, kernel_log) = (
+            Task::Case(planned.key.id.clone(), waits),
+            KernelLog::from_now(),
+        );
         // The worker starts up while the disk works, and begins its case only in `finish`.
         let worker = self.start(task, port, &planned.key.to_string())?;
         self.run_dir.record_start(&planned.key)?;
-        let ended = worker.finish(self.setup.options.case_timeout())?;
+        let ended = match waits {
+            Waits::AsASmoke => worker.finish_smoke(limit, when_overdue)?,
+            _ => worker.finish(limit)?,
+        };
         let duration_ms = clock.elapsed().as_millis() as u64;
         let outcome = worker::outcome(&ended).map(drop);
         reproducer::write(&ended, reproducer::Scene::of(&self.setup, port))?;
@@ -182,7 +216,7 @@ impl Supervisor {
         let undone = self.undo_what_is_armed(port);
         if interrupt::requested() && ended.account.outcome.is_none() {
             ended.dir.discard();
-            return Ok(self.interrupted(planned));
+            return Ok(self.interrupted(planned).into());
         }
 
         let mut evidence = ended.account.evidence.clone();
@@ -200,6 +234,9 @@ impl Supervisor {
             duration_ms,
             ..self.judged(planned, standing, outcome, evidence)
         };
+        if let Some(smoke) = &ended.account.rests_on {
+            attempt.rest_on(smoke);
+        }
         if attempt.verdict.fails(true) {
             fs_err::write(ended.dir.path().join("kernel.log"), kernel_log.text())?;
         }
@@ -209,7 +246,10 @@ impl Supervisor {
             fs_err::remove_file(backtrace)?;
         }
         self.settle_evidence(&ended, &mut attempt)?;
-        Ok(attempt)
+        Ok(Tried {
+            attempt,
+            lost: ended.account.lost,
+        })
     }
 
     fn judged(

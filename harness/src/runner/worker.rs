@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256};
 
 use super::identify;
 use crate::lab::outside::StandIn;
-use crate::lab::worker::{self, Event, Job, Task, emit, loaded_doca};
+use crate::lab::worker::{self, Event, Job, Task, Waits, emit, loaded_doca};
 use crate::lab::{Cause, Setup, interrupt, os};
 use crate::steps::install::stand_ins::allow_for_layouts;
 use crate::steps::reader::pcc;
@@ -48,6 +48,10 @@ pub fn worker_main(parent: u32, job: &str, linked: Linked) -> io::Result<std::co
         dir: job.dir,
         port: job.port,
         marker: job.marker,
+        waits: match job.task {
+            Task::Case(_, waits) => waits,
+            _ => Waits::InFull,
+        },
         linked,
     };
     let outcome = panic::catch_unwind(AssertUnwindSafe(|| {
@@ -76,7 +80,7 @@ pub fn worker_main(parent: u32, job: &str, linked: Linked) -> io::Result<std::co
 
 fn seed_for(run_seed: u64, task: &Task) -> u64 {
     let name = match task {
-        Task::Case(name) | Task::Helper(name, _) => name.as_str(),
+        Task::Case(name, _) | Task::Helper(name, _) => name.as_str(),
         Task::Identify | Task::Screen(_) => "",
     };
     let digest = Sha256::digest(name);
@@ -92,7 +96,7 @@ fn perform(task: &Task, dut: &Dut) -> Outcome<String> {
     match task {
         Task::Identify => identify::identify(dut)?,
         Task::Screen(ids) => screen(ids, dut),
-        Task::Case(id) => {
+        Task::Case(id, _) => {
             // A case that brings the machine down must be in the journal. The parent closes this once it is.
             io::copy(&mut io::stdin(), &mut io::sink())?;
             check(id, dut)?;

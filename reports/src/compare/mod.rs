@@ -14,8 +14,8 @@ use serde::Serialize;
 
 pub(crate) use diff::{differing, is_answer};
 pub(crate) use health::{Against, Ailment, ailments};
+pub(crate) use neighbours::Neighbours;
 pub use neighbours::Outlier;
-pub(crate) use neighbours::outliers;
 pub(crate) use pairing::baseline_for;
 
 use crate::policy::signature::sign;
@@ -110,20 +110,31 @@ pub struct Comparison {
 type BeforeAndAfter = (Option<Platform>, Option<Platform>);
 
 #[derive(Default)]
-struct Collector {
+pub(crate) struct Collector {
     by_platforms: BTreeMap<BeforeAndAfter, (BTreeSet<FactChange>, Vec<Change>)>,
     /// Every card of a machine repeats the cases that need no card.
     seen: BTreeSet<(String, CaseKey, ChangeKind, String)>,
 }
 
 impl Collector {
-    fn add(&mut self, old: Option<&Section>, new: &Unit, narrowed: bool) {
+    /// Compares a card if its run was given a baseline, and gives what is new of its changes.
+    pub fn with_baseline(&mut self, old: Option<&Section>, unit: &Unit) -> &[Change] {
+        if unit.site.policy.baseline.is_none() {
+            return &[];
+        }
+        let narrowed =
+            unit.site.filtered() || old.is_some_and(|old| unit.section.profile < old.profile);
+        self.add(old, unit, narrowed)
+    }
+
+    fn add(&mut self, old: Option<&Section>, new: &Unit, narrowed: bool) -> &[Change] {
         let platforms = (
             old.map(|old| old.platform.clone()),
             Some(new.section.platform.clone()),
         );
         let (facts, changes) = self.by_platforms.entry(platforms).or_default();
-        let Some(old) = old else { return };
+        let Some(old) = old else { return &[] };
+        let known = changes.len();
         facts.extend(diff::environment(old, &new.section));
         for found in diff::results(old, &new.section) {
             let out_of_scope = narrowed && found.kind == ChangeKind::Missing;
@@ -139,6 +150,7 @@ impl Collector {
                 changes.push(change);
             }
         }
+        &changes[known..]
     }
 
     fn add_lost(&mut self, old: &Unit, machine_is_gone: bool) {
@@ -164,7 +176,7 @@ impl Collector {
         }
     }
 
-    fn finish(self) -> Vec<Comparison> {
+    pub fn finish(self) -> Vec<Comparison> {
         let comparisons =
             self.by_platforms
                 .into_iter()
@@ -254,15 +266,12 @@ pub(crate) fn figures(
     figures
 }
 
-/// The site of each unit that its baseline guards too little, and how.
-pub(crate) fn unguarded(units: &[Unit], baselines: &[Option<&Section>]) -> Vec<(String, String)> {
+/// How a baseline guards a unit too little, for each that it does.
+pub(crate) fn unguarded(units: &[Unit], baselines: &[Option<&Section>]) -> Vec<String> {
     let flaw = |(unit, old): (&Unit, &Option<&Section>)| {
         let platform = &unit.section.platform;
         let Some(old) = old else {
-            return Some((
-                unit.site.name(),
-                format!("the baseline has nothing that fits {platform}"),
-            ));
+            return Some(format!("the baseline has nothing that fits {platform}"));
         };
         let has_answer = |entry: &Entry| entry.verdict.is_some_and(|it| diff::is_answer(&it));
         let ours = unit
@@ -276,7 +285,7 @@ pub(crate) fn unguarded(units: &[Unit], baselines: &[Option<&Section>]) -> Vec<(
         });
         let text =
             format!("the baseline for {platform} has an answer for only {known} of {all} cases");
-        (2 * known < all).then(|| (unit.site.name(), text))
+        (2 * known < all).then_some(text)
     };
     units.iter().zip(baselines).filter_map(flaw).collect()
 }
@@ -285,20 +294,6 @@ pub(crate) fn unguarded(units: &[Unit], baselines: &[Option<&Section>]) -> Vec<(
 pub(crate) fn changes<'a>(old: &'a Section, new: &'a Unit) -> Vec<(&'a Slot, Change)> {
     let found = diff::results(old, &new.section).into_iter();
     found.map(|found| (found.slot, judge(found, new))).collect()
-}
-
-/// Compares each card whose run was given a baseline.
-pub(crate) fn with_baselines(units: &[Unit], baselines: &[Option<&Section>]) -> Vec<Comparison> {
-    let mut collector = Collector::default();
-    for (unit, &old) in units.iter().zip(baselines) {
-        if unit.site.policy.baseline.is_none() {
-            continue;
-        }
-        let narrowed =
-            unit.site.filtered() || old.is_some_and(|old| unit.section.profile < old.profile);
-        collector.add(old, unit, narrowed);
-    }
-    collector.finish()
 }
 
 /// Compares each card of one run with its partner in an earlier one.

@@ -34,7 +34,8 @@ pub struct Waiver {
 }
 
 impl Waiver {
-    pub(crate) fn names(&self, key: &CaseKey) -> bool {
+    /// Whether it is for this case, whatever the failure.
+    pub fn names(&self, key: &CaseKey) -> bool {
         match self.case.split_once('@') {
             Some((id, device)) => id == key.id && Some(device) == key.device.as_deref(),
             None => self.case == key.id,

@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Attempt, Evidence};
+use super::{Attempt, Evidence, Verdict};
 
 const PREFIX: &str = "symptom: ";
 
@@ -20,6 +20,9 @@ pub struct Symptom {
     pub message: Option<String>,
     /// Labelled examples, such as what was sent and what arrived.
     pub values: Vec<(String, String)>,
+    /// The smoke that had failed twice, so that this case did not wait its whole deadline.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rests_on: Option<String>,
 }
 
 /// A kind of symptom that one bug shows in several ways.
@@ -68,9 +71,60 @@ impl Attempt {
         serde_json::from_str(note).ok()
     }
 
+    /// Says that a wait was cut short since `smoke` had failed twice. Such an attempt is no pass.
+    pub fn rest_on(&mut self, smoke: &str) {
+        if self.verdict == Verdict::Pass {
+            self.verdict = Verdict::Inconclusive;
+        }
+        let words = format!(
+            "it rests on {smoke}, which failed twice, and so did not wait its whole deadline"
+        );
+        let message = match self.message() {
+            Some(own) => format!("{own}; {words}"),
+            None => words,
+        };
+        match self.symptom() {
+            Some(mut symptom) => {
+                (symptom.message, symptom.rests_on) = (Some(message), Some(smoke.into()));
+                self.evidence.notes.pop();
+                self.evidence.notes.push(symptom.note());
+            }
+            None => self.finding.get_or_insert_default().message = message,
+        }
+    }
+
     /// The reason for the verdict, in the words that the reports use.
     pub fn message(&self) -> Option<String> {
         let signed = || Some(self.finding.as_ref()?.message.clone());
         self.symptom().and_then(|it| it.message).or_else(signed)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::CaseKey;
+
+    #[test]
+    fn an_attempt_that_rests_on_a_smoke_is_no_pass() {
+        let mut attempt = Attempt {
+            key: CaseKey {
+                id: "exporter::otlp::many".into(),
+                device: None,
+            },
+            started: Default::default(),
+            duration_ms: 0,
+            verdict: Verdict::Pass,
+            finding: None,
+            evidence: Evidence::default(),
+        };
+        attempt.rest_on("exporter::otlp::one");
+        assert_eq!(attempt.verdict, Verdict::Inconclusive);
+        assert!(
+            attempt
+                .message()
+                .unwrap()
+                .starts_with("it rests on exporter::otlp::one,")
+        );
     }
 }

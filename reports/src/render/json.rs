@@ -6,6 +6,7 @@ use std::io::{self, Read, Write};
 use std::path::Path;
 
 use chrono::{DateTime, Utc};
+use serde::ser::{self, SerializeSeq};
 use serde::{Serialize, Serializer};
 
 use crate::compare::Ailment;
@@ -170,7 +171,15 @@ pub fn write(report: &Report, mut out: impl Write) -> io::Result<()> {
 }
 
 fn one_by_one<S: Serializer>(report: &Report, out: S) -> Result<S::Ok, S::Error> {
-    out.collect_seq(report.cases().map(|(_, result)| case(result)))
+    let mut list = out.serialize_seq(None)?;
+    for site in &report.sites {
+        let written = site.with_all_cases(|all| {
+            all.iter()
+                .try_for_each(|it| list.serialize_element(&case(it)))
+        });
+        written.map_err(ser::Error::custom)??;
+    }
+    list.end()
 }
 
 /// Whether this file starts as the ones that we write do.

@@ -5,6 +5,9 @@ use std::io::{self, Write};
 use std::ptr;
 use std::time::Duration;
 
+use flate2::Compression;
+use flate2::read::DeflateDecoder;
+use flate2::write::DeflateEncoder;
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
 use super::{bug_lines, changes};
@@ -12,6 +15,8 @@ use crate::report::acceptance::{Item, Topic};
 use crate::results::{CaseResult, Site};
 use crate::text::{or_unknown, printable};
 use crate::{Change, Report, Verdict, Weight};
+
+const END: &str = "</testsuites>";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Form {
@@ -21,25 +26,62 @@ enum Form {
 }
 
 pub fn write(report: &Report, out: impl Write) -> io::Result<()> {
-    let junit = build(report, Form::Full);
-    junit.serialize(out).map_err(io::Error::other)
+    build(report, Form::Full)?.finish(Form::Full, out)
 }
 
-pub fn write_strict(report: &Report, mut out: impl Write) -> io::Result<()> {
-    let junit = build(report, Form::Strict);
-    let text = junit.to_string().map_err(io::Error::other)?;
-    // quick-junit always puts this on the root element, which comes first and holds no foreign text.
-    let skipped = format!(r#" skipped="{}""#, junit.skipped);
-    out.write_all(text.replacen(&skipped, "", 1).as_bytes())
+pub fn write_strict(report: &Report, out: impl Write) -> io::Result<()> {
+    build(report, Form::Strict)?.finish(Form::Strict, out)
 }
 
-fn build(report: &Report, form: Form) -> quick_junit::Report {
+/// The root element has the totals and comes first, so the suites wait for it, compressed.
+struct Document {
+    /// It has no suite.
+    root: quick_junit::Report,
+    suites: DeflateEncoder<Vec<u8>>,
+}
+
+/// What comes before the suites, and the suites. No escaped text holds a tag.
+fn split(text: &str) -> (&str, &str) {
+    let text = text.trim_end().trim_end_matches(END);
+    let root_ends = text
+        .find("<testsuites")
+        .and_then(|start| Some(start + text[start..].find('\n')? + 1));
+    text.split_at(root_ends.unwrap_or(text.len()))
+}
+
+impl Document {
+    fn add(&mut self, suite: TestSuite) -> io::Result<()> {
+        self.root.add_test_suite(suite);
+        let text = self.root.to_string().map_err(io::Error::other)?;
+        self.root.test_suites.clear();
+        self.suites.write_all(split(&text).1.as_bytes())
+    }
+
+    fn finish(self, form: Form, mut out: impl Write) -> io::Result<()> {
+        let mut text = self.root.to_string().map_err(io::Error::other)?;
+        if form == Form::Strict {
+            // quick-junit always puts this on the root element, which holds no foreign text.
+            text = text.replacen(&format!(r#" skipped="{}""#, self.root.skipped), "", 1);
+        }
+        out.write_all(split(&text).0.as_bytes())?;
+        io::copy(
+            &mut DeflateDecoder::new(&self.suites.finish()?[..]),
+            &mut out,
+        )?;
+        writeln!(out, "{END}")
+    }
+}
+
+fn build(report: &Report, form: Form) -> io::Result<Document> {
     let name = if report.simulated {
         "doca-hil (simulated)"
     } else {
         "doca-hil"
     };
-    let mut junit = quick_junit::Report::new(name);
+    let mut junit = Document {
+        root: quick_junit::Report::new(name),
+        suites: DeflateEncoder::new(Vec::new(), Compression::fast()),
+    };
     let mut cause_of = HashMap::new();
     for cause in &report.causes {
         let cases = cause
@@ -70,18 +112,18 @@ fn build(report: &Report, form: Form) -> quick_junit::Report {
         } else {
             String::new()
         };
-        suite.add_test_cases(
-            (site.cases.iter().chain(&site.found_nothing)).map(|case| {
+        site.with_all_cases(|cases| {
+            let all = cases.iter().copied().chain(&site.found_nothing);
+            suite.add_test_cases(all.map(|case| {
                 test_case(site, case, &place, form, cause_of.get(&ptr::from_ref(case)))
-            }),
-        );
-        suite.set_time(Duration::from_millis(
-            site.cases
+            }));
+            let time = cases
                 .iter()
-                .map(CaseResult::duration_ms)
-                .fold(0, u64::saturating_add),
-        ));
-        junit.add_test_suite(suite);
+                .map(|it| it.duration_ms())
+                .fold(0, u64::saturating_add);
+            suite.set_time(Duration::from_millis(time));
+        })?;
+        junit.add(suite)?;
     }
     let regressions = report.changes().filter(|it| report.is_rejected_for(it));
     let regressions = regressions.map(|change| regression(change, report.sites.len() > 1));
@@ -98,11 +140,13 @@ fn build(report: &Report, form: Form) -> quick_junit::Report {
         if !tests.is_empty() {
             let mut suite = TestSuite::new(format!("{name}: {part}"));
             suite.add_test_cases(tests);
-            junit.add_test_suite(suite);
+            junit.add(suite)?;
         }
     }
     let code = report.exit_code();
-    if (code == 1 && junit.failures == 0) || (code != 0 && junit.failures + junit.errors == 0) {
+    if (code == 1 && junit.root.failures == 0)
+        || (code != 0 && junit.root.failures + junit.root.errors == 0)
+    {
         let mut status = TestCaseStatus::non_success(if code == 1 {
             NonSuccessKind::Failure
         } else {
@@ -112,9 +156,9 @@ fn build(report: &Report, form: Form) -> quick_junit::Report {
         status.set_message(&reason).set_description(reason);
         let mut suite = TestSuite::new(name);
         suite.add_test_case(TestCase::new("outcome", status));
-        junit.add_test_suite(suite);
+        junit.add(suite)?;
     }
-    junit
+    Ok(junit)
 }
 
 fn regression(change: &Change, name_sites: bool) -> TestCase {

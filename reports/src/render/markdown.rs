@@ -25,7 +25,7 @@ impl Display for Summary<'_> {
         writeln!(
             f,
             "{}: {}.",
-            count(report.cases().count(), "case"),
+            count(report.outlines().count(), "case"),
             tally(report)
         )?;
         let sickness = Vec::from_iter(policy::sickness(report).map(|gap| text(&gap.text)));

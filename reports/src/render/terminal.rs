@@ -27,7 +27,7 @@ impl Display for Summary<'_> {
         writeln!(
             f,
             "{}{simulated}: {}",
-            count(report.cases().count(), "case"),
+            count(report.outlines().count(), "case"),
             tally(report)
         )?;
         for gap in policy::sickness(report).take(MAX_BLOCKS) {
@@ -71,7 +71,7 @@ impl Display for Summary<'_> {
 fn write_waivers(f: &mut Formatter<'_>, report: &Report) -> fmt::Result {
     let ids = || {
         let untested = report.sites.iter().flat_map(|site| &site.untested);
-        let keys = report.cases().map(|(_, case)| &case.key);
+        let keys = report.outlines().map(|case| case.key);
         keys.chain(untested.map(|case| &case.key))
     };
     let mut filtered_out = Vec::new();

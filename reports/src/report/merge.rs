@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use sha2::{Digest, Sha256};
 
 use crate::group::group_by;
-use crate::{CaseKey, Environment, Plan, Record, RecordError, Run, Verdict};
+use crate::{CaseKey, Environment, Plan, Record, RecordError, Run, RunDir, Verdict};
 
 /// The runs of each machine. A plan in `awaited` that no run answers becomes a run without results.
 pub fn by_machine(
@@ -17,7 +17,10 @@ pub fn by_machine(
     check_mergeable(&records, &awaited)?;
     let mut by_plan: BTreeMap<Fingerprint, (Vec<Record>, Vec<Plan>)> = BTreeMap::new();
     for record in records {
-        let same_plan = by_plan.entry(fingerprint(&record.run.plan)).or_default();
+        let print = record
+            .put_off
+            .unwrap_or_else(|| fingerprint(&record.run.plan));
+        let same_plan = by_plan.entry(print).or_default();
         same_plan.0.push(record);
     }
     for plan in awaited {
@@ -49,6 +52,28 @@ pub fn by_machine(
         runs.sort_by_key(|record| record.run.plan.started);
     }
     Ok(machines)
+}
+
+/// Keeps of a finished run only what [`by_machine`] asks. An unfinished one may be a shard, and stays whole.
+pub fn put_off(record: Record) -> Record {
+    if !cover_their_plan(runs_of([&record])) {
+        return record;
+    }
+    let Run { dir, mut plan, .. } = record.run;
+    let put_off = Some(fingerprint(&plan));
+    (plan.cases, plan.untested) = Default::default();
+    Record {
+        put_off,
+        ..Record::new(Run::new(dir, plan, Vec::new()), None)
+    }
+}
+
+/// Reads a record again if it was put off.
+pub fn take_up(record: Record) -> Result<Record, RecordError> {
+    match record.put_off {
+        Some(_) => Record::of(RunDir::open(&record.run.dir)?.load()?),
+        None => Ok(record),
+    }
 }
 
 fn runs_of<'a>(
@@ -154,9 +179,9 @@ fn pool_shards(records: Vec<Record>) -> Result<Vec<Vec<Record>>, RecordError> {
             Vec::from_iter(cards.iter().map(|it| it.driver.clone())),
         )
     });
-    let (mut pools, partial): (Vec<_>, Vec<_>) = by_host
-        .into_iter()
-        .partition(|records| cover_their_plan(runs_of(records)));
+    let (mut pools, partial): (Vec<_>, Vec<_>) = by_host.into_iter().partition(|records| {
+        records.iter().any(|it| it.put_off.is_some()) || cover_their_plan(runs_of(records))
+    });
     match started_twice(&partial) {
         None if partial.is_empty() => {}
         None => pools.push(partial.into_iter().flatten().collect()),

@@ -1,6 +1,7 @@
 //! Runs, merged and judged. Every output is a view of a [`Report`].
 
 pub(crate) mod acceptance;
+mod build;
 pub(crate) mod causes;
 mod comparison;
 mod golden;
@@ -9,6 +10,7 @@ mod outcome;
 mod waivers;
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 
 use chrono::NaiveDate;
 
@@ -19,13 +21,17 @@ pub use waivers::{WaiverState, WaiverUse};
 
 use crate::compare::Ailment;
 use crate::compare::ChangeKind;
-use crate::results::{CaseResult, Site, Unit};
+use crate::results::{CaseResult, DistinctSections, Outline, Site, Unit};
 use crate::snapshot::Snapshot;
 use crate::{
     CaseKey, Change, Comparison, Measurement, Outlier, Plan, Policy, Record, RecordError, Run,
-    Verdict, compare,
+    RunDir, Terms, Verdict,
 };
+use build::Purpose;
 use causes::Cause;
+
+/// So many records are held in memory at once.
+const FEW_RUNS: usize = 4;
 
 #[derive(Debug)]
 pub struct Report {
@@ -48,8 +54,8 @@ pub struct Report {
     pub(crate) items: Vec<acceptance::Item>,
     pub(crate) shares: Vec<acceptance::Share>,
     pub(crate) ailments: Vec<Ailment>,
-    /// Each site's name, with how its baseline fails to guard one of its cards.
-    unguarded: Vec<(String, String)>,
+    /// Taken before any result was packed.
+    snapshot: Option<Snapshot>,
     pub(crate) acceptance_required: bool,
     /// The cases that have not run are taken to pass.
     is_forecast: bool,
@@ -62,6 +68,30 @@ pub struct Awaited {
     pub plans: Vec<Plan>,
     /// Runs that were named and could not be loaded.
     pub unreadable: Vec<RecordError>,
+}
+
+impl Awaited {
+    /// Gives the record in each folder, and notes those that cannot be read. That none can is an error.
+    pub fn read(
+        &mut self,
+        folders: &[PathBuf],
+        keep: impl Fn(Record) -> Record,
+    ) -> Result<Vec<Record>, RecordError> {
+        let (mut records, mut ruined) = (Vec::new(), Vec::new());
+        for folder in folders {
+            // One runner's ruined record must not cost the others' results.
+            match RunDir::open(folder)?.load() {
+                Ok(run) => records.push(keep(Record::of(run)?)),
+                Err(newer @ RecordError::NewerFormat { .. }) => return Err(newer),
+                Err(error) => ruined.push(error),
+            }
+        }
+        if records.is_empty() && self.plans.is_empty() && !ruined.is_empty() {
+            return Err(ruined.remove(0));
+        }
+        self.unreadable.splice(..0, ruined);
+        Ok(records)
+    }
 }
 
 impl Report {
@@ -80,65 +110,34 @@ impl Report {
         awaited: Awaited,
         policy: &Policy,
     ) -> Result<Self, RecordError> {
-        Self::build(records, awaited, policy, false)
+        Self::build(records, awaited, policy, Purpose::Whole)
+    }
+
+    /// Judges many runs in little memory, to [`write`](Self::write) their reports. It reads one machine at a
+    /// time, and leaves out of [`Site::cases`] the routine results that the page only counts.
+    ///
+    /// A ruined record makes the report incomplete. With `terms`, their acceptance policy replaces the runs' own.
+    pub fn of_folders(
+        folders: &[PathBuf],
+        mut awaited: Awaited,
+        policy: &Policy,
+        terms: Option<&Terms>,
+    ) -> Result<Self, RecordError> {
+        let is_large = folders.len() > FEW_RUNS;
+        let keep = |record| {
+            if is_large {
+                merge::put_off(record)
+            } else {
+                record
+            }
+        };
+        let records = awaited.read(folders, keep)?;
+        Self::build(records, awaited, policy, Purpose::Large(terms))
     }
 
     /// The best that an unfinished run can still come to. Its reasons will stand whatever the other cases find.
     pub fn forecast(record: Record, policy: &Policy) -> Result<Self, RecordError> {
-        Self::build(vec![record], Awaited::default(), policy, true)
-    }
-
-    fn build(
-        records: Vec<Record>,
-        awaited: Awaited,
-        policy: &Policy,
-        is_forecast: bool,
-    ) -> Result<Self, RecordError> {
-        let machines = merge::by_machine(records, awaited.plans)?;
-        let runs = || machines.iter().flatten().map(|record| &record.run);
-        let simulated = runs().any(|run| run.plan.simulated);
-        let damaged = !awaited.unreadable.is_empty() || runs().any(|run| run.damaged);
-        let unreadable = awaited.unreadable.iter().map(RecordError::to_string);
-        let warnings = unreadable
-            .chain(runs().flat_map(|run| run.warnings.clone()))
-            .collect();
-        let mut sites: Vec<_> = machines
-            .into_iter()
-            .map(|records| Site::judge(records, policy))
-            .collect();
-        tell_apart(&mut sites);
-        let units = Unit::all(&sites);
-        let baselines = compare::baselines(&units);
-        let mut report = Self {
-            comparisons: compare::with_baselines(&units, &baselines),
-            outliers: compare::outliers(&units),
-            ailments: compare::ailments(&units, &baselines),
-            unguarded: compare::unguarded(&units, &baselines),
-            baseline_figures: compare::figures(&units, &baselines),
-            causes: Vec::new(),
-            reasons: Vec::new(),
-            waivers: Vec::new(),
-            items: Vec::new(),
-            shares: Vec::new(),
-            judged_on: policy.today,
-            acceptance_required: false,
-            is_forecast,
-            sites,
-            simulated,
-            warnings,
-            damaged,
-        };
-        (report.items, report.shares) = acceptance::judge(&report, outcome::of_results(&report));
-        let gaps = report.items.iter().flat_map(acceptance::Item::open_gaps);
-        let reasons = gaps.map(|gap| Reason {
-            weight: gap.weight,
-            text: gap.text.clone(),
-        });
-        report.reasons = reasons.collect();
-        report.reasons.sort_by_key(|reason| reason.weight);
-        report.waivers = waivers::uses(&report);
-        report.causes = causes::find(&report.sites, &report.comparisons, causes::needs_a_cause);
-        Ok(report)
+        Self::build(vec![record], Awaited::default(), policy, Purpose::Forecast)
     }
 
     pub fn cases(&self) -> impl Iterator<Item = (&Site, &CaseResult)> {
@@ -170,28 +169,21 @@ impl Report {
     }
 
     pub fn count(&self, verdict: Verdict) -> usize {
-        self.cases()
-            .filter(|(_, case)| case.verdict == verdict)
-            .count()
+        self.outlines().filter(|it| it.verdict == verdict).count()
+    }
+
+    /// Every result, packed or not.
+    pub(crate) fn outlines(&self) -> impl Iterator<Item = Outline<'_>> {
+        self.sites.iter().flat_map(Site::outlines)
     }
 
     pub fn snapshot(&self) -> Snapshot {
-        Snapshot::of(&self.sites)
-    }
-}
-
-/// One machine before and after an upgrade is two sites, and every output goes by a site's name.
-fn tell_apart(sites: &mut [Site]) {
-    let mut namesakes: HashMap<String, usize> = HashMap::new();
-    for site in &*sites {
-        *namesakes.entry(site.name()).or_default() += 1;
-    }
-    let is_alone = sites.len() == 1;
-    sites.iter_mut().for_each(|site| site.is_alone = is_alone);
-    for site in sites.iter_mut().filter(|site| namesakes[&site.name()] > 1) {
-        site.label = site
-            .runs
-            .first()
-            .map(|run| format!("run {}", run.plan.run_id));
+        self.snapshot.clone().unwrap_or_else(|| {
+            let mut sections = DistinctSections::default();
+            self.sites
+                .iter()
+                .for_each(|site| sections.add(Unit::of_site(site)));
+            sections.finish()
+        })
     }
 }

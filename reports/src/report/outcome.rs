@@ -101,7 +101,7 @@ pub(super) fn of_results(report: &Report) -> Vec<Reason> {
         let may_pass = |verdict| {
             verdict == Verdict::Pass || (report.is_forecast && verdict == Verdict::NotRun)
         };
-        if !site.cases.iter().any(|case| may_pass(case.verdict)) {
+        if !site.outlines().any(|case| may_pass(case.verdict)) {
             let text = match report.sites.len() {
                 1 => "no case passed".into(),
                 _ => format!("on {}, no case passed", site.name()),

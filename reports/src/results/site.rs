@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use super::case::{CaseResult, Origin, Tried};
+use super::packed::Packed;
 use crate::store::checksums::Checksums;
 use crate::{
     Allowance, CardFacts, CaseKey, Clause, Environment, Exclusion, GapName, Policy, PortHealth,
@@ -17,13 +18,14 @@ pub struct Site {
     /// With the cards of every run.
     pub environment: Environment,
     pub runs: Vec<Arc<Origin>>,
-    /// In order of id, then device.
+    /// In order of id, then device. After [`Report::of_folders`](crate::Report::of_folders), some are packed instead.
     pub cases: Vec<CaseResult>,
     pub untested: Vec<Untested>,
     pub receivers: BTreeMap<String, BTreeSet<String>>,
     /// Whether an unfiltered qualification run planned every case.
     pub(crate) wholly_qualification: bool,
     pub(crate) policy: Policy,
+    pub(super) packed: Packed,
     /// The cases of `untested` that ran, and found nothing to check.
     pub(crate) found_nothing: Vec<CaseResult>,
     /// The policy of the newest run, and what any of the runs had to test or left out.
@@ -164,6 +166,7 @@ impl Site {
                 None => cases.push(case),
             }
         }
+        withdraw_waivers(&mut cases);
         let numbered = environment.cards.iter().enumerate().rev();
         Self {
             card_numbers: numbered
@@ -176,6 +179,7 @@ impl Site {
             runs: origins,
             wholly_qualification,
             cases,
+            packed: Packed::default(),
             found_nothing,
             terms,
             health,
@@ -265,6 +269,18 @@ impl Site {
     /// The environment as named facts that can be compared with another run's. It names no host or card.
     pub fn facts(&self, card: Option<&CardFacts>) -> BTreeMap<String, String> {
         self.environment.facts(&self.receivers, card)
+    }
+}
+
+/// A wait that was cut short may have missed another failure, so its waiver holds only beside the smoke's.
+fn withdraw_waivers(cases: &mut [CaseResult]) {
+    let waived = cases.iter().filter(|it| it.waiver.is_some());
+    let waived = HashSet::<_>::from_iter(waived.map(|it| it.key.id.clone()));
+    for case in cases {
+        let smoke = case.symptom.as_ref().and_then(|it| it.rests_on.as_ref());
+        if smoke.is_some_and(|smoke| !waived.contains(smoke)) {
+            (case.verdict, case.waiver) = (case.unwaived_verdict(), None);
+        }
     }
 }
 

@@ -17,6 +17,19 @@ pub(crate) struct Unit<'a> {
     pub section: Section,
 }
 
+impl Slot {
+    pub fn key_on(&self, card: Option<&CardFacts>) -> CaseKey {
+        let named = |port: usize| card.and_then(|card| card.ports.get(port)).cloned();
+        let device = self
+            .port
+            .map(|port| named(port).unwrap_or_else(|| format!("port-{port}")));
+        CaseKey {
+            id: self.id.clone(),
+            device,
+        }
+    }
+}
+
 impl<'a> Unit<'a> {
     /// One unit for each card, and one for each site that has no card.
     pub fn all(sites: &'a [Site]) -> Vec<Self> {
@@ -24,27 +37,25 @@ impl<'a> Unit<'a> {
     }
 
     pub fn key(&self, slot: &Slot) -> CaseKey {
-        let named = |port: usize| self.card.and_then(|card| card.ports.get(port)).cloned();
-        let device = slot
-            .port
-            .map(|port| named(port).unwrap_or_else(|| format!("port-{port}")));
-        CaseKey {
-            id: slot.id.clone(),
-            device,
+        slot.key_on(self.card)
+    }
+
+    /// With no entries.
+    pub fn bare(site: &'a Site) -> Vec<Self> {
+        match &site.environment.cards[..] {
+            _ if site.is_unreached() => Vec::new(),
+            [] => vec![Self::empty(site, None)],
+            cards => cards
+                .iter()
+                .map(|card| Self::empty(site, Some(card)))
+                .collect(),
         }
     }
 
     pub fn of_site(site: &'a Site) -> Vec<Self> {
-        if site.is_unreached() {
-            return Vec::new();
-        }
-        let cards = &site.environment.cards;
-        let mut units: Vec<_> = cards
-            .iter()
-            .map(|card| Self::empty(site, Some(card)))
-            .collect();
+        let (mut units, cards) = (Self::bare(site), &site.environment.cards);
         if units.is_empty() {
-            units.push(Self::empty(site, None));
+            return units;
         }
         let mut ports = HashMap::new();
         for (unit, card) in cards.iter().enumerate() {
@@ -107,16 +118,23 @@ impl<'a> Unit<'a> {
     }
 }
 
-impl Snapshot {
-    /// Like cards with equal results share one section.
-    pub(crate) fn of(sites: &[Site]) -> Self {
-        let mut by_text = BTreeMap::new();
-        for unit in sites.iter().flat_map(Unit::of_site) {
+/// Like cards with equal results share one section of a snapshot.
+#[derive(Debug, Default)]
+pub(crate) struct DistinctSections(BTreeMap<String, Arc<Section>>);
+
+impl DistinctSections {
+    pub fn add(&mut self, units: Vec<Unit>) {
+        for unit in units {
             let section = unit.section.without_what_varies();
-            by_text.insert(section.to_string(), section);
+            self.0
+                .entry(section.to_string())
+                .or_insert(Arc::new(section));
         }
-        Self {
-            sections: by_text.into_values().map(Arc::new).collect(),
+    }
+
+    pub fn finish(self) -> Snapshot {
+        Snapshot {
+            sections: self.0.into_values().collect(),
         }
     }
 }

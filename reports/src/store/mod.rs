@@ -15,7 +15,9 @@ pub use merged::Merged;
 pub use record::Record;
 
 use crate::policy::{KEPT_BASELINE, KEPT_WAIVERS};
-use crate::{Attempt, CaseKey, FORMAT, Plan, Policy, PolicyFiles, RecordError, Verdict, files};
+use crate::{
+    Attempt, CaseKey, FORMAT, Plan, Policy, PolicyFiles, RecordError, Verdict, Waiver, files,
+};
 
 const PLAN: &str = "plan.json";
 const JOURNAL: &str = "journal.jsonl";
@@ -165,6 +167,15 @@ impl RunDir {
             Some(_) => checksums::renew(&self.path, &name),
             None => Ok(()),
         })
+    }
+
+    /// Those that the run was given.
+    pub fn waivers(&self) -> Result<Vec<Waiver>, RecordError> {
+        let files = PolicyFiles {
+            baseline: None,
+            ..PolicyFiles::kept_in(&self.path.join(POLICY))
+        };
+        Ok(files.load()?.waivers.unwrap_or_default())
     }
 
     /// Without the policy that the run was given.

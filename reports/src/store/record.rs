@@ -25,6 +25,8 @@ pub struct Record {
     pub(crate) checksums: Checksums,
     /// A file is not as the run wrote it.
     pub(crate) altered: bool,
+    /// The fingerprint of its plan, if its cases have been dropped until their machine is judged.
+    pub(crate) put_off: Option<[u8; 32]>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -42,6 +44,7 @@ impl Record {
             health: Vec::new(),
             checksums: Checksums::new(),
             altered: false,
+            put_off: None,
         }
     }
 

@@ -9,6 +9,7 @@ mod health;
 mod history;
 mod journal;
 mod lab;
+mod large;
 mod merging;
 mod outcomes;
 mod outputs;

@@ -82,8 +82,8 @@ fn fleet(cards: usize) -> Report {
 }
 
 #[test]
-fn the_page_loads_nothing_and_grows_with_the_cards_at_most() {
-    let [small, large] = [8, 16].map(|cards| output(&fleet(cards), "report.html"));
+fn the_page_loads_nothing_and_grows_far_less_than_the_cards() {
+    let [small, large] = [8, 48].map(|cards| output(&fleet(cards), "report.html"));
     assert!(
         large.len() < 2 * small.len(),
         "{} and {} bytes",

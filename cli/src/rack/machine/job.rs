@@ -214,11 +214,13 @@ impl Job<'_> {
             .arg("run");
         command.args(["--quiet", "--out"]).arg(self.0.file(RECORD));
         if self.0.has_record() {
-            command.arg("--resume").args(
-                RunArgs::of(arguments)?
-                    .jobs
-                    .map(|it| format!("--jobs={it}")),
-            );
+            let RunArgs { jobs, plan, .. } = RunArgs::of(arguments)?;
+            command
+                .arg("--resume")
+                .args(jobs.map(|it| format!("--jobs={it}")));
+            if let Some(waivers) = plan.policy().waivers {
+                command.arg("--waivers").arg(waivers);
+            }
         } else {
             command.args(arguments);
         }

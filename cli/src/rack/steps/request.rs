@@ -22,6 +22,7 @@ use crate::rack::{HOST_VARIABLE, RUN_VARIABLE, ansible, bundles, read_json, writ
 
 /// Marks a machine on which a folder was made.
 pub const VISITED: &str = "visited";
+const WAIVERS: &str = "waivers.toml";
 const ARCHITECTURE: &str = "doca-hil-architecture=";
 /// Under the linear strategy, a machine is not asked while the play waits for another.
 const SILENCE_IN_A_PLAYBOOK: u64 = 12 * 3600;
@@ -182,9 +183,15 @@ impl Steps {
             }
             arguments.plan.rig = Some(Path::new(folder).join("request").join(place));
         }
+        let mut words = arguments.to_words();
+        // A case that has a waiver must wait in full, so the machine needs to know them.
+        if let Some(waivers) = &self.rack.settings.policy.waivers {
+            packer.add_file(Path::new(WAIVERS), waivers)?;
+            words.insert(0, format!("--waivers={folder}/request/{WAIVERS}"));
+        }
         let request = Request {
             purpose: self.rack.settings.purpose,
-            arguments: arguments.to_words(),
+            arguments: words,
             silence_seconds,
         };
         write_json(&self.file(REQUEST), &request)?;

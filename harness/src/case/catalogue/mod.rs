@@ -33,6 +33,18 @@ pub struct Case {
 
 inventory::collect!(Case);
 
+/// The module and the name of a case that is declared with `route_smoke = true`.
+#[non_exhaustive]
+pub struct RouteSmoke(&'static str, &'static str);
+
+impl RouteSmoke {
+    pub const fn new(module: &'static str, name: &'static str) -> Self {
+        Self(module, name)
+    }
+}
+
+inventory::collect!(RouteSmoke);
+
 impl Case {
     /// The module of a lab's own check that runs on each port.
     pub(crate) const SITE_PORT_MODULE: &str = "rig::site::port";
@@ -57,6 +69,11 @@ impl Case {
 
     pub fn runs_alone(&self) -> bool {
         self.needs.iter().any(|need| matches!(need, Need::Alone))
+    }
+
+    pub(crate) fn is_route_smoke(&self) -> bool {
+        let mut smokes = inventory::iter::<RouteSmoke>.into_iter();
+        smokes.any(|it| (it.1, it.0) == (self.name, self.module))
     }
 
     pub(crate) fn reason_to_leave_out(&self, lab: &Lab) -> Option<String> {

@@ -1,6 +1,6 @@
 //! What a worker tells its parent, one JSON line at a time.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use doca_hil_reports::{Better, Evidence, Measurement, Plot, abridged};
@@ -28,6 +28,12 @@ pub(crate) enum Event {
     LeftContract,
     LeftSources,
     MoreTime(Duration),
+    /// A smoke has waited long, and none of its records has come.
+    Overdue,
+    /// No record of this kind came within the smoke's whole wait.
+    Lost(String),
+    /// The smoke for whose sake a wait was cut short.
+    RestsOn(Option<String>),
     Holding,
     /// The process calls `exit` once it has finished well.
     WillExit,
@@ -64,6 +70,9 @@ pub(crate) struct Account {
     pub left_contract: bool,
     pub left_sources: bool,
     pub more_time: Duration,
+    pub is_overdue: bool,
+    pub lost: BTreeSet<String>,
+    pub rests_on: Option<String>,
     pub holding: bool,
     pub will_exit: bool,
     pub rankings: BTreeMap<String, Better>,
@@ -103,6 +112,9 @@ impl Account {
             Event::LeftContract => self.left_contract = true,
             Event::LeftSources => self.left_sources = true,
             Event::MoreTime(extra) => self.more_time = self.more_time.saturating_add(extra),
+            Event::Overdue => self.is_overdue = true,
+            Event::Lost(kind) => drop(self.lost.insert(kind)),
+            Event::RestsOn(smoke) => self.rests_on = smoke,
             Event::Holding => self.holding = true,
             Event::WillExit => self.will_exit = true,
             Event::Loading(loading) => self.loading = loading,

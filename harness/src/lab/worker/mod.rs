@@ -31,13 +31,23 @@ pub(crate) struct Job {
     pub dir: WorkDir,
 }
 
+/// How a case waits for records that do not come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Waits {
+    InFull,
+    /// In full, and it tells its parent what is overdue and what is lost.
+    AsASmoke,
+    /// Briefly for what a smoke has lost twice, and else in full.
+    UnlessLost,
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum Task {
     /// Say which DOCA this is, and which ports it lists.
     Identify,
     /// Say which of these cases are unsupported.
     Screen(Vec<String>),
-    Case(String),
+    Case(String, Waits),
     /// Run the named helper with an argument.
     Helper(String, String),
 }

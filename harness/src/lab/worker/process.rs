@@ -80,7 +80,7 @@ impl Worker {
             .args(["worker", &std::process::id().to_string()])
             .arg(serde_json::to_string(&job)?)
             .stdin(match job.task {
-                Task::Case(_) | Task::Helper(..) => Stdio::piped(),
+                Task::Case(..) | Task::Helper(..) => Stdio::piped(),
                 _ => Stdio::null(),
             })
             .stdout(output.try_clone()?)
@@ -120,15 +120,30 @@ impl Worker {
     }
 
     pub fn finish(self, limit: Duration) -> io::Result<Ended> {
-        self.finish_unless(limit, interrupt::requested)
+        self.finish_unless(limit, &mut interrupt::requested)
+    }
+
+    /// As [`Self::finish`], and calls `when_overdue` once the worker says that its records are.
+    pub fn finish_smoke(self, limit: Duration, when_overdue: impl FnOnce()) -> io::Result<Ended> {
+        let (dir, mut when_overdue) = (self.dir.clone(), Some(when_overdue));
+        self.finish_unless(limit, &mut || {
+            if let Some(tell) = when_overdue.take_if(|_| dir.account().is_overdue) {
+                tell();
+            }
+            interrupt::requested()
+        })
     }
 
     /// For clean-up, which an interruption must not cut short.
     pub fn finish_regardless(self, limit: Duration) -> io::Result<Ended> {
-        self.finish_unless(limit, || false)
+        self.finish_unless(limit, &mut || false)
     }
 
-    fn finish_unless(mut self, limit: Duration, interrupted: fn() -> bool) -> io::Result<Ended> {
+    fn finish_unless(
+        mut self,
+        limit: Duration,
+        interrupted: &mut dyn FnMut() -> bool,
+    ) -> io::Result<Ended> {
         drop(self.child.stdin.take());
         let cut_short = self.watch(limit, interrupted);
         if matches!(cut_short, Some(Exit::Interrupted | Exit::OutOfTime(_))) {
@@ -152,7 +167,7 @@ impl Worker {
     ///
     /// Only a call that has been in flight for half of `limit` counts as hung. One that merely
     /// happens to be running at the deadline gets that long to return.
-    fn watch(&mut self, limit: Duration, interrupted: fn() -> bool) -> Option<Exit> {
+    fn watch(&mut self, limit: Duration, interrupted: &mut dyn FnMut() -> bool) -> Option<Exit> {
         let started = Instant::now();
         let mut in_flight = None;
         let mut since = started;

@@ -13,6 +13,7 @@ use doca_hil_receivers::prometheus::{RemoteWrite, Scraper};
 use doca_hil_receivers::{Ability, Finding, FindingKind, Kind, Mode, Receiver};
 
 use super::samples::{Keep, Samples};
+use crate::case::Patience;
 use crate::lab::worker::own_command;
 use crate::{Dut, Lab, Layer, Need, Outcome, Stop, expect_that, wait_until};
 
@@ -176,6 +177,10 @@ impl<'d, R: Receiver> CaseReceiver<'d, R> {
     /// How long a record may take to come out of this receiver.
     pub fn deadline(&self) -> Duration {
         self.dut.delivery_deadline() + self.lag()
+    }
+
+    pub(crate) fn patience(&self) -> Patience<'d> {
+        self.dut.patience(self.deadline(), self.lag())
     }
 
     /// Hands `note` what arrives until it says that is enough. False when the deadline passed.

@@ -54,6 +54,11 @@ pub(super) enum Rare {
     ShortText {
         mask: u64,
     },
+    /// A part of a text that comes again after `period` records.
+    RepeatedText {
+        mask: u64,
+        period: u64,
+    },
     Element {
         kind: FieldType,
         has_edges: bool,
@@ -92,6 +97,10 @@ impl Cell {
             Rare::ShortText { mask } => {
                 self.lane.letters(seed) & mask & !stamp.edge(number, &[0xff, 0xff00]).unwrap_or(0)
             }
+            Rare::RepeatedText { mask, period } => {
+                let sequence = stamp.sequence % period;
+                self.lane.letters(Stamp { sequence, ..stamp }.seed()) & mask
+            }
             Rare::Element { kind, has_edges } => {
                 let edge = has_edges.then(|| edge(kind, stamp, number)).flatten();
                 edge.unwrap_or_else(|| ordinary(kind, self.lane.word(seed)))
@@ -114,12 +123,15 @@ impl Content {
     }
 
     /// The next part of a text that has `left` bytes to go, the last of them a NUL.
-    pub fn of_text(left: usize, may_be_short: bool) -> Self {
+    pub fn of_text(left: usize, may_be_short: bool, period: Option<u64>) -> Self {
         let mask = if left > 8 {
             u64::MAX
         } else {
             !(0xff << (8 * (left - 1)))
         };
+        if let Some(period) = period {
+            return Self::Rare(Rare::RepeatedText { mask, period });
+        }
         if may_be_short {
             return Self::Rare(Rare::ShortText { mask });
         }

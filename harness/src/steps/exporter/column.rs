@@ -10,6 +10,8 @@ pub struct Column {
     /// 1 for a scalar. An array of `char` holds a NUL-terminated text.
     pub elements: u16,
     has_edges: bool,
+    /// After so many records, its values come again.
+    period: Option<u64>,
 }
 
 /// One element of a field, or the whole text of a `char` array.
@@ -33,6 +35,7 @@ impl Column {
             kind,
             elements,
             has_edges: false,
+            period: None,
         }
     }
 
@@ -40,6 +43,14 @@ impl Column {
     pub fn with_edges(self) -> Self {
         Self {
             has_edges: true,
+            ..self
+        }
+    }
+
+    /// For a text.
+    pub(crate) fn repeating_after(self, records: u64) -> Self {
+        Self {
+            period: Some(records),
             ..self
         }
     }
@@ -57,7 +68,11 @@ impl Column {
         let width = if self.is_text() { 8 } else { self.kind.size() };
         let starts = (0..self.size()).step_by(width);
         let content = move |start: usize| match self.is_text() {
-            true => Content::of_text(self.size() - start, self.has_edges && start == 0),
+            true => Content::of_text(
+                self.size() - start,
+                self.has_edges && start == 0,
+                self.period,
+            ),
             false => Content::of_element(self.kind, self.has_edges),
         };
         starts

@@ -88,6 +88,11 @@ pub trait Records {
     fn record_type(&self, _stamp: Stamp) -> Option<&RecordType> {
         None
     }
+
+    /// Whether one of those that were sent is an opaque event.
+    fn has_opaque_events(&self, sent: &Ledger) -> bool {
+        (0..sent.sent()).any(|sequence| self.record_type(sent.stamp(sequence)).is_none())
+    }
 }
 
 /// Several kinds that were published in turns, one record of each.

@@ -112,6 +112,19 @@ impl Ledger {
         }
     }
 
+    /// Records the first sightings of these, if that is what they all are, and says whether it has.
+    pub(crate) fn see_new_and_intact(&mut self, run: Range<u64>) -> bool {
+        let (count, are_new) = (
+            run.end - run.start,
+            run.end <= self.sent() && self.seen.insert_if_new(run),
+        );
+        if are_new {
+            self.distinct += count;
+            self.running.intact += count;
+        }
+        are_new
+    }
+
     /// `how` completes a sentence about it, as in "has 7 for 9 in field count".
     pub fn see_altered(&mut self, stamp: Stamp, how: impl Display) {
         if self.admit(stamp).is_some() {

@@ -1,5 +1,7 @@
 //! Every case: one row for each id, which opens to its clause and its result on each device.
 
+use std::collections::HashMap;
+
 use maud::{Markup, html};
 
 use super::evidence::Links;
@@ -7,6 +9,7 @@ use super::matrix::{Places, severity};
 use super::{badge, plot};
 use crate::group::group_by;
 use crate::render::bug_lines;
+use crate::results::{LISTED, Outline};
 use crate::text::{count, number};
 use crate::{CaseResult, Clause, Evidence, Report, Site, Verdict};
 
@@ -17,12 +20,63 @@ const OPEN_FAILURES: usize = 3;
 
 type Placed<'a> = (&'a Site, &'a CaseResult);
 
+/// The routine results that the page only counts.
+#[derive(Default)]
+struct Unlisted<'a> {
+    /// The number of the card or machine of each, by the case's id and the verdict.
+    places: HashMap<(&'a str, Verdict), Vec<u32>>,
+    /// Most cases have the same places, so the page holds each list once, under its number.
+    written: HashMap<Vec<u32>, usize>,
+}
+
+impl<'a> Unlisted<'a> {
+    fn add(&mut self, site: &Site, case: Outline<'a>, places: &Places) {
+        let place = places.of(site, case.key.device.as_deref());
+        self.places
+            .entry((&case.key.id, case.verdict))
+            .or_default()
+            .push(place as u32);
+    }
+
+    fn count(&self, id: &'a str, verdict: Verdict) -> usize {
+        self.places.get(&(id, verdict)).map_or(0, Vec::len)
+    }
+
+    fn line(&mut self, id: &'a str, verdict: Verdict) -> Option<Markup> {
+        let mut places = self.places.remove(&(id, verdict))?;
+        places.sort();
+        let (more, next) = (count(places.len(), "more result"), self.written.len());
+        let list = (!self.written.contains_key(&places))
+            .then(|| Vec::from_iter(places.iter().map(u32::to_string)).join(" "));
+        let number = *self.written.entry(places).or_insert(next);
+        Some(html! {
+            p.result data-verdict=(verdict) data-list=(number) data-places=[list] {
+                (badge(verdict)) " " span.unsearched { (more) ", each in full in results.json" }
+            }
+        })
+    }
+}
+
 pub fn each<'a>(
     report: &'a Report,
     places: &'a Places,
     links: &'a Links,
 ) -> impl Iterator<Item = Markup> + 'a {
-    let mut cases = group_by(report.cases(), |(_, case)| &case.key.id);
+    let (mut unlisted, mut routine) = (Unlisted::default(), HashMap::new());
+    for site in &report.sites {
+        site.packed_outlines()
+            .for_each(|case| unlisted.add(site, case, places));
+    }
+    let listed = report.cases().filter(|&(site, case)| {
+        let earlier: &mut usize = routine.entry((&case.key.id, case.verdict)).or_default();
+        *earlier += usize::from(case.is_routine());
+        let is_listed = !case.is_routine() || *earlier <= LISTED;
+        if !is_listed {
+            unlisted.add(site, case.outline(), places);
+        }
+        is_listed
+    });
+    let mut cases = group_by(listed, |(_, case)| &case.key.id);
     for results in &mut cases {
         results.sort_by_key(|(_, case)| severity(case.verdict));
     }
@@ -32,9 +86,9 @@ pub fn each<'a>(
             &results[0].1.key.id,
         )
     });
-    cases.into_iter().enumerate().map(|(index, results)| {
+    cases.into_iter().enumerate().map(move |(index, results)| {
         let open = index < OPEN_FAILURES && results[0].1.fails();
-        case(report, &results, places, links, open)
+        case(report, &results, &mut unlisted, places, links, open)
     })
 }
 
@@ -58,7 +112,14 @@ pub fn filter(report: &Report, places: &Places) -> Markup {
     }
 }
 
-fn case(report: &Report, results: &[Placed], places: &Places, links: &Links, open: bool) -> Markup {
+fn case<'a>(
+    report: &Report,
+    results: &[Placed<'a>],
+    unlisted: &mut Unlisted<'a>,
+    places: &Places,
+    links: &Links,
+    open: bool,
+) -> Markup {
     let name_sites = report.sites.len() > 1;
     let (_, worst) = results[0];
     let by_verdict: Vec<_> = results
@@ -73,7 +134,7 @@ fn case(report: &Report, results: &[Placed], places: &Places, links: &Links, ope
                     @if results.iter().any(|(_, case)| case.flaky) { " " span.badge.flaky { "flaky" } }
                 }
                 span.muted { @if results.len() > 1 {
-                    (Vec::from_iter(by_verdict.iter().map(|same| format!("{} {}", same.len(), same[0].1.verdict))).join(", "))
+                    (Vec::from_iter(by_verdict.iter().map(|same| format!("{} {}", same.len() + unlisted.count(&worst.key.id, same[0].1.verdict), same[0].1.verdict))).join(", "))
                 } }
             }
             (clause(&worst.clause))
@@ -92,6 +153,7 @@ fn case(report: &Report, results: &[Placed], places: &Places, links: &Links, ope
                         }
                     }
                 }
+                @if let Some(line) = unlisted.line(&worst.key.id, same[0].1.verdict) { (line) }
             }
         }
     }

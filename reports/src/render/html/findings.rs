@@ -94,11 +94,8 @@ pub fn untested(report: &Report) -> Markup {
     ]
     .map(|verdict| {
         group_by(
-            report
-                .cases()
-                .map(|(_, case)| case)
-                .filter(|case| case.verdict == verdict),
-            |case| case.message(),
+            report.outlines().filter(|case| case.verdict == verdict),
+            |case| case.message,
         )
     });
     let mut idle: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
@@ -119,7 +116,7 @@ pub fn untested(report: &Report) -> Markup {
             (gap(None, &group[0].reason, group.iter().map(|case| &case.key)))
         }
         @for group in unanswered.iter().flatten() {
-            (gap(Some(group[0].verdict), group[0].message(), group.iter().map(|case| &case.key)))
+            (gap(Some(group[0].verdict), group[0].message, group.iter().map(|case| case.key)))
         }
         @if !idle.is_empty() {
             details.gap {

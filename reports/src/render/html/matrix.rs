@@ -159,9 +159,9 @@ pub fn render(report: &Report, places: &Places) -> Markup {
         .collect();
     for site in &report.sites {
         let at = |key| Column::locate(key, site, places);
-        for case in &site.cases {
+        for case in site.outlines() {
             *cells
-                .entry(at(&case.key))
+                .entry(at(case.key))
                 .or_default()
                 .counts
                 .entry(severity(case.verdict))

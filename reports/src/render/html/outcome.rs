@@ -145,10 +145,10 @@ fn scope(report: &Report) -> Markup {
     });
     let models = group_by(cards, |(side, card)| (*side, &card.part, &card.firmware));
     let passed = report
-        .cases()
-        .filter(|(_, case)| case.verdict == Verdict::Pass);
+        .outlines()
+        .filter(|case| case.verdict == Verdict::Pass);
     let domains: BTreeSet<_> = passed
-        .filter_map(|(_, case)| case.key.id.strip_prefix("reader::")?.split_once("::read::"))
+        .filter_map(|case| case.key.id.strip_prefix("reader::")?.split_once("::read::"))
         .map(|(domain, _)| domain)
         .collect();
     html! {

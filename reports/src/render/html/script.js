@@ -2,6 +2,8 @@
 const [form, search, verdict, place, shown] =
   ["filter", "search", "verdict", "place", "shown"].map((id) => document.getElementById(id));
 
+const names = [...place.options].slice(1).map((option) => option.text.toLowerCase());
+
 // Read from the page once, so that a keystroke only compares strings.
 let index;
 function buildIndex() {
@@ -10,6 +12,8 @@ function buildIndex() {
     result.localName === "p"
       ? [...result.childNodes].filter((node) => node.className !== "unsearched")
       : [...result.querySelectorAll("summary, dd:not(.unsearched)")];
+  // A line that counts many results has the place of each, or shares the list of an earlier line.
+  const lists = [...document.querySelectorAll("[data-places]")].map((node) => node.dataset.places.split(" "));
   return [...document.querySelectorAll(".case")].map((node) => ({
     node,
     text: `${node.id.toLowerCase()} ${text(node.querySelector(".clause"))}`,
@@ -17,6 +21,7 @@ function buildIndex() {
       node: result,
       text: searched(result).map(text).join(" "),
       ...result.dataset,
+      places: lists[result.dataset.list] ?? [result.dataset.place],
     })),
   }));
 }
@@ -31,17 +36,19 @@ function apply() {
     const rest = words.filter((word) => !group.text.includes(word));
     let here = 0;
     for (const result of group.results) {
-      const matches =
-        (!verdict.value || result.verdict === verdict.value || verdict.value in result) &&
-        (!place.value || result.place === place.value) &&
-        rest.every((word) => result.text.includes(word));
-      if (result.node.hidden === matches) result.node.hidden = !matches;
+      const lacking = rest.filter((word) => !result.text.includes(word));
+      const fits = (number) =>
+        (!place.value || number === place.value) &&
+        lacking.every((word) => result.list && names[number].includes(word));
+      const hasVerdict = !verdict.value || result.verdict === verdict.value || verdict.value in result;
+      const matches = hasVerdict ? result.places.filter(fits).length : 0;
+      if (result.node.hidden !== !matches) result.node.hidden = !matches;
       here += matches;
+      total += result.places.length;
     }
     group.node.hidden = here === 0;
     if (here) visible.push(group.node);
     matched += here;
-    total += group.results.length;
   }
   if (visible.length === 1) visible[0].open = true;
   shown.value = matched === total ? "" : `${matched} of ${total} results`;

@@ -47,8 +47,8 @@ pub fn render(report: &Report) -> Option<Markup> {
 }
 
 fn one_side((site, card): Sighting, sides: &Sides) -> Markup {
-    let of_card = site.cases.iter().filter(|case| {
-        site.card_of(&case.key)
+    let of_card = site.outlines().filter(|case| {
+        site.card_of(case.key)
             .is_some_and(|it| it.address == card.address)
     });
     let verdicts = Vec::from_iter(of_card.map(|case| case.verdict));

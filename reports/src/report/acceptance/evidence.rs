@@ -51,10 +51,10 @@ pub(super) fn of_the_report(report: &Report) -> Vec<Gap> {
 }
 
 impl Check<'_> {
-    pub(super) fn evidence(&mut self) {
+    pub(super) fn evidence(&mut self, unguarded: &[String]) {
         self.ports();
         self.soak();
-        self.baseline();
+        self.baseline(unguarded);
         self.files();
     }
 
@@ -70,7 +70,7 @@ impl Check<'_> {
             for port in &card.ports {
                 let mut links = Vec::from_iter(site.readings(port, Gauge::Link).cloned());
                 let looks = site.health.iter().filter(|look| look.port == *port).count();
-                if used.contains(port) && looks < 2 && !self.report.is_forecast {
+                if used.contains(port) && looks < 2 && !self.is_forecast {
                     let text = format!(
                         "the health of port {port} was not read before and after its cases"
                     );
@@ -93,7 +93,7 @@ impl Check<'_> {
         let measured = site.cases.iter().filter_map(|case| case.evidence());
         let measured = measured.flat_map(|evidence| &evidence.measurements);
         let soaks = measured.filter(|it| it.name == Measurement::SOAK);
-        let planned = self.report.is_forecast && site.profile() == Profile::Qualification;
+        let planned = self.is_forecast && site.profile() == Profile::Qualification;
         let planned = planned.then_some(site.terms.soak_seconds as f64);
         let shortest = soaks.map(|soak| soak.value).chain(planned).reduce(f64::min);
         let least = site.terms.acceptance.least_soak_seconds;
@@ -109,7 +109,7 @@ impl Check<'_> {
         self.add_named(Topic::Soak, GapName::Soak, None, text);
     }
 
-    fn baseline(&mut self) {
+    fn baseline(&mut self, unguarded: &[String]) {
         let site = self.site;
         let version = site.environment.doca_version.as_deref();
         let first = site.terms.acceptance.first_baseline.as_ref();
@@ -123,13 +123,7 @@ impl Check<'_> {
             let text = "no baseline was given, and the rig does not declare this release the `first_baseline`";
             return self.add_named(Topic::Baseline, GapName::Baseline, None, text);
         }
-        let name = site.name();
-        for (_, text) in self
-            .report
-            .unguarded
-            .iter()
-            .filter(|(site, _)| *site == name)
-        {
+        for text in unguarded {
             self.add_named(Topic::Baseline, GapName::Baseline, None, text);
         }
     }

@@ -145,7 +145,8 @@ impl Gap {
 
 /// Gathers the gaps of one site.
 struct Check<'a> {
-    report: &'a Report,
+    /// The cases that have not run are taken to pass.
+    is_forecast: bool,
     site: &'a Site,
     gaps: Vec<Gap>,
 }
@@ -175,29 +176,65 @@ impl Check<'_> {
     fn was_checked(&self, case: &CaseResult) -> bool {
         match case.verdict {
             Verdict::Pass | Verdict::Fail | Verdict::Deviation | Verdict::Waived => true,
-            Verdict::NotRun => self.report.is_forecast,
+            Verdict::NotRun => self.is_forecast,
             _ => false,
         }
     }
 }
 
+/// What one site shows by itself.
+#[derive(Default)]
+pub(super) struct OfASite {
+    gaps: Vec<Gap>,
+    shares: Vec<Share>,
+}
+
+impl OfASite {
+    /// `unguarded` says how its baseline fails to guard its cards.
+    pub fn judge(site: &Site, unguarded: &[String], is_forecast: bool) -> Self {
+        // A machine that was never examined is named among the records that are missing.
+        if site.is_unreached() {
+            return Self::default();
+        }
+        let mut check = Check {
+            is_forecast,
+            site,
+            gaps: Vec::new(),
+        };
+        check.target();
+        let shares = check.coverage();
+        check.evidence(unguarded);
+        Self {
+            gaps: check.gaps,
+            shares,
+        }
+    }
+}
+
 /// `results` is what the verdicts and the regressions alone have against an acceptance.
-pub(super) fn judge(report: &Report, results: Vec<Reason>) -> (Vec<Item>, Vec<Share>) {
+pub(super) fn judge(
+    report: &Report,
+    of_sites: Vec<OfASite>,
+    results: Vec<Reason>,
+) -> (Vec<Item>, Vec<Share>) {
     let of_results = |reason: Reason| Gap::new(Topic::Results, reason.weight, reason.text);
     let mut gaps = Vec::from_iter(results.into_iter().map(of_results));
     gaps.extend(evidence::of_the_report(report));
     let (mut placed, mut shares) = (Vec::new(), Vec::new());
     let sides = Sides::of(&report.sites);
-    // A machine that was never examined is named among the records that are missing.
-    for site in report.sites.iter().filter(|site| !site.is_unreached()) {
+    for (site, own) in report
+        .sites
+        .iter()
+        .zip(of_sites)
+        .filter(|(site, _)| !site.is_unreached())
+    {
         let mut check = Check {
-            report,
+            is_forecast: report.is_forecast,
             site,
-            gaps: Vec::new(),
+            gaps: own.gaps,
         };
-        check.target(&sides);
-        shares.extend(check.coverage());
-        check.evidence();
+        check.sides(&report.sites, &sides);
+        shares.extend(own.shares);
         let mut seen = HashSet::new();
         check.gaps.retain(|gap| seen.insert(gap.text.clone()));
         placed.extend(check.gaps.into_iter().map(|gap| (site, gap)));

@@ -10,9 +10,18 @@ use crate::{
 };
 
 impl Check<'_> {
-    pub(super) fn target(&mut self, sides: &Sides) {
-        self.profile();
+    /// What takes the other sites to tell.
+    pub(super) fn sides(&mut self, sites: &[Site], sides: &Sides) {
         self.firmware_of_both_sides(sides);
+        let site = self.site;
+        let expected = site.runs.iter().flat_map(|run| &run.plan.expected.sides);
+        for &side in expected.filter(|it| **it != site.environment.side) {
+            self.other_side(side, sites, sides);
+        }
+    }
+
+    pub(super) fn target(&mut self) {
+        self.profile();
         let site = self.site;
         let expectations = || site.runs.iter().map(|run| &run.plan.expected);
         let names_cards = expectations().any(|it| !it.cards.is_empty());
@@ -25,7 +34,7 @@ impl Check<'_> {
             let text = "the rig names no card to expect";
             self.add_named(Topic::Target, GapName::Cards, None, text);
         }
-        expectations().for_each(|expected| self.expectations(expected, sides));
+        expectations().for_each(|expected| self.expectations(expected));
         for card in site
             .environment
             .cards
@@ -58,7 +67,7 @@ impl Check<'_> {
         }
     }
 
-    fn expectations(&mut self, expected: &Expectations, sides: &Sides) {
+    fn expectations(&mut self, expected: &Expectations) {
         let environment = &self.site.environment;
         if let Some(release) = &expected.doca_release {
             self.fact(
@@ -68,11 +77,7 @@ impl Check<'_> {
                 is_release,
             );
         }
-        for &side in &expected.sides {
-            if side != environment.side {
-                self.other_side(side, sides);
-            }
-        }
+
         for wanted in &expected.cards {
             match environment
                 .cards
@@ -100,7 +105,7 @@ impl Check<'_> {
     }
 
     /// Names each card that no run on that side has tested with this DOCA.
-    fn other_side(&mut self, side: Side, sides: &Sides) {
+    fn other_side(&mut self, side: Side, sites: &[Site], sides: &Sides) {
         let (environment, hosts) = (&self.site.environment, self.site.hosts.join(", "));
         let expects = format!(
             "the rig expects a run on the {side} side too, with this DOCA and these serials"
@@ -109,7 +114,7 @@ impl Check<'_> {
             (site.environment.side, &site.environment.doca_version)
                 == (side, &environment.doca_version)
         };
-        if environment.cards.is_empty() && !self.report.sites.iter().any(fits) {
+        if environment.cards.is_empty() && !sites.iter().any(fits) {
             self.add_named(Topic::Target, GapName::Side, None, &expects);
         }
         for card in &environment.cards {

@@ -231,11 +231,8 @@ fn extent(troubles: &[Trouble], sites: &[Site]) -> String {
     let hit = HashSet::<_>::from_iter(troubles.iter().map(|it| place(it.site, it.key)));
     let mut tried = hit.clone();
     for site in sites {
-        let cases = ids
-            .iter()
-            .flat_map(|id| site.cases_under(id))
-            .filter(|it| ids.contains(&*it.key.id));
-        tried.extend(cases.map(|case| place(site, &case.key)));
+        let cases = ids.iter().flat_map(|id| site.outlines_of(id));
+        tried.extend(cases.map(|case| place(site, case.key)));
     }
     let noun = if on_cards { "card" } else { "machine" };
     format!(
@@ -272,8 +269,8 @@ fn last_good(trouble: &Trouble, sites: &[Site], comparisons: &[Comparison]) -> O
             doca_hil_base::version::release_and_build(site.environment.doca_version.as_deref()?)
         };
         let holds = |site: &&Site| {
-            site.case(trouble.key)
-                .is_some_and(|it| it.verdict == Verdict::Pass)
+            let mut results = site.outlines_of(&trouble.key.id);
+            results.any(|it| it.key == trouble.key && it.verdict == Verdict::Pass)
         };
         let older = sites
             .iter()

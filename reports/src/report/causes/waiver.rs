@@ -149,9 +149,8 @@ fn covered(cause: &Cause, sites: &[Site]) -> BTreeMap<(String, String), Option<f
         };
         let mut namesakes = sites
             .iter()
-            .flat_map(|site| site.cases_under(&member.key.id));
-        let is_everywhere =
-            namesakes.all(|it| it.key.id != member.key.id || keys.contains(&it.key));
+            .flat_map(|site| site.outlines_of(&member.key.id));
+        let is_everywhere = namesakes.all(|it| keys.contains(it.key));
         let name = if is_everywhere {
             member.key.id.clone()
         } else {

@@ -191,6 +191,9 @@ fn damaged(page: &[u8]) -> Vec<u8> {
     if entries.len() > 1 && fault::DROPS_LAST_ENTRY.active() {
         entries.pop();
     }
+    if fault::DROPS_EVERYTHING.active() {
+        entries.clear();
+    }
     let mut copy = Vec::with_capacity(page.len());
     for (kind, payload) in entries
         .into_iter()

@@ -12,6 +12,7 @@ use doca_hil_harness::prelude::*;
     standing = Required,
     source = Source::MeaningOfData,
     profile = Smoke,
+    route_smoke = true,
     needs = [PRIVATE_DTS],
     catches = ["dts-drops-rare-entry", "dts-drops-last-entry", "dts-repeats-page", "dts-flips-bit"],
 )]
@@ -34,6 +35,7 @@ fn typed_events_are_stored(dut: &Dut) -> Outcome {
     clause = "DTS-FILES-002",
     standing = Required,
     source = Source::MeaningOfData,
+    route_smoke = true,
     needs = [PRIVATE_DTS],
     catches = ["dts-drops-opaque", "dts-drops-rare-entry", "dts-flips-bit"],
 )]

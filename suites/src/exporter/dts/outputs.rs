@@ -46,8 +46,9 @@ fn series_of_dts_itself(dut: &Dut) -> Outcome {
     clause = "DTS-OUTPUT-003",
     standing = Required,
     source = Source::MeaningOfData,
+    route_smoke = true,
     needs = [PRIVATE_DTS],
-    catches = ["dts-drops-first-page", "dts-drops-labels"],
+    catches = ["dts-drops-everything", "dts-drops-first-page", "dts-drops-labels"],
 )]
 fn one_of_each_metric_is_scraped(dut: &Dut) -> Outcome {
     let mut run = DtsScrape.open(dut)?;
@@ -127,6 +128,7 @@ fn typed_events_in_a_scrape(dut: &Dut) -> Outcome {
     clause = "DTS-OUTPUT-009",
     standing = Required,
     source = Source::MeaningOfData,
+    route_smoke = true,
     needs = [PRIVATE_DTS, OTLP],
     catches = ["dts-repeats-page"],
 )]
@@ -207,6 +209,7 @@ fn typed_events_passed_on_over_otlp(dut: &Dut) -> Outcome {
     clause = "DTS-OUTPUT-015",
     standing = Required,
     source = Source::MeaningOfData,
+    route_smoke = true,
     needs = [PRIVATE_DTS, OTLP],
     catches = ["dts-drops-logs", "dts-drops-rare-entry", "dts-repeats-page"],
 )]
@@ -251,6 +254,7 @@ fn metrics_passed_on_over_grpc(dut: &Dut) -> Outcome {
     clause = "DTS-OUTPUT-018",
     standing = Required,
     source = Source::MeaningOfData,
+    route_smoke = true,
     needs = [PRIVATE_DTS, REMOTE_WRITE],
     catches = ["dts-drops-rare-entry"],
 )]

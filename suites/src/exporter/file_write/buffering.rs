@@ -13,6 +13,7 @@ const SMALL_BUFFER: u64 = 8192;
     standing = Required,
     source = Source::Function("doca_telemetry_exporter_source_flush"),
     profile = Smoke,
+    route_smoke = true,
     catches = ["file-flush-does-nothing"],
 )]
 fn flush_delivers(dut: &Dut) -> Outcome {

@@ -16,6 +16,7 @@ fn launch(dut: &Dut) -> Outcome<(Recording<'_>, EventSource)> {
     standing = Required,
     source = Source::MeaningOfData,
     profile = Smoke,
+    route_smoke = true,
     catches = ["file-opaque-odd-size-rounded", "file-nothing-written"],
 )]
 fn one_opaque_event_is_stored(dut: &Dut) -> Outcome {

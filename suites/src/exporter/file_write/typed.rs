@@ -11,6 +11,7 @@ use doca_hil_harness::prelude::*;
     standing = Required,
     source = Source::MeaningOfData,
     profile = Smoke,
+    route_smoke = true,
     catches = [
         "file-nothing-written",
         "file-first-record-lost",

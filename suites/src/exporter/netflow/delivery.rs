@@ -10,6 +10,7 @@ use doca_hil_harness::prelude::*;
     standing = Required,
     source = Source::Function("doca_telemetry_exporter_netflow_flush"),
     profile = Smoke,
+    route_smoke = true,
     catches = [
         "netflow-flush-does-nothing",
         "netflow-wrong-version",

@@ -12,6 +12,7 @@ use doca_hil_harness::prelude::*;
     clause = "NETFLOW-DTS-001",
     standing = Required,
     source = Source::Guide("doca-telemetry-service"),
+    route_smoke = true,
     needs = [PRIVATE_DTS],
     catches = ["dts-drops-opaque"],
 )]

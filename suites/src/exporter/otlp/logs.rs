@@ -13,6 +13,7 @@ use doca_hil_harness::prelude::*;
     standing = Required,
     source = Source::Function("doca_telemetry_exporter_otlp_logs_flush"),
     profile = Smoke,
+    route_smoke = true,
     needs = [OTLP],
     catches = ["otlp-logs-flush-does-nothing", "otlp-sends-twice", "otlp-severity-ignored"],
 )]
@@ -56,6 +57,7 @@ fn log_attributes_arrive_exactly_over_http(dut: &Dut) -> Outcome {
     clause = "OTLP-LOGS-004",
     standing = Required,
     source = Source::Function("doca_telemetry_exporter_otlp_logs_flush"),
+    route_smoke = true,
     needs = [OTLP],
     catches = ["otlp-logs-flush-does-nothing", "otlp-grpc-drops-last"],
 )]

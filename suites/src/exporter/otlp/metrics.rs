@@ -16,6 +16,7 @@ const DATA_MODEL: &str = "https://opentelemetry.io/docs/specs/otel/metrics/data-
     standing = Required,
     source = Source::MeaningOfData,
     profile = Smoke,
+    route_smoke = true,
     needs = [OTLP],
     catches = [
         "otlp-drops-label",
@@ -90,6 +91,7 @@ fn typed_events_over_http(dut: &Dut) -> Outcome {
     standing = Required,
     source = Source::MeaningOfData,
     profile = Smoke,
+    route_smoke = true,
     needs = [OTLP],
     catches = ["otlp-grpc-drops-last"],
 )]

@@ -22,6 +22,7 @@ const KEEPS_TYPES: Need = receiver_can!(Prometheus, Metadata);
     standing = Required,
     source = Source::MeaningOfData,
     profile = Smoke,
+    route_smoke = true,
     needs = [SCRAPER],
     catches = [
         "prometheus-flush-does-nothing",

@@ -15,6 +15,7 @@ const SPECIFICATION: &str = "https://prometheus.io/docs/specs/prw/remote_write_s
     standing = Required,
     source = Source::MeaningOfData,
     profile = Smoke,
+    route_smoke = true,
     needs = [REMOTE_WRITE],
     catches = ["prometheus-remote-write-drops-label", "prometheus-remote-write-drops-last-series"],
 )]

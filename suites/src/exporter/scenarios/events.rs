@@ -1,6 +1,6 @@
 //! Typed events as series. No source says whether or how they become series.
 
-use doca_hil_harness::delivery::signals::{Publisher, Route};
+use doca_hil_harness::delivery::signals::{Publisher, Route, blocks};
 use doca_hil_harness::exporter::{Column, FieldType, PrivateSchema, build_type, events};
 use doca_hil_harness::ledger::Ledger;
 use doca_hil_harness::prelude::*;
@@ -19,14 +19,16 @@ pub fn observe_typed_events(dut: &Dut, route: Route) -> Outcome {
     let register = |schema: &PrivateSchema| schema.register(route.event_of_every_type());
     let (mut run, typed) = route.beside_events().open_with(dut, register)?;
     let mut ledger = Ledger::new(dut.marker(), "events");
-    for (step, count) in [("one event", 1), ("many events", events(dut))] {
+    let many = blocks(events(dut)).map(|count| ("many events", count));
+    let mut of_the_first_block = None;
+    for (step, count) in [("one event", 1)].into_iter().chain(many) {
         let earlier = ledger.sent();
         let mut report = |publisher: &mut Publisher, count| {
             typed.publish(publisher.source(), &mut ledger, count)?;
             legal(publisher.source().flush())
         };
         if earlier > 0 && route.is_scraped() {
-            run.publish_while_read(report)?;
+            run.publish_block_while_read(count, report)?;
         } else {
             // A receiver of pushes reads on threads of its own.
             report(&mut run, count)?;
@@ -37,6 +39,13 @@ pub fn observe_typed_events(dut: &Dut, route: Route) -> Outcome {
 
         ledger.allow_loss(0..earlier);
         let series = run.expect_only_published_values(&typed.layout, &ledger, step)?;
+        if earlier > 0 {
+            let first = of_the_first_block.get_or_insert_with(|| series.clone());
+            if *first != series {
+                let stop = Stop::malfunction("later events come out otherwise than the first did");
+                return Err(stop.values(first, series));
+            }
+        }
         match series.as_str() {
             "not exported" => dut.observe_loss(step, series),
             _ => dut.observe(step, series),

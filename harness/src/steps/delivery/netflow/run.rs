@@ -11,6 +11,7 @@ use doca_hil_reports::Family;
 use super::layout::{seals, stamp_of};
 use super::seen::Seen;
 use super::{Layout, nothing_to_judge};
+use crate::case::Lack;
 use crate::lab::Cause;
 use crate::lab::reproducer::{self, Demand};
 use crate::steps::climb;
@@ -34,6 +35,8 @@ pub struct FlowRun<'d> {
     seen: Seen,
     /// Something is overdue already, so later flushes need not wait for their turn.
     is_behind: bool,
+    /// A wait was cut short, and its flows have not come since.
+    rests_on_a_smoke: bool,
 }
 
 struct Relay<'d> {
@@ -89,6 +92,7 @@ impl<'d> FlowRun<'d> {
             templates: Vec::new(),
             seen: Seen::new(dut.marker()),
             is_behind: false,
+            rests_on_a_smoke: false,
         };
         run.init(Self::SOURCE_ID)?;
         Ok(run)
@@ -178,13 +182,17 @@ impl<'d> FlowRun<'d> {
     pub fn send_until_one_arrives(&mut self) -> Outcome {
         let (first, deadline) = (self.carried().sent(), self.collector.deadline());
         self.dut.extend_deadline(deadline);
+        let mut patience = self.collector.patience();
         let answered = wait_until(deadline, || {
             self.send_flows_that_may_be_lost(1)?;
-            wait_until(RETRY_INTERVAL, || {
+            let arrived = wait_until(RETRY_INTERVAL, || {
                 self.seen.note(self.collector.take()?);
                 Ok((first..self.carried().sent()).find(|&flow| self.carried().has_seen(flow)))
-            })
-        })?;
+            })?;
+            let lacks = || lacks(self.carried(), self.relay.is_none());
+            Ok((arrived.is_some() || patience.is_spent(lacks)).then_some(arrived))
+        })?
+        .flatten();
         let unanswered = || {
             Err(Stop::broken(format!(
                 "no flow arrived in {} s of trying",
@@ -217,12 +225,19 @@ impl<'d> FlowRun<'d> {
     fn await_last(&mut self) -> Outcome {
         // Only the direct path is known to keep its order.
         let (seen, is_ordered) = (&mut self.seen, self.relay.is_none());
-        self.is_behind = !self.collector.gather(|arrivals| {
+        let mut patience = self.collector.patience();
+        let has_ended = self.collector.gather(|arrivals| {
             seen.note(arrivals);
-            Ok(seen.carried.is_complete() || is_ordered && seen.carried.has_seen_last())
+            let has_come = seen.carried.is_complete() || is_ordered && seen.carried.has_seen_last();
+            Ok(has_come || patience.is_spent(|| lacks(&seen.carried, is_ordered)))
         })?;
+        self.rests_on_a_smoke |= patience.was_cut_short();
+        self.is_behind = !has_ended || patience.was_cut_short();
         if self.is_behind {
             self.explain_silence()?;
+        } else if self.carried().is_complete() && std::mem::take(&mut self.rests_on_a_smoke) {
+            // The wait after a flush only sets the pace, and destroy has delivered what it lacked.
+            self.dut.caught_up();
         }
         Ok(())
     }
@@ -365,6 +380,11 @@ impl<'d> FlowRun<'d> {
         });
         self.collector.judge(outcome, last_seen)
     }
+}
+
+fn lacks(carried: &Ledger, is_direct: bool) -> Vec<Lack> {
+    let route = if is_direct { "UDP" } else { "DTS" };
+    vec![Lack::of("flows", route, carried.seen() == 0)]
 }
 
 /// Sends a batch, and again whatever part of it the library did not take.

@@ -156,6 +156,8 @@ impl<'d> Delivery<'d> {
             ));
         }
         let is_known_to = dts.image().as_deref().and_then(takes_metrics) == Some(true);
+        // A smoke fails only once it has ruled this out.
+        let is_known_to = is_known_to || self.rests_on_a_smoke;
         if self.plan.signal == Signal::Events || is_known_to || !self.dts_takes_only_events()? {
             return Ok(());
         }

@@ -5,6 +5,7 @@ use std::ops::{Deref, DerefMut};
 use std::time::Duration;
 
 use super::dts::CaseDts;
+use super::point::Arrivals;
 use super::published::FATES;
 use super::publisher::{Batch, Publisher, Series};
 use super::route::{Plan, Route};
@@ -31,6 +32,8 @@ pub struct Delivery<'d> {
     pub(super) sink: Sink<'d>,
     pub(super) dut: &'d Dut,
     pub(super) plan: Plan,
+    /// A wait was cut short, since the route's smoke had failed.
+    pub(super) rests_on_a_smoke: bool,
 }
 
 impl Deref for Delivery<'_> {
@@ -76,12 +79,23 @@ impl<'d> Delivery<'d> {
     /// Flushes, waits, and judges the clause that all so far has arrived once and unchanged.
     pub fn expect_arrival(&mut self) -> Outcome {
         self.flush()?;
-        let published = &mut self.publisher.published;
+        self.await_flushed(|_| true)?;
+        self.reconcile()
+    }
+
+    /// Waits until all that was published has come, and `has_the_rest` agrees. It sees each arrival.
+    pub(super) fn await_flushed(
+        &mut self,
+        mut has_the_rest: impl FnMut(&Arrivals) -> bool,
+    ) -> Outcome {
+        let (published, mut patience) = (&mut self.publisher.published, self.sink.patience());
         self.sink.gather(|arrivals| {
             published.note(&arrivals);
-            Ok(published.is_settled())
+            let is_settled = has_the_rest(&arrivals) && published.is_settled();
+            Ok(is_settled || patience.is_spent(|| published.lacks(self.plan.route, false)))
         })?;
-        self.reconcile()
+        self.rests_on_a_smoke |= patience.was_cut_short();
+        Ok(())
     }
 
     /// Publishes one more and awaits it. What was sent before it has then come out, repeats too.

@@ -129,7 +129,8 @@ impl<'d> DtsFiles<'d> {
         // A loss is waited out, and then both sets of files are searched for its parts.
         self.dut
             .extend_deadline(self.dts.deadline() + SEARCH_ALLOWANCE);
-        let Err(stop) = DataFiles::at(&stored).expect_all(self.dut, &self.ledger, records) else {
+        let Err(stop) = DataFiles::of_dts(&stored).expect_all(self.dut, &self.ledger, records)
+        else {
             return Ok(());
         };
         let own =

@@ -9,6 +9,7 @@ use doca_hil_reports::Family;
 
 use super::point::{Arrivals, Point};
 use super::published::Format;
+use super::series::EVENTS_IN_A_BLOCK;
 use super::typed::INDEX_FIELD;
 use super::{Delivery, Route};
 use crate::steps::delivery::Hop;
@@ -29,7 +30,7 @@ impl Route {
             .iter()
             .filter(|kind| **kind != FieldType::Char && (kind.size() > 1 || !self.is_scraped()))
             .map(number);
-        let text = Column::new(INDEX_FIELD, FieldType::Char, 16);
+        let text = Column::new(INDEX_FIELD, FieldType::Char, 16).repeating_after(EVENTS_IN_A_BLOCK);
         RecordType::new("doca_hil_event", numbers.chain([text]))
     }
 }
@@ -44,10 +45,10 @@ struct PublishedEvents<'a> {
     layout: &'a RecordType,
     format: Format,
     ledger: Ledger,
-    /// The record that each text belongs to.
+    /// The latest record that has each text.
     records: HashMap<String, u64>,
-    /// For each record, the number at each position.
-    values: Vec<Vec<Option<Number>>>,
+    /// For each record of the last two blocks, the number at each position.
+    values: BTreeMap<u64, Vec<Option<Number>>>,
     names: BTreeSet<String>,
     has_text: bool,
     /// The route gives each record series of its own, so none may be merged away.
@@ -70,12 +71,16 @@ impl<'a> PublishedEvents<'a> {
         };
         let record = |sequence| {
             let fields = layout.values(ledger.stamp(sequence)).into_iter();
-            fields.map(|(_, values)| number(sequence, values)).collect()
+            (
+                sequence,
+                fields.map(|(_, values)| number(sequence, values)).collect(),
+            )
         };
+        let first = ledger.sent().saturating_sub(2 * EVENTS_IN_A_BLOCK);
         Self {
             layout,
             format,
-            values: (0..ledger.sent()).map(record).collect(),
+            values: (first..ledger.sent()).map(record).collect(),
             ledger,
             records,
             names: BTreeSet::new(),
@@ -109,9 +114,16 @@ impl<'a> PublishedEvents<'a> {
             .values()
             .find_map(|text| self.records.get(text))
             .copied();
+        let record_had_it = |record: Option<u64>| {
+            record
+                .and_then(|it| self.values.get(&it))
+                .is_some_and(had_it)
+        };
         match record {
-            None if self.values.iter().any(had_it) => {}
-            Some(record) if had_it(&self.values[record as usize]) => {
+            None if self.values.values().any(had_it) => {}
+            // The series may still show the record that had this text before.
+            Some(record) if record_had_it(record.checked_sub(EVENTS_IN_A_BLOCK)) => {}
+            Some(record) if record_had_it(Some(record)) => {
                 if !self.ledger.has_seen(record) {
                     self.ledger.see_intact(self.ledger.stamp(record));
                 }
@@ -144,11 +156,9 @@ impl Delivery<'_> {
         step: &str,
     ) -> Outcome<String> {
         let mut events = PublishedEvents::new(layout, self.plan.route.format(), ledger.unseen());
-        let published = &mut self.publisher.published;
-        self.sink.gather(|arrivals| {
-            published.note(&arrivals);
-            events.note(&arrivals);
-            Ok(published.is_settled() && events.is_settled())
+        self.await_flushed(|arrivals| {
+            events.note(arrivals);
+            events.is_settled()
         })?;
         self.reconcile()?;
 

@@ -44,5 +44,6 @@ pub(crate) use published::{Format, Places};
 pub use publisher::{Batch, Publisher, Series};
 pub(crate) use route::REMOTE_WRITE_RECEIVER;
 pub use route::{OTLP_RECEIVER, PROMETHEUS_ENDPOINT, Plan, Route};
+pub use series::blocks;
 pub(crate) use sink::Sink;
 pub use surface::{AWKWARD_TEXTS, Surface};

@@ -62,8 +62,8 @@ impl Delivery<'_> {
     fn offer_until_one_arrives(&mut self) -> Outcome<bool> {
         let (first, mut offered) = (self.published.len(), None::<Instant>);
         let publisher = &mut self.publisher;
-        let carries_logs = self.plan.carries_logs();
-        self.sink.gather(|arrivals| {
+        let (carries_logs, mut patience) = (self.plan.carries_logs(), self.sink.patience());
+        let has_ended = self.sink.gather(|arrivals| {
             publisher.published.note(&arrivals);
             if publisher
                 .published
@@ -79,8 +79,10 @@ impl Delivery<'_> {
                 drop(publisher.flush_calls());
                 offered = Some(Instant::now());
             }
-            Ok(false)
-        })
+            Ok(patience.is_spent(|| publisher.published.lacks(self.plan.route, true)))
+        })?;
+        self.rests_on_a_smoke |= patience.was_cut_short();
+        Ok(has_ended && !patience.was_cut_short())
     }
 
     /// Whether a new record gets through. The answer is no only with a healthy receiver and lab.

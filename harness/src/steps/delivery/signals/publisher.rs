@@ -1,5 +1,6 @@
 //! Makes the metrics calls, or reports typed events in their place, and enters each in the account.
 
+use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
@@ -91,6 +92,9 @@ pub struct Publisher {
     pub(super) families: Vec<Family>,
     /// Those that a case has added to the context, before our usual ones.
     pub(super) more_constant_labels: Vec<(&'static str, String)>,
+    /// The everyday series so far, and those that take new values before another is made.
+    everyday: Vec<Series>,
+    reusable: BTreeMap<&'static str, VecDeque<Series>>,
     exporter: Exporter,
     backdating_us: u64,
 }
@@ -104,6 +108,8 @@ impl Publisher {
             events: None,
             families: Vec::new(),
             more_constant_labels: Vec::new(),
+            everyday: Vec::new(),
+            reusable: BTreeMap::new(),
             exporter: dut.exporter()?,
             backdating_us: 0,
         };
@@ -246,12 +252,29 @@ impl Publisher {
     /// Publishes that many everyday series, of one to three values or a full histogram each.
     pub fn publish(&mut self, surface: Surface, count: u64) -> Outcome {
         for _ in 0..count {
-            let mut series = self.series(surface)?;
+            let earlier = self
+                .reusable
+                .get_mut(surface.name())
+                .and_then(VecDeque::pop_front);
+            let mut series = earlier.map_or_else(|| self.series(surface), Ok)?;
             let steps = surface.steps(series.stamp);
             self.add(&mut series, steps)?;
             self.flush_histogram(&series)?;
+            // A route may keep only the latest typed event, which must then be a new one.
+            self.everyday
+                .extend(series.events.is_none().then_some(series));
         }
         Ok(())
+    }
+
+    /// Makes [`Self::publish`] go on with the series that it has made.
+    pub(super) fn reuse_series(&mut self) {
+        for series in self.everyday.drain(..) {
+            self.reusable
+                .entry(series.surface.name())
+                .or_default()
+                .push_back(series);
+        }
     }
 
     /// Publishes log records or counters of one value as one batch.

@@ -244,6 +244,7 @@ impl Plan {
             sink,
             dut,
             plan: self,
+            rests_on_a_smoke: false,
         };
         Ok((delivery, prepared))
     }

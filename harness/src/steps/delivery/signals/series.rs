@@ -15,8 +15,16 @@ use super::{Delivery, Surface};
 use crate::steps::exporter::events;
 use crate::{Outcome, Stop, expect, legal, wait_until};
 
-/// How many flushes a multi-event smoke is spread over.
+/// More events than this give new values to the same series, since a library holds every series that it has had.
+pub(super) const EVENTS_IN_A_BLOCK: u64 = 1000;
+/// How many flushes a block of events is spread over.
 const ROUNDS: u64 = 4;
+
+/// The sizes of the blocks in which that many events are published.
+pub fn blocks(events: u64) -> impl Iterator<Item = u64> {
+    let firsts = (0..events).step_by(EVENTS_IN_A_BLOCK as usize);
+    firsts.map(move |first| (events - first).min(EVENTS_IN_A_BLOCK))
+}
 
 fn join<T>(thread: thread::ScopedJoinHandle<T>) -> T {
     thread
@@ -50,16 +58,33 @@ impl Delivery<'_> {
             .try_for_each(|surface| self.publish(surface, count))
     }
 
-    /// Has `publish` make the run's events in a few flushes, while another thread reads.
+    /// Has `publish` make the run's events while another thread reads. Each block of them must arrive before the next.
     pub fn publish_while_read(
         &mut self,
         mut publish: impl FnMut(&mut Publisher, u64) -> Outcome,
     ) -> Outcome {
-        let (total, is_over) = (events(self.dut), &AtomicBool::new(false));
+        for (number, count) in blocks(events(self.dut)).enumerate() {
+            if number > 0 {
+                self.expect_arrival()?;
+                self.publisher.reuse_series();
+            }
+            self.publish_block_while_read(count, &mut publish)?;
+        }
+        Ok(())
+    }
+
+    /// Has `publish` make that many events in a few flushes, while another thread reads.
+    pub fn publish_block_while_read(
+        &mut self,
+        total: u64,
+        mut publish: impl FnMut(&mut Publisher, u64) -> Outcome,
+    ) -> Outcome {
+        let is_over = &AtomicBool::new(false);
         self.dut
             .extend_deadline(TIME_PER_EVENT.mul_f64(total as f64));
         let (publisher, mut read) = (&mut self.publisher, self.sink.reader());
-        let (sender, looks) = mpsc::channel();
+        // A scrape can be large, so they must not pile up.
+        let (sender, looks) = mpsc::sync_channel(1);
         thread::scope(|scope| {
             let reader = scope.spawn(move || {
                 wait_until(Duration::MAX, || {

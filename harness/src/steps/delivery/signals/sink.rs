@@ -8,6 +8,7 @@ use doca_hil_receivers::{Attempt, Receiver, Reply, Scripted};
 
 use super::dts::CaseDts;
 use super::point::Arrivals;
+use crate::case::Patience;
 use crate::steps::delivery::{CaseReceiver, Hop};
 use crate::{Outcome, Stop};
 
@@ -51,6 +52,10 @@ impl<'d> Sink<'d> {
 
     pub fn deadline(&self) -> Duration {
         on_receiver!(self, it => it.deadline())
+    }
+
+    pub(super) fn patience(&self) -> Patience<'d> {
+        on_receiver!(self, it => it.patience())
     }
 
     pub(super) fn reader(&mut self) -> Take<'_> {

@@ -1,6 +1,7 @@
 //! Judges delivery to data files, whose format is closed. `docs/exporter.md` gives the rules.
 
 mod clx_read;
+mod contents;
 pub(crate) mod fit;
 #[cfg(any(test, fuzzing))]
 pub(crate) mod fuzzing;
@@ -13,8 +14,7 @@ mod tests;
 mod verdict;
 
 use fs_err as fs;
-use fs_err::File;
-use std::io::{self, Read};
+
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -23,9 +23,11 @@ use memchr::memmem;
 
 use super::record::{End, SEAL};
 use super::{DEFAULT_BUFFER_SIZE, Records};
+use crate::case::Lack;
 use crate::lab::reproducer::{Arrival, Demand};
 use crate::steps::ledger::{Ledger, Stamp};
 use crate::{Dut, Outcome, Stop, expect_that, wait_until};
+use contents::{read_bounded, unless_gone};
 use scan::{Scan, Scanned};
 use stale::UnusedSpace;
 
@@ -38,6 +40,8 @@ const MOST_FILES: usize = 100_000;
 pub struct DataFiles {
     root: PathBuf,
     buffer_size: u64,
+    /// Whose they are.
+    writer: &'static str,
 }
 
 /// A data file, and the runs of our records that lie unsplit in it.
@@ -63,6 +67,14 @@ impl DataFiles {
         Self {
             root: root.to_owned(),
             buffer_size: DEFAULT_BUFFER_SIZE,
+            writer: "the library",
+        }
+    }
+
+    pub(crate) fn of_dts(root: &Path) -> Self {
+        Self {
+            writer: "DTS",
+            ..Self::at(root)
         }
     }
 
@@ -160,7 +172,7 @@ impl DataFiles {
         sent: &Ledger,
         records: &dyn Records,
     ) -> Outcome<Vec<DataFile>> {
-        self.expect_within(dut.delivery_deadline(), dut, sent, records)
+        self.expect_within(dut.delivery_deadline(), "flush", dut, sent, records)
     }
 
     /// The same once the sources are destroyed, when a process may exit and nothing should be left to wait for.
@@ -170,15 +182,21 @@ impl DataFiles {
         sent: &Ledger,
         records: &dyn Records,
     ) -> Outcome<Vec<DataFile>> {
-        self.expect_within(dut.delivery_deadline() / 5, dut, sent, records)
+        self.expect_within(dut.delivery_deadline() / 5, "destroy", dut, sent, records)
     }
 
     /// Waits until the first record is in the files. What follows it may be half written.
     pub fn expect_first(&self, dut: &Dut, sent: &Ledger, records: &dyn Records) -> Outcome {
-        let arrived = || Ok(Some(self.tally(sent, records)?).filter(|it| it.has_seen(0)));
+        let mut patience = dut.patience(dut.delivery_deadline(), Duration::ZERO);
+        let arrived = || {
+            let ledger = self.tally(sent, records)?;
+            // What not even a destroy delivers, a full buffer will not.
+            let lacks = || self.lacks("destroy", &ledger, records);
+            Ok((ledger.has_seen(0) || patience.is_spent(lacks)).then_some(ledger))
+        };
         let ledger = match wait_until(dut.delivery_deadline(), arrived)? {
-            Some(ledger) => ledger,
-            None => self.interpret(dut, self.scan(sent, records)?.0, records)?,
+            Some(ledger) if ledger.has_seen(0) => ledger,
+            _ => self.interpret(dut, self.scan(sent, records)?.0, records)?,
         };
         expect_that(ledger.has_seen(0), || {
             self.with_demand(ledger.balance().finding(), &ledger, records)
@@ -193,13 +211,18 @@ impl DataFiles {
     fn expect_within(
         &self,
         limit: Duration,
+        after: &str,
         dut: &Dut,
         sent: &Ledger,
         records: &dyn Records,
     ) -> Outcome<Vec<DataFile>> {
+        let mut patience = dut.patience(limit, Duration::ZERO);
         // A source's records are written in order, so its last one shows that all are there.
-        let with_last =
-            || Ok(Some(self.scan(sent, records)?).filter(|(scanned, _)| scanned.has_last));
+        let with_last = || {
+            let (scanned, files) = self.scan(sent, records)?;
+            let lacks = || self.lacks(after, &scanned.ledger, records);
+            Ok((scanned.has_last || patience.is_spent(lacks)).then_some((scanned, files)))
+        };
         let (scanned, files) = match wait_until(limit, with_last)? {
             // A file may have been read before a later one got the last record.
             Some((scanned, files)) if scanned.ledger.balance().is_even() => (scanned, files),
@@ -210,6 +233,14 @@ impl DataFiles {
             .expect_even()
             .map_err(|stop| self.with_demand(stop, &found, records))?;
         Ok(files)
+    }
+
+    fn lacks(&self, after: &str, found: &Ledger, records: &dyn Records) -> Vec<Lack> {
+        let kind = records
+            .record_type(found.stamp(0))
+            .map_or("opaque events", |_| "typed events");
+        let route = format!("the files of {} at a {after}", self.writer);
+        vec![Lack::of(kind, route, found.seen() == 0)]
     }
 
     fn scan(&self, sent: &Ledger, records: &dyn Records) -> Outcome<(Scanned, Vec<DataFile>)> {
@@ -225,21 +256,21 @@ impl DataFiles {
     ) -> Outcome<(Scanned, Vec<DataFile>)> {
         let mut scan = Scan::new(sent, records).knowing_changed(changed);
         let mut unused = UnusedSpace::new(self.buffer_size as usize, sent, records);
-        let (mut files, mut bytes) = (Vec::new(), Vec::new());
-        for path in self.data()? {
-            read_into(&path, &mut bytes)?;
-            unused.clear(&mut bytes);
+        let mut files = Vec::new();
+        contents::for_each(&self.data()?, |path, bytes| {
+            unused.clear(bytes);
             files.push(DataFile {
-                path,
+                path: path.into(),
                 size: bytes.len() as u64,
-                records: scan.feed(&bytes),
+                records: scan.feed(bytes),
             });
             if scan.backlog() as u64 > MOST_BYTES {
                 return Err(
                     self.too_much(format!("over {MOST_BYTES} bytes without a whole record"))
                 );
             }
-        }
+            Ok(())
+        })?;
         Ok((scan.finish(), files))
     }
 
@@ -255,35 +286,4 @@ impl DataFiles {
             self.root.display()
         ))
     }
-}
-
-/// The library may rename or remove a file while we look.
-fn unless_gone<T>(result: io::Result<T>) -> io::Result<Option<T>> {
-    match result {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-        other => other.map(Some),
-    }
-}
-
-fn read_bounded(path: &Path) -> Outcome<Vec<u8>> {
-    let mut bytes = Vec::new();
-    read_into(path, &mut bytes).map(|()| bytes)
-}
-
-fn read_into(path: &Path, bytes: &mut Vec<u8>) -> Outcome {
-    bytes.clear();
-    let Some(file) = unless_gone(File::open(path))? else {
-        return Ok(());
-    };
-    let size = file.metadata()?.len();
-    if size > MOST_BYTES {
-        let message = format!(
-            "{} has over {MOST_BYTES} bytes, which is more than is read",
-            path.display()
-        );
-        return Err(Stop::inconclusive(message));
-    }
-    bytes.reserve(size as usize);
-    file.take(size).read_to_end(bytes)?;
-    Ok(())
 }

@@ -155,17 +155,48 @@ impl<'a> Scan<'a> {
             }
             searched = start + expected.len();
             self.close_gap(&file[claimed..start], true);
-            claimed = searched;
             self.follows_a_record = true;
             self.see_intact(stamp);
+            let (followers, length) = self.see_followers(stamp, &file[searched..]);
+            searched += length;
+            claimed = searched;
+            let end = stamp.sequence + 1 + followers;
             match runs.last_mut().filter(|run| run.end == stamp.sequence) {
-                Some(run) => run.end += 1,
-                None => runs.push(stamp.sequence..stamp.sequence + 1),
+                Some(run) => run.end = end,
+                None => runs.push(stamp.sequence..end),
             }
         }
         self.gap.extend_from_slice(&file[claimed..]);
         self.gap.extend_from_slice(&BETWEEN_FILES);
         runs
+    }
+
+    /// Takes at once the new records that follow a whole one in order, at the usual distance. Gives
+    /// their number and their length.
+    fn see_followers(&mut self, whole: Stamp, rest: &[u8]) -> (u64, usize) {
+        let Some(gap) = self.last_spacing.filter(|gap| *gap < SEAL) else {
+            return (0, 0);
+        };
+        let Expected {
+            sequences,
+            bytes,
+            size,
+        } = &self.expected;
+        let first = whole.sequence + 1;
+        let expected = bytes[(first - sequences.start) as usize * size..].chunks_exact(*size);
+        let pairs = expected
+            .zip(rest.chunks_exact(gap + size))
+            .take((self.ledger.sent() - first) as usize);
+        let count = pairs
+            .take_while(|(expected, found)| found[gap..] == **expected)
+            .count();
+        let end = first + count as u64;
+        if count == 0 || !self.ledger.see_new_and_intact(first..end) {
+            return (0, 0);
+        }
+        self.has_last |= end == self.ledger.sent();
+        self.newest = Some(end - 1);
+        (count as u64, count * (gap + size))
     }
 
     fn next_head(&self, rest: &[u8]) -> Option<usize> {

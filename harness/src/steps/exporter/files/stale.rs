@@ -17,18 +17,18 @@ pub(super) struct UnusedSpace<'a> {
     buffer_size: usize,
     sent: &'a Ledger,
     records: &'a dyn Records,
+
     has_opaque_events: bool,
     previous_page: Vec<u8>,
 }
 
 impl<'a> UnusedSpace<'a> {
     pub fn new(buffer_size: usize, sent: &'a Ledger, records: &'a dyn Records) -> Self {
-        let is_opaque = |sequence| records.record_type(sent.stamp(sequence)).is_none();
         Self {
             buffer_size,
             sent,
             records,
-            has_opaque_events: (0..sent.sent()).any(is_opaque),
+            has_opaque_events: records.has_opaque_events(sent),
             previous_page: Vec::new(),
         }
     }

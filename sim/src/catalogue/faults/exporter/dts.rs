@@ -7,6 +7,7 @@ crate::catalogue::declare_faults! {
         STATUS_FAILED_WHEN_CONNECTED = "dts-status-failed-when-connected": "The status is FAILED while data flows.",
         STATUS_UNWRITTEN = "dts-status-unwritten": "The status call succeeds and writes nothing.",
         DROPS_FIRST_PAGE = "dts-drops-first-page": "The first page on a connection is lost.",
+        DROPS_EVERYTHING = "dts-drops-everything": "Every page reaches DTS empty.",
         DROPS_RARE_ENTRY = "dts-drops-rare-entry": "One entry in a hundred is lost on the way to DTS.",
         DROPS_LAST_ENTRY = "dts-drops-last-entry": "The last of several entries in a page is lost.",
         REPEATS_PAGE = "dts-repeats-page": "Every page reaches DTS twice.",

@@ -12,7 +12,9 @@ use std::ops::Range;
 
 use doca_hil_receivers::prometheus::Value;
 
+use super::Route;
 use super::point::{Arrivals, Point};
+use crate::case::Lack;
 use crate::steps::ledger::{Alteration, Ledger, Stamp};
 pub(crate) use log::Places;
 pub(super) use log::{LogEntry, SEVERITIES};
@@ -159,6 +161,15 @@ impl Entry {
             Content::Series(series) => series.progress(),
             Content::Log(log) if log.first.is_some() => Progress::Whole,
             Content::Log(_) => Progress::Unseen,
+        }
+    }
+
+    /// Each kind has a flush of its own.
+    fn kind(&self) -> &'static str {
+        match &self.content {
+            Content::Series(series) if series.is_event => "typed events",
+            Content::Series(_) => "metrics",
+            Content::Log(_) => "log records",
         }
     }
 
@@ -365,6 +376,22 @@ impl Published {
     fn is_spoilt(&self) -> bool {
         let is_repeated = |entry: &Entry| entry.repeats > 0 && !self.may_repeat;
         self.has_wrong_values() || self.entries.iter().any(is_repeated)
+    }
+
+    /// The kinds of entry of which some are not whole yet. `or_optional` counts those that may be lost.
+    pub fn lacks(&self, route: Route, or_optional: bool) -> Vec<Lack> {
+        // For each kind, whether one is lacking and whether one has come.
+        let mut kinds: BTreeMap<&str, (bool, bool)> = BTreeMap::new();
+        for entry in &self.entries {
+            let (is_lacking, has_some) = kinds.entry(entry.kind()).or_default();
+            let progress = entry.progress();
+            *is_lacking |= progress != Progress::Whole && (!entry.may_be_lost || or_optional);
+            *has_some |= progress != Progress::Unseen;
+        }
+        let lacking = kinds.into_iter().filter(|(_, (is_lacking, _))| *is_lacking);
+        lacking
+            .map(|(kind, (_, has_some))| Lack::of(kind, format_args!("{route:?}"), !has_some))
+            .collect()
     }
 
     pub fn has_wrong_values(&self) -> bool {
