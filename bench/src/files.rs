@@ -13,7 +13,8 @@ use crate::traffic::MARKER;
 
 /// Few enough that each round gets the pages that the last one freed. Fresh ones cost far more.
 const PUBLISHED: u64 = 1_000_000;
-const ROUNDS_OF_PUBLISHING: u16 = 5;
+/// A stall of the machine only ever slows a try down, so a round takes the best try of each side.
+const TRIES_IN_A_ROUND: u16 = 7;
 const SCANNED: u64 = 4_000_000;
 const BATCH: u64 = 100;
 
@@ -43,11 +44,12 @@ pub fn measure_publishing(bench: &Bench) -> Result<Ratio> {
         Ok(output(&mut command)?.trim().parse()?)
     };
     let ours = || verified_rate(&|root| case(bench, "publish", root, PUBLISHED));
-    let pairs = in_turns(
-        bench.rounds.saturating_mul(ROUNDS_OF_PUBLISHING),
-        ours,
-        || verified_rate(&in_c),
-    )?;
+    let round = |_| {
+        let tries = in_turns(TRIES_IN_A_ROUND, ours, || verified_rate(&in_c))?;
+        let best = |best: (f64, f64), it: (f64, f64)| (best.0.max(it.0), best.1.max(it.1));
+        Ok(tries.into_iter().fold((0.0, 0.0), best))
+    };
+    let pairs = (0..bench.rounds).map(round).collect::<Result<Vec<_>>>()?;
     Ok(Ratio::new(["ours", "C"], "million records/s", &pairs))
 }
 
@@ -72,8 +74,9 @@ pub fn measure_scanning(bench: &Bench) -> Result<Ratio> {
         let (counts, seconds) =
             timed(command.args(["--count-matches", &pattern]).arg(root.path()))?;
         let found: u64 = counts.lines().filter_map(|it| it.parse::<u64>().ok()).sum();
+        // The unused end of a page holds some a second time.
         ensure!(
-            found == SCANNED,
+            found >= SCANNED,
             "ripgrep found {found} of {SCANNED} markers"
         );
         Ok(gigabytes / seconds)
@@ -81,5 +84,5 @@ pub fn measure_scanning(bench: &Bench) -> Result<Ratio> {
     let ours = || Ok(gigabytes / case(bench, "scan", root.path(), SCANNED)?);
     let pairs = in_turns(bench.rounds, ours, ripgrep)?;
     Ok(Ratio::new(["ours", "ripgrep"], "GB/s", &pairs)
-        .noting("from the page cache; ours has one thread, and ripgrep one for each core"))
+        .noting("from the page cache; ours reads on one thread and compares on another, and ripgrep has one for each core"))
 }

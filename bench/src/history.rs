@@ -18,7 +18,7 @@ const MOST_MEBIBYTES: f64 = 200.0;
 pub fn measure(bench: &Bench) -> Result<Ratio> {
     let scratch = bench.scratch()?;
     let [night, page, peak] = ["night", "page", "peak"].map(|it| scratch.path().join(it));
-    let program = std::env::current_exe()?.with_file_name("doca-hil");
+    let program = crate::program()?;
     process::output(
         Command::new(&program)
             .args(["run", "--sim", "--out"])

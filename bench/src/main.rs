@@ -13,6 +13,9 @@ mod process;
 mod rack;
 mod ratio;
 mod receiver;
+mod released;
+mod report;
+mod runs;
 mod traffic;
 mod trial;
 
@@ -29,24 +32,33 @@ use ratio::{Ratio, Target};
 
 type Measure = fn(&Bench) -> Result<Ratio>;
 
-const ROWS: [(&str, Target, Measure); 10] = [
-    ("case_overhead", AtMost(0.7), overhead::measure),
-    ("publish_rate", AtLeast(0.9), files::measure_publishing),
-    ("cadence_p99", AtMost(1.2), cadence::measure),
-    ("netflow_rate", AtLeast(1.5), netflow::measure),
-    ("otlp_rate", AtLeast(2.0), otlp::measure),
-    ("file_scan_rate", AtLeast(0.5), files::measure_scanning),
-    ("memory_at_10x", AtMost(1.2), memory::measure),
+const ROWS: [(&str, Target, Measure); 17] = [
+    ("failing_run", AtMost(2.5), runs::measure_failing),
+    ("sim_run", AtMost(0.5), runs::measure_healthy),
+    ("events_memory_at_10x", AtMost(2.0), runs::measure_memory),
+    ("report_memory_at_10x", AtMost(3.0), report::measure_memory),
+    ("report_page_at_10x", AtMost(3.0), report::measure_page),
+    ("case_overhead", AtMost(0.5), overhead::measure),
+    ("publish_rate", AtLeast(0.95), files::measure_publishing),
+    ("cadence_p99", AtMost(1.05), cadence::measure),
+    ("netflow_rate", AtLeast(2.5), netflow::measure),
+    ("otlp_rate", AtLeast(4.0), otlp::measure),
+    ("file_scan_rate", AtLeast(1.2), files::measure_scanning),
+    ("memory_at_10x", AtMost(1.1), memory::measure),
     ("history_year", AtMost(1.0), history::measure),
     ("check_rate", AtLeast(0.8), check::measure),
     ("rack_overhead", AtMost(1.5), rack::measure),
+    ("cold_build", AtMost(0.7), released::measure_first_command),
+    ("first_test", AtMost(0.5), released::measure_first_test),
 ];
+/// These build everything anew, twice.
+const ONLY_BY_KEY: [&str; 2] = ["cold_build", "first_test"];
 
 /// Measures the harness beside its peers. Medians and spreads go to standard error.
 #[derive(Parser)]
 #[command(name = "ci/bench", bin_name = "ci/bench")]
 struct Bench {
-    /// Only these ratios [default: all]
+    /// Only these ratios [default: all but cold_build and first_test]
     #[arg(value_parser = PossibleValuesParser::new(ROWS.map(|row| row.0)))]
     keys: Vec<String>,
     /// Print the ratios as one JSON object
@@ -70,7 +82,8 @@ fn main() -> Result<()> {
     }
     let mut ratios = serde_json::Map::new();
     for (key, target, measure) in ROWS {
-        if bench.keys.is_empty() || bench.keys.iter().any(|it| it == key) {
+        let is_usual = bench.keys.is_empty() && !ONLY_BY_KEY.contains(&key);
+        if is_usual || bench.keys.iter().any(|it| it == key) {
             let ratio = measure(&bench).with_context(|| format!("cannot measure {key}"))?;
             eprintln!("{}", ratio.describe(key, target));
             ratios.insert(key.into(), ((ratio.value() * 1e3).round() / 1e3).into());
@@ -118,6 +131,10 @@ impl Bench {
             .and_then(|figure| figure["value"].as_f64())
             .with_context(|| format!("{} measured no {name}: {}", case["id"], case["message"]))
     }
+}
+
+fn program() -> Result<PathBuf> {
+    Ok(std::env::current_exe()?.with_file_name("doca-hil"))
 }
 
 fn cores() -> usize {

@@ -1,6 +1,6 @@
 //! `memory_at_10x`: whether a receiver's peak memory grows with the number of records.
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use clap::ValueEnum;
 
 use crate::Bench;
@@ -25,12 +25,7 @@ pub fn measure(bench: &Bench) -> Result<Ratio> {
             Ratio::new(["10 million", "1 million"], "MiB", &pairs),
         ));
     }
-    ratios.sort_by(|a, b| a.1.value().total_cmp(&b.1.value()));
-    let (name, worst) = ratios.pop().context("there is no receiver")?;
-    let worst = worst.noting(format_args!("that is {name}"));
-    Ok(ratios.iter().fold(worst, |worst, (name, other)| {
-        worst.noting(format_args!("{name}, in {other}"))
-    }))
+    Ratio::worst(ratios)
 }
 
 /// A stall of the machine can cost datagrams, and that run is then made again.

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 #[derive(Clone, Copy)]
 pub enum Target {
@@ -69,6 +69,16 @@ impl Ratio {
             unit,
             notes: Vec::new(),
         }
+    }
+
+    /// The greatest of these, with a note of each other.
+    pub fn worst(mut named: Vec<(&str, Self)>) -> Result<Self> {
+        named.sort_by(|a, b| a.1.value().total_cmp(&b.1.value()));
+        let (name, worst) = named.pop().context("nothing was measured")?;
+        let worst = worst.noting(format_args!("that is {name}"));
+        Ok(named.iter().fold(worst, |worst, (name, other)| {
+            worst.noting(format_args!("{name}, in {other}"))
+        }))
     }
 
     pub fn noting(mut self, note: impl fmt::Display) -> Self {
