@@ -129,11 +129,12 @@ impl PciReader {
                 (latency.as_str(), Mover::Traffic),
             ]
         });
+        let (mut earlier, mut clears) = (Vec::new(), false);
         expect_reads_to_last(soak, "pci", &Vec::from_iter(families), |turn| {
             let mut reading = Reading::default();
             let mut gauge = |name: &str, value: f64| _ = reading.gauge(name, value, 0.0..=f64::MAX);
-            let mut counters = Reading::default();
-            for (link, [errors, latency]) in self.links.iter().zip(&names) {
+            let (mut counters, mut sums) = (Reading::default(), Vec::new());
+            for (link, [errors, _]) in self.links.iter().zip(&names) {
                 if self.has(Feature::Management) {
                     turn.call(|| self.pci.read_management_info(link, Fill::Usual))?;
                 }
@@ -148,9 +149,15 @@ impl PciReader {
                 if self.has(Feature::Latency) {
                     let count = buckets(self, link)?;
                     let histogram = turn.call(|| self.pci.read_latency_histogram(link, count))?;
-                    gauge(latency, histogram.into_iter().map(|it| it as f64).sum());
+                    sums.push(histogram.into_iter().map(|it| it as f64).sum::<f64>());
                 }
             }
+            // If a read clears the histogram, one link's read may take the counts of another that shares it.
+            clears |= sums.iter().zip(&earlier).any(|(now, before)| now < before);
+            for ([_, latency], own) in names.iter().zip(&sums) {
+                gauge(latency, if clears { sums.iter().sum() } else { *own });
+            }
+            earlier = sums;
             reading.add(counters);
             Ok(reading)
         })
