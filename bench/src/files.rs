@@ -12,9 +12,9 @@ use crate::ratio::{Ratio, in_turns};
 use crate::traffic::MARKER;
 
 /// Few enough that each round gets the pages that the last one freed. Fresh ones cost far more.
-const PUBLISHED: u64 = 1_000_000;
-/// A stall of the machine only ever slows a try down, so a round takes the best try of each side.
-const TRIES_IN_A_ROUND: u16 = 7;
+const PUBLISHED: u64 = 300_000;
+/// The machine's speed drifts, so a round is the median of many short tries that lie side by side.
+const TRIES_IN_A_ROUND: u16 = 41;
 const SCANNED: u64 = 4_000_000;
 const BATCH: u64 = 100;
 
@@ -45,9 +45,9 @@ pub fn measure_publishing(bench: &Bench) -> Result<Ratio> {
     };
     let ours = || verified_rate(&|root| case(bench, "publish", root, PUBLISHED));
     let round = |_| {
-        let tries = in_turns(TRIES_IN_A_ROUND, ours, || verified_rate(&in_c))?;
-        let best = |best: (f64, f64), it: (f64, f64)| (best.0.max(it.0), best.1.max(it.1));
-        Ok(tries.into_iter().fold((0.0, 0.0), best))
+        let mut tries = in_turns(TRIES_IN_A_ROUND, ours, || verified_rate(&in_c))?;
+        tries.sort_by(|a, b| (a.0 / a.1).total_cmp(&(b.0 / b.1)));
+        Ok(tries[tries.len() / 2])
     };
     let pairs = (0..bench.rounds).map(round).collect::<Result<Vec<_>>>()?;
     Ok(Ratio::new(["ours", "C"], "million records/s", &pairs))

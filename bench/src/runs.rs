@@ -93,10 +93,18 @@ pub fn measure_healthy(bench: &Bench) -> Result<Ratio> {
     Ok(Ratio::new(["ours", "released"], "ms per result", &pairs))
 }
 
+/// Of the cases that `--events` scales. A size case is larger than these at 1000, and would hide their growth.
 pub fn measure_memory(bench: &Bench) -> Result<Ratio> {
     let program = program()?;
-    let peak =
-        |events| Ok(run(bench, &program, &["exporter", "--events", events], 0)?.peak_mebibytes);
+    let peak = |events| {
+        Ok(run(
+            bench,
+            &program,
+            &["many_", "typed_events_", "passed_on", "--events", events],
+            0,
+        )?
+        .peak_mebibytes)
+    };
     let pairs = in_turns(
         bench.rounds.min(MOST_ROUNDS),
         || peak("10000"),
