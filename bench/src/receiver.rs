@@ -15,7 +15,7 @@ use doca_hil_harness::receivers::otlp::Otlp;
 use doca_hil_harness::receivers::probe::Transport;
 use doca_hil_harness::receivers::prometheus::RemoteWrite;
 use doca_hil_harness::receivers::{Settings, Streaming};
-use doca_hil_harness::throughput::{Audit, Check, FlowCheck, LogCheck, SampleCheck};
+use doca_hil_harness::throughput::{Audit, FlowCheck, LogCheck, SampleCheck};
 use doca_hil_harness::wait_until;
 
 use crate::process::Running;
@@ -29,23 +29,21 @@ pub fn serve(kind: Kind) -> Result<()> {
     match kind {
         Kind::Netflow => {
             let receiver = Netflow::bind(&settings)?;
-            audit(
-                receiver.address(),
-                receiver,
-                FlowCheck::new(Layout::sample()),
-            )
+            audit(receiver.address(), receiver, |it| {
+                Audit::of_flows(it, MARKER, FlowCheck::new(Layout::sample()))
+            })
         }
         Kind::Otlp => {
             let receiver = Otlp::bind(&settings)?;
-            audit(receiver.address(Transport::Http), receiver, LogCheck)
+            audit(receiver.address(Transport::Http), receiver, |it| {
+                Audit::start(it, MARKER, LogCheck)
+            })
         }
         Kind::RemoteWrite => {
             let receiver = RemoteWrite::bind(&settings)?;
-            audit(
-                receiver.url().socket_addrs(|| None)?[0],
-                receiver,
-                SampleCheck,
-            )
+            audit(receiver.url().socket_addrs(|| None)?[0], receiver, |it| {
+                Audit::start(it, MARKER, SampleCheck)
+            })
         }
     }
 }
@@ -53,11 +51,11 @@ pub fn serve(kind: Kind) -> Result<()> {
 fn audit<R: Streaming>(
     address: SocketAddr,
     mut receiver: R,
-    check: impl Check<Record = R::Record>,
+    start: impl FnOnce(&mut R) -> Audit,
 ) -> Result<()> {
     let mut orders = io::stdin().lines();
     let expected = orders.next().context("no count was given")??.parse()?;
-    let audit = Audit::start(&mut receiver, MARKER, check);
+    let audit = start(&mut receiver);
     audit.issue(expected);
     receiver.start()?;
     println!("{address}");

@@ -11,7 +11,7 @@ use std::time::SystemTime;
 use bytes::{Buf, Bytes};
 use netflow_parser::variable_versions::v9::Header;
 
-use super::{Content, Datagram, Field, Flow, Flowset, Template};
+use super::{Block, Content, Datagram, Field, Flow, Flowset, Template};
 use crate::Finding;
 use crate::FindingKind::{Malformed, Oversized, Truncated, Unreadable};
 use crate::findings::Findings;
@@ -35,7 +35,11 @@ pub(super) struct Decoder {
     /// Flowsets that there was no room to hold.
     pub dropped: u64,
     findings: Findings,
+    /// If there is one, it is shown the flows, and the datagrams hold none.
+    inspect: Option<BlockInspector>,
 }
+
+pub(super) type BlockInspector = Box<dyn FnMut(&Block) + Send>;
 
 impl Decoder {
     pub(super) fn new(findings: Findings) -> Self {
@@ -44,7 +48,24 @@ impl Decoder {
             held: Vec::new(),
             dropped: 0,
             findings,
+            inspect: None,
         }
+    }
+
+    pub(super) fn streaming(findings: Findings, inspect: BlockInspector) -> Self {
+        let mut decoder = Self::new(findings);
+        decoder.inspect = Some(inspect);
+        decoder
+    }
+
+    fn divide(&mut self, block: &Block) -> Vec<Flow> {
+        let Some(inspect) = &mut self.inspect else {
+            return block.flows();
+        };
+        if block.template.scope_fields.is_none() && !block.bytes.is_empty() {
+            inspect(block);
+        }
+        Vec::new()
     }
 
     pub(super) fn forget(&mut self) {
@@ -155,7 +176,8 @@ impl Decoder {
                 Content::Reserved(std::mem::take(&mut body))
             }
             (_, Some(template)) => {
-                Content::Records(split_records(source, template, &mut body, &self.findings))
+                let block = whole_records(source, template, &mut body, &self.findings);
+                Content::Records(self.divide(&block))
             }
             (_, None) => {
                 if self.held.len() < MAX_HELD_FLOWSETS {
@@ -196,9 +218,11 @@ impl Decoder {
                 .add(Oversized.because(format!("more than {MAX_TEMPLATES} templates")));
         } else {
             self.templates.insert(key, Arc::clone(template));
-            for (_, mut body) in self.held.extract_if(.., |(held, _)| *held == key) {
+            let waiting = Vec::from_iter(self.held.extract_if(.., |(held, _)| *held == key));
+            for (_, mut body) in waiting {
                 if template.scope_fields.is_none() {
-                    unlocked.extend(split_records(source, template, &mut body, &self.findings));
+                    let block = whole_records(source, template, &mut body, &self.findings);
+                    unlocked.extend(self.divide(&block));
                 }
             }
         }
@@ -247,12 +271,12 @@ fn read_template(flowset: u16, rest: &mut &[u8]) -> Option<Template> {
     })
 }
 
-fn split_records(
+fn whole_records(
     source: u32,
     template: &Arc<Template>,
     body: &mut Bytes,
     findings: &Findings,
-) -> Vec<Flow> {
+) -> Block {
     let length = template.record_length();
     let rest = &body[body.len() / length * length..];
     if rest.len() > MOST_PADDING && rest.iter().any(|&byte| byte != 0) {
@@ -262,13 +286,12 @@ fn split_records(
             rest.len()
         )));
     }
-    (0..body.len() / length)
-        .map(|_| Flow {
-            source_id: Some(source),
-            template: Arc::clone(template),
-            bytes: body.split_to(length),
-        })
-        .collect()
+    Block {
+        source_id: source,
+        template: Arc::clone(template),
+        record_length: length,
+        bytes: body.split_to(body.len() - rest.len()),
+    }
 }
 
 #[cfg(test)]

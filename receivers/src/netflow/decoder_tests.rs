@@ -99,6 +99,30 @@ fn early_data_waits_for_the_template_of_its_own_source() {
 }
 
 #[test]
+fn a_stream_shows_each_flow_once_and_no_option_or_padding() {
+    let (sender, shown) = std::sync::mpsc::channel();
+    let inspect = move |block: &Block| sender.send(block.flows()).unwrap();
+    let mut streaming = Decoder::streaming(Findings::default(), Box::new(inspect));
+    let options = flowset(1, &words(&[257, 4, 4, 1, 4, 34, 4, 0]));
+    for flowsets in [
+        vec![flowset(256, &[10, 0, 0, 1, 6]), flowset(257, &[1; 8])],
+        vec![address_template(), options, flowset(257, &[1; 8])],
+        vec![
+            flowset(256, &[]),
+            flowset(256, &[10, 0, 0, 2, 6, 10, 0, 0, 3, 6, 0, 0]),
+        ],
+    ] {
+        let (datagram, unlocked) = decode(&mut streaming, &packet(1, &flowsets));
+        assert_eq!((datagram.flows().count(), unlocked.len()), (0, 0));
+    }
+    let hosts = |flows: Vec<Flow>| Vec::from_iter(flows.iter().map(|it| it.bytes[3]));
+    assert_eq!(
+        Vec::from_iter(shown.try_iter().map(hosts)),
+        [vec![1], vec![2, 3]]
+    );
+}
+
+#[test]
 fn options_count_as_records_but_are_not_flows() {
     let template = flowset(1, &words(&[257, 4, 4, 1, 4, 34, 4, 0]));
     let (datagram, _) = decode(

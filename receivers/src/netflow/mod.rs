@@ -26,7 +26,7 @@ use crate::{Finding, Inspector, Kind, Mode, Receiver, Result, Settings, Streamin
 use control::Control;
 use decoder::Decoder;
 use nfcapd::Nfcapd;
-pub use packet::{Content, Datagram, Field, Flow, Flowset, Template};
+pub use packet::{Block, Content, Datagram, Field, Flow, Flowset, Template};
 
 #[derive(Clone, Debug)]
 pub enum Arrival {
@@ -92,6 +92,16 @@ impl Netflow {
     /// and skips a record that has no field it knows.
     pub fn preserves(&self, field: u16) -> bool {
         !self.uses_nfcapd() || nfcapd::keeps(field)
+    }
+
+    /// As [`Streaming::stream`], for an inspector that must keep up with the fastest sender.
+    pub fn stream_blocks(&mut self, inspect: impl FnMut(&Block) + Send + 'static) {
+        let mut decoder = Decoder::streaming(self.findings.clone(), Box::new(inspect));
+        self.inbox.divert(Some(Box::new(move |datagrams| {
+            for (bytes, sender, received) in datagrams {
+                decoder.decode(bytes.clone(), *sender, *received);
+            }
+        })));
     }
 
     fn uses_nfcapd(&self) -> bool {
@@ -240,15 +250,7 @@ impl Streaming for Netflow {
     type Record = Flow;
 
     fn stream(&mut self, mut inspect: Inspector<Flow>) {
-        let mut decoder = Decoder::new(self.findings.clone());
-        self.inbox.divert(Some(Box::new(move |datagrams| {
-            for (bytes, sender, received) in datagrams {
-                let (datagram, unlocked) = decoder.decode(bytes.clone(), *sender, *received);
-                let runs = datagram.flow_runs().chain([&unlocked[..]]);
-                runs.filter(|flows| !flows.is_empty())
-                    .for_each(&mut inspect);
-            }
-        })));
+        self.stream_blocks(move |block| inspect(&block.flows()));
     }
 
     fn end_stream(&mut self) {

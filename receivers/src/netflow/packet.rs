@@ -66,6 +66,35 @@ pub struct Flow {
     pub bytes: Bytes,
 }
 
+/// The whole records of one flowset, back to back. To look at them costs far less than to make a [`Flow`] of each.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Block {
+    pub(super) source_id: u32,
+    pub(super) template: Arc<Template>,
+    pub(super) record_length: usize,
+    pub(super) bytes: Bytes,
+}
+
+impl Block {
+    pub fn template(&self) -> &Arc<Template> {
+        &self.template
+    }
+
+    pub fn records(&self) -> impl Iterator<Item = &[u8]> {
+        self.bytes.chunks_exact(self.record_length)
+    }
+
+    pub(super) fn flows(&self) -> Vec<Flow> {
+        let flow = |record| Flow {
+            source_id: Some(self.source_id),
+            template: Arc::clone(&self.template),
+            bytes: self.bytes.slice_ref(record),
+        };
+        self.records().map(flow).collect()
+    }
+}
+
 impl Datagram {
     pub fn templates(&self) -> impl Iterator<Item = &Arc<Template>> {
         self.flowsets
@@ -78,19 +107,12 @@ impl Datagram {
 
     /// The flows that our own decoder found in it, whichever backend is in use.
     pub fn flows(&self) -> impl Iterator<Item = &Flow> {
-        self.flow_runs().flatten()
-    }
-
-    /// The same by flowset.
-    pub(super) fn flow_runs(&self) -> impl Iterator<Item = &[Flow]> {
         let is_flow = |record: &Flow| record.template.scope_fields.is_none();
         self.flowsets
             .iter()
-            .filter_map(move |flowset| match &flowset.content {
-                Content::Records(records) if records.first().is_some_and(is_flow) => {
-                    Some(&records[..])
-                }
-                _ => None,
+            .flat_map(move |flowset| match &flowset.content {
+                Content::Records(records) if records.first().is_some_and(is_flow) => &records[..],
+                _ => &[],
             })
     }
 

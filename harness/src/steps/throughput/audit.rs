@@ -5,7 +5,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use doca_hil_receivers::Streaming;
+use doca_hil_receivers::netflow::Netflow;
 
+use super::FlowCheck;
 use super::rate_search::{Arrived, Destination, await_count};
 use crate::steps::ledger::{Balance, Ledger, Stamp};
 use crate::{Dut, Outcome, Stop};
@@ -41,16 +43,32 @@ impl Audit {
         marker: u64,
         mut check: impl Check<Record = R::Record>,
     ) -> Self {
-        let shared = Arc::new(Shared {
-            ledger: Mutex::new(Ledger::new(marker, "records")),
-            sent: AtomicU64::new(0),
-        });
-        let audit = Self(Arc::clone(&shared));
+        let (audit, shared) = Self::new(marker);
         receiver.stream(Box::new(move |records| {
             let mut ledger = shared.ledger();
             records.iter().for_each(|it| check.see(it, &mut ledger));
         }));
         audit
+    }
+
+    /// Gives the same account as [`Self::start`], at less cost.
+    pub fn of_flows(receiver: &mut Netflow, marker: u64, mut check: FlowCheck) -> Self {
+        let (audit, shared) = Self::new(marker);
+        receiver.stream_blocks(move |block| {
+            let mut ledger = shared.ledger();
+            for record in block.records() {
+                check.see_record(block.template(), record, &mut ledger);
+            }
+        });
+        audit
+    }
+
+    fn new(marker: u64) -> (Self, Arc<Shared>) {
+        let shared = Arc::new(Shared {
+            ledger: Mutex::new(Ledger::new(marker, "records")),
+            sent: AtomicU64::new(0),
+        });
+        (Self(Arc::clone(&shared)), shared)
     }
 
     /// Counts that many more as sent, and gives the first one's sequence number.
@@ -86,9 +104,13 @@ pub(super) struct Audited<'a, R> {
 
 impl<'a, R: Streaming> Audited<'a, R> {
     pub fn new(dut: &'a Dut, receiver: &'a mut R, check: impl Check<Record = R::Record>) -> Self {
+        Self::under(dut, Audit::start(receiver, dut.marker(), check), receiver)
+    }
+
+    pub fn under(dut: &'a Dut, audit: Audit, receiver: &'a mut R) -> Self {
         Self {
             dut,
-            audit: Audit::start(receiver, dut.marker(), check),
+            audit,
             receiver,
             marker: dut.marker(),
             drops_before: 0,

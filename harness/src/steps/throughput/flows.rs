@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use doca_hil_receivers::netflow::{Flow, Template as Announced};
 
-use super::audit::{Audited, Check};
+use super::audit::{Audit, Audited, Check};
 use super::rate_search::{self, Feed};
 use crate::steps::delivery::netflow::{FLOWS_PER_PACKET, FlowRun, Layout, read_stamp, send_all};
 use crate::steps::exporter::{Netflow, Plugin, Template};
@@ -24,7 +24,8 @@ pub fn measure_rate_to_netflow(dut: &Dut) -> Outcome {
         layout: layout.clone(),
         bytes: Vec::new(),
     };
-    let mut collector = Audited::new(dut, &mut *run.collector, FlowCheck::new(layout));
+    let audit = Audit::of_flows(&mut run.collector, dut.marker(), FlowCheck::new(layout));
+    let mut collector = Audited::under(dut, audit, &mut *run.collector);
     let measured = rate_search::measure(dut, "NetFlow", &mut feed, &mut collector);
     // The library may use a template until it is destroyed itself.
     let _ = run.destroy();
@@ -80,16 +81,42 @@ impl FlowCheck {
         }
     }
 
-    fn has_our_template(&mut self, flow: &Flow) -> bool {
+    fn is_ours(&mut self, template: &Arc<Announced>) -> bool {
         if !self
             .known
             .as_ref()
-            .is_some_and(|known| Arc::ptr_eq(known, &flow.template))
+            .is_some_and(|known| Arc::ptr_eq(known, template))
         {
-            let is_ours = flow.template.fields == self.layout.fields();
-            self.known = is_ours.then(|| Arc::clone(&flow.template));
+            let is_ours = template.fields == self.layout.fields();
+            self.known = is_ours.then(|| Arc::clone(template));
         }
         self.known.is_some()
+    }
+
+    pub(super) fn see_record(
+        &mut self,
+        template: &Arc<Announced>,
+        record: &[u8],
+        ledger: &mut Ledger,
+    ) {
+        let Some(stamp) = record.get(self.stamp_offset..).and_then(read_stamp) else {
+            return ledger.see_foreign("a flow too short for a stamp");
+        };
+        self.expected.clear();
+        self.layout.write(stamp, &mut self.expected);
+        if self.is_ours(template) && record == self.expected {
+            return ledger.see_intact(stamp);
+        }
+        let flow = Flow {
+            source_id: None,
+            template: Arc::clone(template),
+            bytes: record.to_vec().into(),
+        };
+        let how = self.layout.difference(stamp, &flow, |_| true);
+        ledger.see_altered(
+            stamp,
+            how.as_deref().unwrap_or("came under another template"),
+        );
     }
 }
 
@@ -97,19 +124,7 @@ impl Check for FlowCheck {
     type Record = Flow;
 
     fn see(&mut self, flow: &Flow, ledger: &mut Ledger) {
-        let Some(stamp) = flow.bytes.get(self.stamp_offset..).and_then(read_stamp) else {
-            return ledger.see_foreign("a flow too short for a stamp");
-        };
-        self.expected.clear();
-        self.layout.write(stamp, &mut self.expected);
-        if self.has_our_template(flow) && flow.bytes == self.expected {
-            return ledger.see_intact(stamp);
-        }
-        let how = self.layout.difference(stamp, flow, |_| true);
-        ledger.see_altered(
-            stamp,
-            how.as_deref().unwrap_or("came under another template"),
-        );
+        self.see_record(&flow.template, &flow.bytes, ledger);
     }
 }
 
