@@ -88,6 +88,24 @@ impl Cell {
         record[self.offset..][..8].copy_from_slice(&bits.to_le_bytes());
     }
 
+    /// The same for each of many records, which asks for the cell's content only once.
+    #[inline]
+    pub fn write_all<'a>(&self, records: impl Iterator<Item = (&'a (Stamp, u64), &'a mut [u8])>) {
+        let (lane, place) = (self.lane, self.offset..self.offset + 8);
+        match self.content {
+            Content::Bits { keep, add } => records.for_each(|((_, seed), record)| {
+                record[place.clone()]
+                    .copy_from_slice(&((lane.word(*seed) & keep) + add).to_le_bytes());
+            }),
+            Content::Double => records.for_each(|((_, seed), record)| {
+                record[place.clone()].copy_from_slice(&fraction(lane.word(*seed)).to_le_bytes());
+            }),
+            Content::Rare(_) => {
+                records.for_each(|(&(stamp, seed), record)| self.write(stamp, seed, record))
+            }
+        }
+    }
+
     #[cold]
     #[inline(never)]
     fn rare(&self, rare: &Rare, stamp: Stamp) -> u64 {

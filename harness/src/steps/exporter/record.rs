@@ -185,20 +185,27 @@ impl RecordType {
     }
 
     /// Puts these records back to back at the start of `room`, which grows as needed.
+    /// It is quicker to fill them cell by cell than record by record.
     pub(crate) fn batch<'a>(
         &self,
         stamps: impl IntoIterator<Item = Stamp>,
         room: &'a mut Vec<u8>,
     ) -> &'a mut [u8] {
-        let mut end = 0;
-        for stamp in stamps {
-            end += self.size;
-            if room.len() < end {
-                room.resize(end, 0);
+        thread_local!(static SEEDS: RefCell<Vec<(Stamp, u64)>> = const { RefCell::new(Vec::new()) });
+        SEEDS.with_borrow_mut(|seeds| {
+            seeds.clear();
+            seeds.extend(stamps.into_iter().map(|stamp| (stamp, stamp.seed())));
+            let end = seeds.len() * self.size;
+            room.resize(room.len().max(end), 0);
+            let records = &mut room[..end];
+            for cell in &self.body {
+                cell.write_all(seeds.iter().zip(records.chunks_exact_mut(self.size)));
             }
-            self.fill(stamp, &mut room[end - self.size..end]);
-        }
-        &mut room[..end]
+            for (&(stamp, seed), record) in seeds.iter().zip(records.chunks_exact_mut(self.size)) {
+                put_seals(stamp, seed, record);
+            }
+            records
+        })
     }
 
     /// The seals come last, since a cell may be written a little past its end.
@@ -415,6 +422,19 @@ mod tests {
         assert_eq!(value("marker"), &[Value::Unsigned(0xFEED)]);
         assert_eq!(value("sequence"), &[Value::Unsigned(41)]);
         assert_eq!(value("end_sequence"), &[Value::Unsigned(41)]);
+    }
+
+    #[test]
+    fn a_batch_holds_the_same_bytes_as_its_records_one_by_one() {
+        let stamps = [3, 4, 5, 900].map(|sequence| Stamp { sequence, ..STAMP });
+        let mut used_before = vec![0xff; 100];
+        for layout in [
+            RecordType::of_every_field_type("every", 3),
+            RecordType::plain("plain"),
+        ] {
+            let each = stamps.map(|stamp| layout.bytes(stamp));
+            assert_eq!(layout.batch(stamps, &mut used_before), each.concat());
+        }
     }
 
     #[test]
