@@ -20,6 +20,8 @@ const BURST_PERIOD: Duration = Duration::from_millis(125);
 const SHORTEST: Duration = Duration::from_millis(80);
 /// A slow device gets fewer turns.
 const USUAL_BUDGET: Duration = Duration::from_secs(4);
+/// A soak whose memory is too restless to show a small leak goes on for up to this many turns, within the usual budget.
+const MOST_TURNS_IN_DOUBT: u64 = 128 * BURST;
 /// How long a suspicion is followed up.
 const LONGEST: Duration = Duration::from_secs(40);
 /// Far below the usual limit of 1024, past which the case itself could open nothing.
@@ -66,9 +68,13 @@ fn held(heap: u64) -> Outcome<Held> {
     Ok([now.descriptors, now.threads, heap, now.mapped])
 }
 
-/// For each resource, in how many windows in a row it has grown.
 #[derive(Default)]
-struct Suspicions([u32; RESOURCES.len()]);
+struct Suspicions {
+    /// For each resource, in how many windows in a row it has grown.
+    windows: [u32; RESOURCES.len()],
+    /// The most that each has fallen in one window. Such a fall would hide as much of a leak.
+    falls: Held,
+}
 
 impl Suspicions {
     /// Takes in a window of that many turns, and gives the leak that it proves.
@@ -77,8 +83,9 @@ impl Suspicions {
         for (index, resource) in RESOURCES.iter().enumerate() {
             let (grown, windows) = (
                 after[index].saturating_sub(before[index]),
-                &mut self.0[index],
+                &mut self.windows[index],
             );
+            self.falls[index] = self.falls[index].max(before[index].saturating_sub(after[index]));
             *windows = if grown > resource.suspect * turns {
                 *windows + 1
             } else {
@@ -95,9 +102,17 @@ impl Suspicions {
         let is_open = |(it, windows): &(&Resource, u32)| *windows > u32::from(it.suspect > 0);
         RESOURCES
             .iter()
-            .zip(self.0)
+            .zip(self.windows)
             .find(is_open)
             .map(|(it, _)| it.name)
+    }
+
+    /// Whether the last window, of that many turns, may have held a leak of memory.
+    fn leave_doubt(&self, turns: u64) -> bool {
+        let mut all = RESOURCES.iter().zip(self.windows).zip(self.falls);
+        all.any(|((it, windows), fall)| {
+            it.suspect > 0 && (windows > 0 || fall > it.suspect * turns)
+        })
     }
 }
 
@@ -112,7 +127,7 @@ pub struct Soak<'d> {
 }
 
 impl<'d> Soak<'d> {
-    /// A few thousand turns, as fast as they go. It takes longer only to follow up growth.
+    /// A few thousand turns, as fast as they go. It takes longer only to follow up growth or a restless heap.
     pub fn short(dut: &'d Dut) -> Self {
         Self {
             dut,
@@ -204,6 +219,9 @@ impl<'d> Soak<'d> {
             expect_none(suspicions.add(window, before, after), window)?;
             let is_enough = made >= self.least_turns && taken >= SHORTEST
                 || made >= 4 * BURST && taken >= self.budget;
+            let goes_on = suspicions.leave_doubt(window)
+                && made < MOST_TURNS_IN_DOUBT
+                && taken < USUAL_BUDGET;
             match suspicions.open() {
                 Some(what) if taken >= LONGEST => {
                     let reason = format!(
@@ -213,7 +231,7 @@ impl<'d> Soak<'d> {
                         Stop::inconclusive(reason).next_step("rerun it on a quieter machine")
                     );
                 }
-                None if is_enough => break,
+                None if is_enough && !goes_on => break,
                 _ => {}
             }
         }
@@ -301,5 +319,25 @@ mod tests {
         let leak = windows.find_map(|turns| suspicions.add(turns, at(turns), at(2 * turns)));
         assert_eq!(leak.is_some(), leaks);
         assert_eq!(suspicions.open().is_some(), leaks);
+    }
+
+    /// The first two are from a leak of 64 bytes a turn, beside a receiver whose buffers come and go.
+    #[rstest]
+    #[case::growth_after_a_fall([33_232, 131_232, -65_424, 67_760], true)]
+    #[case::a_fall_at_the_end([136_864, -76_912, 144_272, -36_208], true)]
+    #[case::a_fall_that_cancels_it([136_864, -76_912, 144_272, 0], true)]
+    #[case::level([4_000, -2_000, 1_000, 0], false)]
+    fn a_restless_heap_leaves_doubt(#[case] growth: [i64; 4], #[case] doubt: bool) {
+        let (mut suspicions, mut heap) = (Suspicions::default(), 1_u64 << 20);
+        for (power, grown) in growth.into_iter().enumerate() {
+            let before = [3, 1, heap, 0];
+            heap = heap.saturating_add_signed(grown);
+            assert_eq!(
+                suspicions.add(BURST << power, before, [3, 1, heap, 0]),
+                None
+            );
+        }
+        assert_eq!(suspicions.open(), None);
+        assert_eq!(suspicions.leave_doubt(8 * BURST), doubt);
     }
 }
