@@ -11,7 +11,7 @@ use std::time::SystemTime;
 use bytes::{Buf, Bytes};
 use netflow_parser::variable_versions::v9::Header;
 
-use super::{Block, Content, Datagram, Field, Flow, Flowset, Template};
+use super::{Block, Content, Datagram, Field, Flow, Flowset, Received, Template};
 use crate::Finding;
 use crate::FindingKind::{Malformed, Oversized, Truncated, Unreadable};
 use crate::findings::Findings;
@@ -35,11 +35,10 @@ pub(super) struct Decoder {
     /// Flowsets that there was no room to hold.
     pub dropped: u64,
     findings: Findings,
-    /// If there is one, it is shown the flows, and the datagrams hold none.
-    inspect: Option<BlockInspector>,
 }
 
-pub(super) type BlockInspector = Box<dyn FnMut(&Block) + Send>;
+/// Gives those of a block's records that are to be kept.
+type Keep<'a> = &'a mut dyn FnMut(&Block) -> Vec<Flow>;
 
 impl Decoder {
     pub(super) fn new(findings: Findings) -> Self {
@@ -48,24 +47,7 @@ impl Decoder {
             held: Vec::new(),
             dropped: 0,
             findings,
-            inspect: None,
         }
-    }
-
-    pub(super) fn streaming(findings: Findings, inspect: BlockInspector) -> Self {
-        let mut decoder = Self::new(findings);
-        decoder.inspect = Some(inspect);
-        decoder
-    }
-
-    fn divide(&mut self, block: &Block) -> Vec<Flow> {
-        let Some(inspect) = &mut self.inspect else {
-            return block.flows();
-        };
-        if block.template.scope_fields.is_none() && !block.bytes.is_empty() {
-            inspect(block);
-        }
-        Vec::new()
     }
 
     pub(super) fn forget(&mut self) {
@@ -98,6 +80,20 @@ impl Decoder {
         sender: SocketAddr,
         received: SystemTime,
     ) -> (Datagram, Vec<Flow>) {
+        self.read((bytes, sender, received), &mut Block::flows)
+    }
+
+    /// Shows the datagram's flows, and those that it unlocks, and keeps none.
+    pub(super) fn show(&mut self, datagram: Received, mut inspect: impl FnMut(&Block)) {
+        self.read(datagram, &mut |block| {
+            if block.template.scope_fields.is_none() && !block.bytes.is_empty() {
+                inspect(block);
+            }
+            Vec::new()
+        });
+    }
+
+    fn read(&mut self, (bytes, sender, received): Received, keep: Keep) -> (Datagram, Vec<Flow>) {
         let mut rest = bytes.clone();
         let header = read_header(&mut rest);
         let (mut flowsets, mut unlocked) = (Vec::new(), Vec::new());
@@ -112,7 +108,7 @@ impl Decoder {
             Some(header) => {
                 while let Some((id, length, body)) = self.next_flowset(&mut rest) {
                     let (content, padding) =
-                        self.read_body(header.source_id, id, body, &mut unlocked);
+                        self.read_body(header.source_id, id, body, &mut unlocked, keep);
                     flowsets.push(Flowset {
                         id,
                         length,
@@ -160,12 +156,13 @@ impl Decoder {
         id: u16,
         mut body: Bytes,
         unlocked: &mut Vec<Flow>,
+        keep: Keep,
     ) -> (Content, Bytes) {
         let content = match (id, self.templates.get(&(source, id))) {
             (TEMPLATES | OPTIONS_TEMPLATES, _) => {
                 let mut templates = Vec::new();
                 while let Some(template) = self.next_template(id, &mut body) {
-                    self.learn(source, &template, unlocked);
+                    self.learn(source, &template, unlocked, keep);
                     templates.push(template);
                 }
                 Content::Templates(templates)
@@ -177,7 +174,7 @@ impl Decoder {
             }
             (_, Some(template)) => {
                 let block = whole_records(source, template, &mut body, &self.findings);
-                Content::Records(self.divide(&block))
+                Content::Records(keep(&block))
             }
             (_, None) => {
                 if self.held.len() < MAX_HELD_FLOWSETS {
@@ -205,7 +202,13 @@ impl Decoder {
         Some(Arc::new(template))
     }
 
-    fn learn(&mut self, source: u32, template: &Arc<Template>, unlocked: &mut Vec<Flow>) {
+    fn learn(
+        &mut self,
+        source: u32,
+        template: &Arc<Template>,
+        unlocked: &mut Vec<Flow>,
+        keep: Keep,
+    ) {
         let (id, key) = (template.id, (source, template.id));
         if id < FIRST_DATA_ID {
             self.findings
@@ -218,11 +221,10 @@ impl Decoder {
                 .add(Oversized.because(format!("more than {MAX_TEMPLATES} templates")));
         } else {
             self.templates.insert(key, Arc::clone(template));
-            let waiting = Vec::from_iter(self.held.extract_if(.., |(held, _)| *held == key));
-            for (_, mut body) in waiting {
+            for (_, mut body) in self.held.extract_if(.., |(held, _)| *held == key) {
                 if template.scope_fields.is_none() {
                     let block = whole_records(source, template, &mut body, &self.findings);
-                    unlocked.extend(self.divide(&block));
+                    unlocked.extend(keep(&block));
                 }
             }
         }

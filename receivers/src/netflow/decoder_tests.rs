@@ -100,9 +100,7 @@ fn early_data_waits_for_the_template_of_its_own_source() {
 
 #[test]
 fn a_stream_shows_each_flow_once_and_no_option_or_padding() {
-    let (sender, shown) = std::sync::mpsc::channel();
-    let inspect = move |block: &Block| sender.send(block.flows()).unwrap();
-    let mut streaming = Decoder::streaming(Findings::default(), Box::new(inspect));
+    let (mut decoder, mut shown) = (decoder(), Vec::new());
     let options = flowset(1, &words(&[257, 4, 4, 1, 4, 34, 4, 0]));
     for flowsets in [
         vec![flowset(256, &[10, 0, 0, 1, 6]), flowset(257, &[1; 8])],
@@ -112,14 +110,16 @@ fn a_stream_shows_each_flow_once_and_no_option_or_padding() {
             flowset(256, &[10, 0, 0, 2, 6, 10, 0, 0, 3, 6, 0, 0]),
         ],
     ] {
-        let (datagram, unlocked) = decode(&mut streaming, &packet(1, &flowsets));
-        assert_eq!((datagram.flows().count(), unlocked.len()), (0, 0));
+        let datagram = (
+            packet(1, &flowsets).into(),
+            ([127, 0, 0, 1], 1).into(),
+            SystemTime::now(),
+        );
+        decoder.show(datagram, |block| {
+            shown.push(Vec::from_iter(block.records().map(|it| it[3])))
+        });
     }
-    let hosts = |flows: Vec<Flow>| Vec::from_iter(flows.iter().map(|it| it.bytes[3]));
-    assert_eq!(
-        Vec::from_iter(shown.try_iter().map(hosts)),
-        [vec![1], vec![2, 3]]
-    );
+    assert_eq!(shown, [vec![1], vec![2, 3]]);
 }
 
 #[test]

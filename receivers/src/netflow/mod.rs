@@ -95,11 +95,11 @@ impl Netflow {
     }
 
     /// As [`Streaming::stream`], for an inspector that must keep up with the fastest sender.
-    pub fn stream_blocks(&mut self, inspect: impl FnMut(&Block) + Send + 'static) {
-        let mut decoder = Decoder::streaming(self.findings.clone(), Box::new(inspect));
+    pub fn stream_blocks(&mut self, mut inspect: impl FnMut(&Block) + Send + 'static) {
+        let mut decoder = Decoder::new(self.findings.clone());
         self.inbox.divert(Some(Box::new(move |datagrams| {
-            for (bytes, sender, received) in datagrams {
-                decoder.decode(bytes.clone(), *sender, *received);
+            for datagram in datagrams {
+                decoder.show(datagram.clone(), &mut inspect);
             }
         })));
     }
